@@ -1,0 +1,1 @@
+"""The vocabulary that every layer shares: samples, runs, steps, seeds and errors."""

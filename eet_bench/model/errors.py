@@ -1,0 +1,35 @@
+"""The two ways in which a study can fail, and help with wording them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Something that the user supplied is wrong. Says where, what, and the fix."""
+
+    def __init__(self, where: str, what: str, fix: str = "") -> None:
+        super().__init__(where, what, fix)
+        self.where, self.what, self.fix = where, what, fix
+
+    def __str__(self) -> str:
+        head = f"{self.where}: {self.what}" if self.where else self.what
+        return f"{head}\n  {self.fix}" if self.fix else head
+
+
+class StudyError(RuntimeError):
+    """The input was acceptable, but the study could not finish."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The fix for an unknown name: the nearest known one, or else all of them."""
+    by_lower_case = {name.lower(): name for name in known}
+    if not by_lower_case:
+        return "Remove it."
+    if close := get_close_matches(word.lower(), by_lower_case, n=1):
+        return f"Did you mean '{by_lower_case[close[0]]}'?"
+    return f"Choose from: {', '.join(sorted(by_lower_case.values()))}."
+
+
+def describe(error: BaseException) -> str:
+    """An exception from someone else's code, in one phrase."""
+    return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__

@@ -1,0 +1,31 @@
+"""Results as strict JSON, which has no infinity and no NaN."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from datetime import date, time
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+
+def to_json(value: object) -> Any:
+    """Plain lists, dicts and scalars. A dataclass field that starts with _ is left out."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
+    if isinstance(value, str | int) or value is None:
+        return value
+    if isinstance(value, PurePath | date | time):
+        return str(value)
+    if isinstance(value, list | tuple):
+        return [to_json(item) for item in value]
+    if isinstance(value, Mapping):
+        return {str(key): to_json(item) for key, item in value.items()}
+    if is_dataclass(value) and not isinstance(value, type):
+        names = (field.name for field in fields(value) if not field.name.startswith("_"))
+        return {name: to_json(getattr(value, name)) for name in names}
+    # Not repr, which often holds an address that differs from process to process.
+    return getattr(value, "__name__", None) or type(value).__name__

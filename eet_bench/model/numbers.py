@@ -1,0 +1,52 @@
+"""Numbers and lists, written as a careful author would."""
+
+import math
+from collections.abc import Sequence
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A few significant digits, never rounded to a false zero."""
+    if math.isinf(value):
+        return "inf" if value > 0 else "-inf"
+    if value == 0:
+        return "0"
+    if 10 ** (digits - 1) <= abs(value) < 1e6 or (value == int(value) and abs(value) < 1e6):
+        return f"{value:.0f}"
+    mantissa, _, exponent = f"{value:#.{digits}g}".partition("e")
+    return f"{mantissa}e{int(exponent)}" if exponent else mantissa.rstrip(".")
+
+
+def digits_to_tell_apart(values: Sequence[float]) -> int:
+    """The fewest significant digits, from 3 to 10, that keep different values different."""
+    distinct = set(values)
+    enough = (d for d in range(3, 10) if len({number(v, d) for v in distinct}) == len(distinct))
+    return next(enough, 10)
+
+
+def p_text(p_value: float) -> str:
+    return number(p_value, 2) if p_value < 0.01 or p_value >= 0.1 else number(p_value, 3)
+
+
+def delta_text(delta: float) -> str:
+    """Two decimals, or more where two would hide the sign or suggest a clean sweep."""
+    if 0 < abs(delta) < 0.005:
+        return number(delta, 1)
+    if 0.995 <= abs(delta) < 1:
+        return f"{math.trunc(delta * 1000) / 1000:.3f}"
+    return f"{delta + 0.0:.2f}"
+
+
+def delta_range(interval: tuple[float, float]) -> str:
+    return f"{delta_text(interval[0])} to {delta_text(interval[1])}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.3g}%" if share < 0.01 or share > 0.99 else f"{100 * share:.0f}%"
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def listing(items: Sequence[str]) -> str:
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)

@@ -1,0 +1,68 @@
+"""Results of runs as arrays, ready for ranking."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, slots=True)
+class Censored:
+    """A run that had not reached its target when it stopped at `time`."""
+
+    time: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sample:
+    """One algorithm's results on one problem, in the user's units. NaN is a missing value."""
+
+    values: Floats
+    violations: Floats  # 0 if feasible; infinite for a failed run, which so ranks last.
+    censored: Bools
+    boolean: bool = False  # The values were given as True and False.
+
+    @classmethod
+    def of(cls, values: Floats, *, boolean: bool = False) -> Self:
+        return cls(values, np.zeros(len(values)), np.zeros(len(values), dtype=bool), boolean)
+
+    @classmethod
+    def join(cls, *parts: "Sample") -> Self:
+        return cls(
+            np.concatenate([part.values for part in parts]),
+            np.concatenate([part.violations for part in parts]),
+            np.concatenate([part.censored for part in parts]),
+            all(part.boolean for part in parts),
+        )
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, index: slice | Bools | Ints) -> "Sample":
+        return Sample(
+            self.values[index], self.violations[index], self.censored[index], self.boolean
+        )
+
+    @property
+    def missing(self) -> Bools:
+        return np.isnan(self.values) & (self.violations == 0)
+
+    def scores(self, *, maximize: bool) -> Floats:
+        """The values, with failed and infeasible runs at the worst infinity."""
+        return np.where(self.violations > 0, -np.inf if maximize else np.inf, self.values)
+
+
+def quantile(values: Floats, share: float) -> float:
+    """R's default quantile. numpy's gives NaN next to an infinite value."""
+    ordered = np.sort(values)
+    position = share * (len(ordered) - 1)
+    low, high = float(ordered[int(position)]), float(ordered[int(np.ceil(position))])
+    if low == high or np.isinf(high):
+        return high
+    weight = position % 1
+    return low if np.isinf(low) else (1 - weight) * low + weight * high
