@@ -1,0 +1,1 @@
+"""The Core layer: from two samples to a verdict, with every decision recorded."""

@@ -1,0 +1,213 @@
+"""The Core layer's skeleton: clean, Cliff's test, the tree, the verdict."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from eet_bench.core.cautions import cautions
+from eet_bench.core.cleaning import clean
+from eet_bench.core.comparison import Comparison, EffectResult, TestResult
+from eet_bench.core.effects.dominance import CliffsDelta
+from eet_bench.core.effects.shift import HodgesLehmann
+from eet_bench.core.parts import Outcome
+from eet_bench.core.policy import FIXED_NODES, Policy
+from eet_bench.core.recorder import Names, Recorder
+from eet_bench.core.samples import UndefinedError
+from eet_bench.core.tree import Chosen, Tree, guarded
+from eet_bench.core.verdict import (
+    Standing,
+    Verdict,
+    margin_in_words,
+    more_runs_needed,
+    verdict_of,
+)
+from eet_bench.model.numbers import delta_text, p_text
+from eet_bench.model.samples import Sample
+from eet_bench.model.steps import Step
+
+
+class Analysis:
+    """Two samples as they are at one look. The tree is walked only when its result is wanted."""
+
+    def __init__(
+        self, a: Sample, b: Sample, names: Names, policy: Policy, *, clusters: int = 0
+    ) -> None:
+        self.names, self.policy = names, policy
+        self._recorder = Recorder(names, policy)
+        self.samples = clean(a, b, self._recorder, clusters=clusters)
+        self.root = self.samples.cliff
+        self._tree = Tree(self.samples, self._recorder)
+        self._record_root()
+        self._tree_wanted = not self._root_is_enough()
+        self._deciding = self._settle_decider()
+
+    @property
+    def p_value(self) -> float:
+        """Of the deciding test, taken alone."""
+        return self._deciding.result.p_value if self._deciding else self.root.p_value
+
+    def verdict(self, standing: Standing) -> Verdict:
+        direction = self._direction(self._deciding.result) if self._deciding else self.root.delta
+        return verdict_of(standing, self.root.delta, direction, self.policy)
+
+    def conclude(
+        self,
+        standing: Standing,
+        *,
+        steps: Sequence[Step] = (),
+        warnings: Sequence[str] = (),
+        stage: str | None = None,
+    ) -> Comparison:
+        """`steps` and `warnings` say how the runs were gathered and `standing` was reached."""
+        recorder, root, verdict = self._recorder, self.root, self.verdict(standing)
+        test, interval = self._test, root.interval(standing.level)
+        effect = EffectResult(CliffsDelta.name, root.delta, interval)
+        if self._tree_wanted and (chosen := self._tree.choose_effect(standing.level)):
+            effect = EffectResult(chosen.part.name, chosen.result.estimate, chosen.result.ci)
+        if test:
+            self._flag_disagreement(test, standing.level)
+        for caution in cautions(self.samples, verdict):
+            recorder.warn(caution)
+        runs = self.samples.clusters or min(self.samples.sizes)
+        comparison = Comparison(
+            a=self.names.a,
+            b=self.names.b,
+            problem=self.names.problem,
+            verdict=verdict,
+            n_a=self.samples.sizes[0],
+            n_b=self.samples.sizes[1],
+            delta=root.delta,
+            delta_ci=interval,
+            a12=(root.delta + 1) / 2,
+            p_value=standing.p_value,
+            significant=standing.p_value <= self.policy.alpha,
+            margin=self.policy.margin,
+            test=TestResult(test.part.name, test.result.p_value)
+            if test
+            else TestResult("cliff", root.p_value),
+            effect=effect,
+            shift=effect if effect.name == HodgesLehmann.name else self._shift(standing.level),
+            more_runs=more_runs_needed(root, runs, standing.level, self.policy)
+            if verdict == "inconclusive"
+            else None,
+            stage=stage,
+            warnings=(*warnings, *recorder.warnings),
+            trace=(*steps, *recorder.steps, self._verdict_step(verdict, standing, interval)),
+            _samples=self.samples,
+        )
+        if test:
+            step = next(step for step in recorder.steps if step.node == "test")
+            self.policy.template.emit("test_chosen", self.names, step)
+        self.policy.template.emit("verdict", comparison)
+        return comparison
+
+    def _record_root(self) -> None:
+        root = self.root
+        self._recorder.record(
+            Step(
+                node="root",
+                choice="cliff",
+                reason="Cliff's test assumes nothing about the distributions, so it comes first.",
+                evidence={
+                    "delta": root.delta,
+                    "variance": root.variance,
+                    "tied_duels": root.tied,
+                    "p_value": root.p_value,
+                    "method": root.method,
+                },
+            )
+        )
+
+    def _root_is_enough(self) -> bool:
+        if self.samples.clusters:
+            reason = "Runs of one tuning are not independent, which the other tests assume."
+            self._recorder.record(Step(node="enough", choice="yes", reason=reason))
+            return True
+        question = (
+            f"Cliff's delta is {delta_text(self.root.delta)}, with p = "
+            f"{p_text(self.root.p_value)}. Is that enough, without the rest of the tree?"
+        )
+        choice, decided_by = self._recorder.decide("enough", question, FIXED_NODES["enough"], "no")
+        reason = "The tree is not walked." if choice == "yes" else "The rest of the tree runs too."
+        self._recorder.record(
+            Step(node="enough", choice=choice, reason=reason, decided_by=decided_by)
+        )
+        return choice == "yes"
+
+    def _settle_decider(self) -> Chosen[Outcome] | None:
+        if not self._tree_wanted:
+            return None
+        # Asked before the tree runs, so that nobody picks the smaller of two p-values.
+        question = "Should Cliff's test decide the verdict, or the test that the tree selects?"
+        choice, decided_by = self._recorder.decide(
+            "decider", question, FIXED_NODES["decider"], "cliff"
+        )
+        reason = "The tree's test decides." if choice == "tree" else "Cliff's test decides."
+        self._recorder.record(
+            Step(node="decider", choice=choice, reason=reason, decided_by=decided_by)
+        )
+        return self._test if choice == "tree" else None
+
+    @cached_property
+    def _test(self) -> Chosen[Outcome] | None:
+        if not self._tree_wanted:
+            return None
+        self._tree.run_checks()
+        return self._tree.choose_test()
+
+    def _direction(self, outcome: Outcome) -> float:
+        return self.root.delta if outcome.direction is None else outcome.direction
+
+    def _shift(self, level: float) -> EffectResult | None:
+        shift = HodgesLehmann()
+        if self.samples.clusters or not shift.fits(self.samples):
+            return None
+        try:
+            found = guarded(shift, lambda _: shift.run(self.samples, level))
+        except UndefinedError:
+            return None
+        return EffectResult(shift.name, found.estimate, found.ci)
+
+    def _flag_disagreement(self, test: Chosen[Outcome], level: float) -> None:
+        def favours(p_value: float, direction: float) -> str:
+            finding = "finds no difference"
+            if p_value <= level:
+                finding = "favours {a}" if direction > 0 else "favours {b}"
+            return finding
+
+        own = favours(test.result.p_value, self._direction(test.result))
+        cliffs = favours(self.root.p_value, self.root.delta)
+        if own != cliffs:
+            self._recorder.warn(
+                f"The tests disagree at the level in force ({p_text(level)}): {test.part.label} "
+                f"{own} (p = {p_text(test.result.p_value)}), but Cliff's test {cliffs} "
+                f"(p = {p_text(self.root.p_value)}). The verdict follows "
+                f"{'the former' if self._deciding else 'Cliff'}."
+            )
+
+    def _verdict_step(
+        self, verdict: Verdict, standing: Standing, interval: tuple[float, float]
+    ) -> Step:
+        policy, significant = self.policy, standing.p_value <= self.policy.alpha
+        if verdict == "equivalent":
+            reason = f"Delta is shown to lie inside the {margin_in_words(policy.margin)}."
+            reason += " The difference is real but negligible." * significant
+        elif verdict == "inconclusive":
+            first = "significant but looks negligible" if significant else "not significant"
+            reason = f"The difference is {first}, and delta is not shown to lie inside the margin."
+        else:
+            reason = "The difference is significant, and delta is not negligible."
+        return Step(
+            node="verdict",
+            choice=verdict,
+            reason=reason,
+            evidence={
+                "p_value": standing.p_value,
+                "equivalence_p": standing.equivalence_p,
+                "alpha": policy.alpha,
+                "interval_level": standing.level,
+                "low": interval[0],
+                "high": interval[1],
+                "negligible": policy.negligible,
+                "margin": policy.margin,
+            },
+        )

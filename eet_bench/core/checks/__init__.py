@@ -1,0 +1,1 @@
+"""The characteristics of the data that steer the tree."""

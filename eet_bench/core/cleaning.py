@@ -1,0 +1,150 @@
+"""The one place where raw samples are made ready: missing values, kind and direction."""
+
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from eet_bench.core.duels import Rules
+from eet_bench.core.policy import FIXED_NODES
+from eet_bench.core.recorder import Recorder
+from eet_bench.core.samples import Kind, Samples
+from eet_bench.model.errors import InputError
+from eet_bench.model.numbers import count
+from eet_bench.model.samples import Sample
+from eet_bench.model.steps import Decider, Step
+
+_KIND_REASONS = {
+    "real": "The results are numbers on a scale.",
+    "binary": "Every result is a success or a failure.",
+    "time_to_target": "The results are times to a target that a run may not reach.",
+}
+
+
+def clean(a: Sample, b: Sample, recorder: Recorder, *, clusters: int = 0) -> Samples:
+    policy, names = recorder.policy, recorder.names
+    if policy.paired and len(a) != len(b):
+        raise InputError(
+            str(names),
+            f"paired samples must be equally long, but have {len(a)} and {len(b)} values.",
+            "Mark a lost run with NaN or an empty cell, or compare without pairing.",
+        )
+    a, b = _settle_missing(a, b, recorder)
+    for name, sample in ((names.a, a), (names.b, b)):
+        if len(sample) < 2:
+            raise InputError(
+                str(names),
+                f"{name} has {count(len(sample), 'usable run')}, which shows nothing of how "
+                "runs vary.",
+                "At least 2 runs of each are needed, 4 to show a difference, and 20 or more "
+                "to have a fair chance of one.",
+            )
+    kind = _settle_kind(a, b, recorder)
+    maximize = _settle_direction(a, b, kind, recorder)
+    if kind == "binary":  # A run that failed is simply no success.
+        a, b = (
+            Sample.of(np.where(x.violations > 0, float(not maximize), x.values))
+            if _zeros_and_ones(x)
+            else x
+            for x in (a, b)
+        )
+    if policy.tolerance:
+        reason = f"Values closer than {policy.tolerance:g} tie."
+        evidence = {"tolerance": policy.tolerance}
+        recorder.record(
+            Step(
+                node="tolerance",
+                choice="tie",
+                reason=reason,
+                evidence=evidence,
+                decided_by="config",
+            )
+        )
+    return Samples(
+        runs_a=a,
+        runs_b=b,
+        rules=Rules(maximize=maximize, tolerance=policy.tolerance),
+        paired=policy.paired,
+        kind=kind,
+        clusters=clusters,
+    )
+
+
+def settle_missing(sample: Sample, choice: str) -> Sample:
+    if choice == "drop":
+        return sample[~sample.missing]
+    return replace(sample, violations=np.where(sample.missing, np.inf, sample.violations))
+
+
+def _settle_missing(a: Sample, b: Sample, recorder: Recorder) -> tuple[Sample, Sample]:
+    counts = int(a.missing.sum()), int(b.missing.sum())
+    if not any(counts):
+        recorder.record(Step(node="missing", choice="none", reason="No value is missing."))
+        return a, b
+    found = f"{{a}} has {count(counts[0], 'missing value')} and {{b}} has {counts[1]}."
+    question = f"{found} Drop them, or do they stand for failed runs?"
+    choice, decided_by = recorder.decide(
+        "missing", question, FIXED_NODES["missing"], "drop", sure=False
+    )
+    if choice == "failure":
+        reason = f"{found} They count as failed runs, and rank last."
+    else:
+        reason = f"{found} They are left out{', with their pairs' * recorder.policy.paired}."
+    evidence = {"missing_a": counts[0], "missing_b": counts[1]}
+    recorder.record(
+        Step(node="missing", choice=choice, reason=reason, evidence=evidence, decided_by=decided_by)
+    )
+    advice = " If they stand for failed runs, that flatters the algorithm: set missing = 'failure'."
+    recorder.warn(reason + advice * (decided_by == "rule"))
+    if choice == "drop" and recorder.policy.paired:
+        complete = ~(a.missing | b.missing)
+        return a[complete], b[complete]
+    return settle_missing(a, choice), settle_missing(b, choice)
+
+
+def _zeros_and_ones(sample: Sample) -> bool:
+    return bool(((sample.values == 0) | (sample.values == 1) | (sample.violations > 0)).all())
+
+
+def _settle_kind(a: Sample, b: Sample, recorder: Recorder) -> Kind:
+    kind = "real"
+    if a.censored.any() or b.censored.any():
+        kind = "time_to_target"
+    elif _zeros_and_ones(a) and _zeros_and_ones(b):
+        both_occur = all((a.values == x).any() or (b.values == x).any() for x in (0, 1))
+        kind = "binary" if both_occur or (a.boolean and b.boolean) else kind
+    choice = recorder.policy.overrides.get("kind", kind)
+    if choice != kind == "time_to_target":
+        recorder.warn(f"Some runs never reached the target, which kind = '{choice}' ignores.")
+    recorder.record(
+        Step(
+            node="kind",
+            choice=choice,
+            reason=_KIND_REASONS[choice],
+            decided_by="config" if "kind" in recorder.policy.overrides else "rule",
+        )
+    )
+    return cast("Kind", choice)
+
+
+def _settle_direction(a: Sample, b: Sample, kind: Kind, recorder: Recorder) -> bool:
+    truth_values = a.boolean and b.boolean
+    ambiguous = kind == "binary" and not truth_values
+    choice = "maximize" if truth_values else "minimize"
+    decided_by: Decider = "rule"
+    if ambiguous or "direction" in recorder.policy.overrides:
+        question = "Every value is 0 or 1. Is 1 the worse (minimize) or the better (maximize)?"
+        choice, decided_by = recorder.decide(
+            "direction", question, FIXED_NODES["direction"], choice, sure=False
+        )
+    if ambiguous and decided_by == "rule":
+        recorder.warn(
+            "Every value is 0 or 1, and 0 was taken to be better. If 1 means success, set "
+            "maximize = true."
+        )
+    maximize = choice == "maximize"
+    reason = f"{'Higher' if maximize else 'Lower'} is better."
+    if truth_values:
+        reason = f"{maximize} is the better outcome."
+    recorder.record(Step(node="direction", choice=choice, reason=reason, decided_by=decided_by))
+    return maximize

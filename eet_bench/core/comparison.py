@@ -1,0 +1,96 @@
+"""The result of comparing two algorithms on one problem."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from eet_bench.core.samples import Samples
+from eet_bench.core.verdict import Verdict, margin_in_words
+from eet_bench.model.json import to_json
+from eet_bench.model.numbers import count, delta_range, delta_text, p_text, percent
+from eet_bench.model.steps import Record, Step
+
+
+@dataclass(frozen=True, slots=True)
+class TestResult(Record):
+    __test__ = False  # Keeps pytest from collecting it.
+
+    name: str
+    p_value: float  # As a single test: not corrected for looks or for other comparisons.
+
+
+@dataclass(frozen=True, slots=True)
+class EffectResult(Record):
+    name: str
+    estimate: float
+    ci: tuple[float, float]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Comparison(Record):
+    """A against B. Positive effects favour A, whichever way the problem is optimised."""
+
+    a: str
+    b: str
+    problem: str
+    verdict: Verdict
+    n_a: int
+    n_b: int
+    delta: float
+    delta_ci: tuple[float, float]
+    a12: float
+    p_value: float
+    significant: bool
+    margin: float
+    test: TestResult
+    effect: EffectResult
+    shift: EffectResult | None  # In the user's units, where the values allow one.
+    more_runs: int | None  # If inconclusive: about how many more of each would settle it.
+    stage: str | None = None
+    warnings: tuple[str, ...]
+    trace: tuple[Step, ...] = field(repr=False)
+    _samples: Samples = field(repr=False, compare=False)
+
+    @property
+    def sentence(self) -> str:
+        """The verdict in plain words."""
+        where = f" on {self.problem}" if self.problem else ""
+        a, b = self.a, self.b
+        if self.stage == "gain":
+            a, b = f"Tuned {a}", "its default"
+        tunings = self._samples.clusters
+        if self.n_a == self.n_b:
+            runs = f"{self.n_a} pairs" if self._samples.paired else f"{self.n_a} runs each"
+        else:
+            runs = f"{self.n_a} and {self.n_b} runs"
+        figures = (
+            f"delta {delta_text(self.delta)}, interval {delta_range(self.delta_ci)}, "
+            f"p = {p_text(self.p_value)}, {runs}{f' over {tunings} tunings' * bool(tunings)}"
+        )
+        if self.verdict == "equivalent":
+            real = "; the difference is real but negligible" * self.significant
+            margin = margin_in_words(self.margin)
+            return f"{a} is equivalent to {b}{where}, within {margin}{real} ({figures})."
+        if self.verdict == "inconclusive":
+            more = count(self.more_runs or 0, "more tuning" if tunings else "more run")
+            return (
+                f"{a} against {b}{where} is inconclusive ({figures}). "
+                f"About {more} of each would probably settle it."
+            )
+        halves = ", counting ties as half" * (self._samples.cliff.tied > 0.05)
+        duels = f"it wins {percent(self.a12)} of duels{halves}"
+        return f"{a} is {self.verdict} than {b}{where}: {duels} ({figures})."
+
+    def __str__(self) -> str:
+        return "\n".join([self.sentence, *(f"Warning: {text}" for text in self.warnings)])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The comparison as strict JSON values."""
+        fields: dict[str, Any] = to_json(self)
+        if self.stage is None:
+            del fields["stage"]
+        return fields | {"sentence": self.sentence}
+
+
+def samples_of(comparison: Comparison) -> Samples:
+    """The runs behind a comparison, for the package's own reports."""
+    return comparison._samples

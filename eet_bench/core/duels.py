@@ -1,0 +1,96 @@
+"""Who beats whom, counted in O(n log n).
+
+A duel sets one run against another. Every rank statistic here is built from duels, so
+direction, tolerance, failures and censoring are dealt with once, in this file.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from eet_bench.model.samples import Floats, Ints, Sample
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rules:
+    """How two results are compared."""
+
+    maximize: bool = False
+    tolerance: float = 0.0
+
+    def spans(self, sample: Sample) -> tuple[Floats, Floats]:
+        """Each result as a range of cost. A run wins if its range lies wholly below the other."""
+        cost = -sample.values if self.maximize else sample.values
+        # Slightly under, so that 0.2 and 0.3 differ at tolerance 0.1 however they were rounded.
+        low, high = cost, cost + self.tolerance * (1 - 1e-9)
+        if not sample.censored.any():
+            return low, high
+        if self.maximize:
+            return (
+                np.where(sample.censored, -np.inf, low),
+                np.where(sample.censored, np.nextafter(high, -np.inf), high),
+            )
+        return (
+            np.where(sample.censored, np.nextafter(low, np.inf), low),
+            np.where(sample.censored, np.inf, high),
+        )
+
+    def tally(self, own: Sample, rivals: Sample) -> tuple[Ints, Ints]:
+        """For each run of `own`, how many of `rivals` it beats, and how many beat it."""
+        rivals_feasible = rivals.violations == 0
+        low, high = self.spans(own)
+        rival_low, rival_high = self.spans(rivals[rivals_feasible])
+        wins = len(rivals) - np.searchsorted(np.sort(rival_low), high, side="right")
+        losses = np.searchsorted(np.sort(rival_high), low, side="left")
+        if (behind := own.violations > 0).any():
+            violations, own_violations = np.sort(rivals.violations), own.violations[behind]
+            wins[behind] = len(rivals) - np.searchsorted(violations, own_violations, side="right")
+            losses[behind] = np.searchsorted(violations, own_violations, side="left")
+        return wins, losses
+
+    def net_wins(self, own: Sample, rivals: Sample) -> Ints:
+        wins, losses = self.tally(own, rivals)
+        return wins - losses
+
+    def ranks(self, sample: Sample) -> Floats:
+        """Midranks, 1 for the best."""
+        return (len(sample) + 1 - self.net_wins(sample, sample)) / 2
+
+    def pairwise(self, a: Sample, b: Sample) -> Ints:
+        """For each pair: 1 if A's run wins, -1 if B's does, else 0."""
+        (low_a, high_a), (low_b, high_b) = self.spans(a), self.spans(b)
+        feasible = (a.violations == 0) & (b.violations == 0)
+        wins = np.where(feasible, high_a < low_b, a.violations < b.violations)
+        losses = np.where(feasible, high_b < low_a, b.violations < a.violations)
+        return wins.astype(np.int64) - losses
+
+    def matrix(self, a: Sample, b: Sample) -> Ints:
+        """Every duel's outcome, a row for each run of A. Quadratic, so for small samples."""
+        rows, columns = np.divmod(np.arange(len(a) * len(b)), len(b))
+        return self.pairwise(a[rows], b[columns]).reshape(len(a), len(b))
+
+
+class Duels:
+    """Every run of A against every run of B. The arrays are in order of value, not of run."""
+
+    def __init__(self, a: Sample, b: Sample, rules: Rules) -> None:
+        # Sorted queries make a binary search several times faster on large samples.
+        self.a, self.b, self.rules = a[np.argsort(a.values)], b[np.argsort(b.values)], rules
+        wins, losses = rules.tally(self.a, self.b)
+        self.decided = int(wins.sum() + losses.sum())
+        self.net_a = wins - losses
+        self.net_b = rules.net_wins(self.b, self.a)
+
+    @cached_property
+    def pooled_scores(self) -> Ints:
+        """Each run's net wins over all the others, A's first: midranks, doubled and centred."""
+        within_a, within_b = (self.rules.net_wins(own, own) for own in (self.a, self.b))
+        return np.concatenate([self.net_a + within_a, self.net_b + within_b])
+
+    @property
+    def two_valued(self) -> bool:
+        if len(self.a) * len(self.b) == self.decided:
+            return False
+        scores = self.pooled_scores
+        return bool(((scores == scores.min()) | (scores == scores.max())).all())

@@ -1,0 +1,1 @@
+"""The built-in effect sizes. In all of them, larger favours A."""

@@ -1,0 +1,51 @@
+"""The settings under which two samples are judged."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import get_args
+
+from eet_bench.core.duels import Rules
+from eet_bench.core.parts import Check
+from eet_bench.core.samples import Kind
+from eet_bench.core.template import Template, standard_template
+from eet_bench.model.steps import Ask
+
+# The nodes that no part owns, and what a user may set them to.
+FIXED_NODES: Mapping[str, tuple[str, ...]] = {
+    "missing": ("drop", "failure"),
+    "kind": get_args(Kind),
+    "direction": ("minimize", "maximize"),
+    "enough": ("no", "yes"),
+    "decider": ("cliff", "tree"),
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Policy:
+    alpha: float = 0.05
+    margin: float = 0.33
+    negligible: float = 0.147
+    paired: bool = False
+    tolerance: float = 0.0
+    overrides: Mapping[str, str] = field(default_factory=dict)  # By node.
+    template: Template = field(default_factory=standard_template)
+    ask: Ask | None = None  # Someone at a terminal, for what the rules cannot decide.
+    interactive: bool = False  # Offer them every decision.
+
+    @property
+    def maximize(self) -> bool:
+        return self.overrides.get("direction") == "maximize"
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(maximize=self.maximize, tolerance=self.tolerance)
+
+
+def choices_by_node(template: Template) -> dict[str, tuple[str, ...]]:
+    """Everything that can be overridden. A check's node takes a method or a finding."""
+    choices = dict(FIXED_NODES)
+    for node in (*template.check_nodes, "test", "effect"):
+        parts = template.candidates(node)
+        findings = (name for part in parts if isinstance(part, Check) for name in part.findings)
+        choices[node] = tuple(dict.fromkeys([*(part.name for part in parts), *findings]))
+    return choices

@@ -1,0 +1,114 @@
+"""Two cleaned samples, and the views of them that tests share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from eet_bench.core.cliff import Cliff, Dominance
+from eet_bench.core.cliff_paired import PairedCliff
+from eet_bench.core.duels import Duels, Rules
+from eet_bench.model.samples import Floats, Ints, Sample
+
+Kind = Literal["real", "binary", "time_to_target"]
+
+
+class UndefinedError(Exception):
+    """A statistic does not exist for these data. The message completes "it was not run: ..."."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Samples:
+    """What a test, an effect size or a check is given."""
+
+    runs_a: Sample
+    runs_b: Sample
+    rules: Rules
+    paired: bool = False
+    kind: Kind = "real"
+    clusters: int = 0  # If not 0, each sample is this many equal blocks of related runs.
+
+    @property
+    def maximize(self) -> bool:
+        return self.rules.maximize
+
+    @cached_property
+    def a(self) -> Floats:
+        """A's values in the user's units. A failed run is the worst infinity."""
+        return _read_only(self.runs_a.scores(maximize=self.maximize))
+
+    @cached_property
+    def b(self) -> Floats:
+        return _read_only(self.runs_b.scores(maximize=self.maximize))
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return len(self.runs_a), len(self.runs_b)
+
+    @cached_property
+    def finite(self) -> bool:
+        return bool(np.isfinite(self.a).all() and np.isfinite(self.b).all())
+
+    @cached_property
+    def duels(self) -> Duels:
+        return Duels(self.runs_a, self.runs_b, self.rules)
+
+    @cached_property
+    def pair_outcomes(self) -> Ints:
+        if len(self.runs_a) != len(self.runs_b):
+            raise UndefinedError("the samples differ in size, so they cannot be pairs")
+        return self.rules.pairwise(self.runs_a, self.runs_b)
+
+    @cached_property
+    def cliff(self) -> Dominance:
+        if self.clusters:
+            return Cliff.of_clusters(self.rules.matrix(self.runs_a, self.runs_b), self.clusters)
+        if self.paired:
+            outcomes = self.pair_outcomes
+            return PairedCliff(int((outcomes > 0).sum()), int((outcomes < 0).sum()), len(outcomes))
+        return Cliff.of_duels(self.duels)
+
+    @cached_property
+    def merits(self) -> tuple[Floats, Floats]:
+        """Both samples, higher being better, moved and scaled together so that moments exist."""
+        if not self.finite:
+            raise UndefinedError("some runs failed or are infinite, so there is no mean")
+        pooled = standardise(np.concatenate([self.a, self.b])) * (1 if self.maximize else -1)
+        return pooled[: len(self.a)], pooled[len(self.a) :]
+
+    @cached_property
+    def gains(self) -> Floats:
+        """A's advantage in each pair, in the user's units, with rounding error taken out."""
+        outcomes = self.pair_outcomes
+        with np.errstate(all="ignore"):
+            gaps = np.abs(self.a - self.b)
+            noise = 4 * np.finfo(float).eps * np.maximum(np.abs(self.a), np.abs(self.b))
+            gaps = np.where(outcomes == 0, 0.0, np.where(np.isnan(gaps), np.inf, gaps))
+            # 0.3 - 0.1 and 0.4 - 0.2 are the same gap, though not the same float.
+            order = np.argsort(gaps)
+            gaps, noise = gaps[order], np.where(np.isfinite(noise), noise, 0)[order]
+            same = (np.diff(gaps) <= np.maximum(noise[1:], noise[:-1])) & (gaps[:-1] > 0)
+        first = np.maximum.accumulate(np.where(np.r_[False, same], 0, np.arange(len(gaps))))
+        merged = np.empty_like(gaps)
+        merged[order] = gaps[first]
+        return _read_only(merged * outcomes)
+
+
+def standardise(values: Floats) -> Floats:
+    """Finite values centred and brought near 1. Powers of two, so that scaling is exact."""
+    scaled = to_unit_scale(values)
+    return to_unit_scale(scaled - np.median(scaled))
+
+
+def to_unit_scale(values: Floats) -> Floats:
+    return np.asarray(np.ldexp(values, -np.frexp(np.abs(values).max())[1]))
+
+
+def varies(values: Floats) -> bool:
+    return bool(values.min() < values.max())
+
+
+def _read_only(values: Floats) -> Floats:
+    values.flags.writeable = False
+    return values

@@ -1,0 +1,68 @@
+"""Order statistics of all the sums x[i] + y[j], without listing the sums."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from eet_bench.model.samples import Floats, Ints
+
+_LIST_UP_TO = 2**20
+_PROBES = 2**17
+
+
+def smallest_sums(x: Floats, y: Floats, first: Ints, ranks: Sequence[int]) -> list[float]:
+    """The sums at these ascending ranks (from 0). x and y are sorted; row i starts at first[i]."""
+    return _select(x, y, first, np.full(len(x), len(y)), list(ranks))
+
+
+def _select(x: Floats, y: Floats, start: Ints, stop: Ints, ranks: list[int]) -> list[float]:
+    """Narrow each row's range around the ranks, guided by a sample (Floyd and Rivest, 1975)."""
+    if (total := int((stop - start).sum())) <= _LIST_UP_TO:
+        widths = stop - start
+        columns = np.arange(total) + np.repeat(stop - np.cumsum(widths), widths)
+        sums = np.partition(np.repeat(x, widths) + y[columns], ranks)
+        return [float(sums[rank]) for rank in ranks]
+    if ranks[-1] - ranks[0] > total // 20:
+        cut = int(np.argmax(np.diff(ranks))) + 1
+        return _select(x, y, start, stop, ranks[:cut]) + _select(x, y, start, stop, ranks[cut:])
+
+    ends = np.cumsum(stop - start)
+    picks = np.sort(np.random.default_rng(total).integers(total, size=_PROBES))
+    rows = np.searchsorted(ends, picks, side="right")
+    probes = np.sort(x[rows] + y[stop[rows] - (ends[rows] - picks)])
+    reach = 2 * int(_PROBES**0.5)  # Four standard errors.
+    low = probes[max(ranks[0] * _PROBES // total - reach, 0)]
+    high = probes[min(ranks[-1] * _PROBES // total + reach, _PROBES - 1)]
+
+    # Leave out the sums that equal a pivot as well, or heavy ties would never narrow.
+    above_low = np.clip(np.searchsorted(y, low - x, side="right"), start, stop)
+    below_high = np.clip(np.searchsorted(y, high - x, side="left"), above_low, stop)
+    skipped, kept = int((above_low - start).sum()), int((below_high - above_low).sum())
+    if kept == total:  # The remaining sums differ by rounding alone.
+        return [float(probes[rank * _PROBES // total]) for rank in ranks]
+    found: list[float] = []
+    if early := [rank for rank in ranks if rank < skipped]:
+        below_low = np.clip(np.searchsorted(y, low - x, side="left"), start, stop)
+        smaller = int((below_low - start).sum())
+        if before := [rank for rank in early if rank < smaller]:
+            found += _select_or(low, total, x, y, start, below_low, before)
+        found += [float(low)] * (len(early) - len(before))
+    if between := [rank - skipped for rank in ranks if 0 <= rank - skipped < kept]:
+        found += _select(x, y, above_low, below_high, between)
+    if late := [rank for rank in ranks if rank >= skipped + kept]:
+        above_high = np.clip(np.searchsorted(y, high - x, side="right"), below_high, stop)
+        not_larger = int((above_high - start).sum())
+        after = [rank - not_larger for rank in late if rank >= not_larger]
+        found += [float(high)] * (len(late) - len(after))
+        if after:
+            found += _select_or(high, total, x, y, above_high, stop, after)
+    return found
+
+
+def _select_or(
+    pivot: float, total: int, x: Floats, y: Floats, start: Ints, stop: Ints, ranks: list[int]
+) -> list[float]:
+    """As `_select`, unless rounding kept the range from narrowing: then all equal the pivot."""
+    if int((stop - start).sum()) == total:
+        return [float(pivot)] * len(ranks)
+    return _select(x, y, start, stop, ranks)

@@ -1,0 +1,120 @@
+"""The template: which parts the tree may use, how it chooses, and who is told."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal, get_args
+
+from eet_bench.core.checks.normality import ShapiroFrancia, ShapiroWilk
+from eet_bench.core.checks.shape import Kurtosis, Skew, Symmetry
+from eet_bench.core.checks.sizes import Balance, Size
+from eet_bench.core.checks.variance import Bartlett, BrownForsythe
+from eet_bench.core.effects.dominance import A12, CliffsDelta, RankBiserial
+from eet_bench.core.effects.odds import OddsRatio
+from eet_bench.core.effects.shift import HodgesLehmann
+from eet_bench.core.effects.standardised import CohensDz, GlassDelta, HedgesG
+from eet_bench.core.parts import Check, EffectSize, Facts, HypothesisTest, Part, Precondition
+from eet_bench.core.tests.brunner_munzel import BrunnerMunzel, PermutedBrunnerMunzel
+from eet_bench.core.tests.means import PairedT, Student, Welch
+from eet_bench.core.tests.ranks import MannWhitney, Sign, SignedRank
+from eet_bench.core.tests.success import Fisher, McNemar
+from eet_bench.core.tests.times import LogRank
+from eet_bench.model.errors import InputError, suggest
+
+Event = Literal["run_finished", "look_taken", "test_chosen", "verdict"]
+
+# (node, the names whose preconditions hold, in order; facts) -> the name to use
+Selector = Callable[[str, Sequence[str], Facts], str]
+
+
+def first_that_fits(node: str, eligible: Sequence[str], facts: Facts) -> str:
+    return eligible[0]
+
+
+class Template:
+    """What a plug-in is handed, to change as it likes. Each study has its own."""
+
+    def __init__(self) -> None:
+        self.select: Selector = first_that_fits
+        self._parts: list[Part] = []
+        self._extra: list[tuple[str, Precondition]] = []
+        self._callbacks: list[tuple[Event, Callable[..., Any]]] = []
+
+    def add(self, part: Part, *, last: bool = False) -> None:
+        """Offer a test, an effect size or a check. It is tried first, unless `last`."""
+        if not isinstance(part, HypothesisTest | EffectSize | Check):
+            fix = "Pass an instance of a subclass of HypothesisTest, EffectSize or Check."
+            raise InputError("template.add", f"{part!r} is not a part of the tree.", fix)
+        for attribute in ("name", "node", "findings") if isinstance(part, Check) else ("name",):
+            if not getattr(part, attribute, None):
+                what = f"{type(part).__name__} has no '{attribute}'."
+                raise InputError("template.add", what, "Set it as a class attribute.")
+        rivals = self.candidates(_node_of(part))
+        if any(rival.name == part.name for rival in rivals):
+            fix = f"Rename it, or first call template.remove('{part.name}')."
+            raise InputError("template.add", f"'{part.name}' is already there.", fix)
+        position = len(self._parts) if last or not rivals else self._parts.index(rivals[0])
+        self._parts.insert(position, part)
+
+    def remove(self, name: str) -> None:
+        self._check_known("template.remove", name)
+        self._parts = [part for part in self._parts if part.name != name]
+
+    def require(self, name: str, precondition: Precondition) -> None:
+        """Add a precondition to a part that is already there."""
+        self._check_known("template.require", name)
+        self._extra.append((name, precondition))
+
+    def on(self, event: Event, callback: Callable[..., Any]) -> None:
+        if event not in get_args(Event):
+            fix = suggest(event, get_args(Event))
+            raise InputError("template.on", f"there is no event '{event}'.", fix)
+        self._callbacks.append((event, callback))
+
+    def emit(self, event: Event, *arguments: object) -> None:
+        for wanted, callback in self._callbacks:
+            if wanted == event:
+                callback(*arguments)
+
+    @property
+    def check_nodes(self) -> list[str]:
+        return list(dict.fromkeys(part.node for part in self._parts if isinstance(part, Check)))
+
+    def candidates(self, node: str) -> list[Part]:
+        """The parts at a node: "test", "effect", or the node of a check."""
+        return [part for part in self._parts if _node_of(part) == node]
+
+    def unmet(self, part: Part, facts: Facts) -> str:
+        """The first precondition that fails, or "" if all hold."""
+        extra = (rule for name, rule in self._extra if name == part.name)
+        return next((rule.needs for rule in (*part.requires, *extra) if not rule.holds(facts)), "")
+
+    def _check_known(self, where: str, name: str) -> None:
+        names = [part.name for part in self._parts]
+        if name not in names:
+            raise InputError(where, f"there is no part '{name}'.", suggest(name, names))
+
+
+def _node_of(part: Part) -> str:
+    if isinstance(part, Check):
+        return part.node
+    return "test" if isinstance(part, HypothesisTest) else "effect"
+
+
+def standard_template(small_sample: int = 20) -> Template:
+    """The paper's tree. Within a node, the part that assumes most comes first."""
+    parts: Iterable[Part] = (
+        Size(small_sample),
+        *(
+            check(subject)
+            for subject in ("a", "b", "differences")
+            for check in (ShapiroWilk, ShapiroFrancia)
+        ),
+        *(Bartlett(), BrownForsythe(), Skew(), Kurtosis(), Symmetry(), Balance()),
+        *(Student(), Welch(), MannWhitney(), BrunnerMunzel(), PermutedBrunnerMunzel()),
+        *(PairedT(), SignedRank(), Sign(), Fisher(), McNemar(), LogRank()),
+        *(HedgesG(), GlassDelta(), CohensDz(), RankBiserial(), HodgesLehmann(), OddsRatio()),
+        *(CliffsDelta(), A12()),
+    )
+    template = Template()
+    for part in parts:
+        template.add(part, last=True)
+    return template
