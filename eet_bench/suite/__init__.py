@@ -1,0 +1,1 @@
+"""Many algorithms on many problems: ranks, cycles, and the right mean."""

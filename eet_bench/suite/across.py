@@ -1,0 +1,145 @@
+"""Everything that is said of a suite as a whole."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from eet_bench.core.comparison import Comparison
+from eet_bench.core.verdict import Verdict
+from eet_bench.model.json import to_json
+from eet_bench.model.numbers import count, listing, p_text
+from eet_bench.model.steps import Record, Step
+from eet_bench.suite import ranks as rank_tests
+from eet_bench.suite.cycles import Cycle, find_cycles
+from eet_bench.suite.grid import Grid
+from eet_bench.suite.improvement import Improvement, Profiles, improvements, profiles
+from eet_bench.suite.means import Request
+from eet_bench.suite.summary import Summary, summarise
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Suite(Record):
+    """A part is None where it does not apply, as ranks do not to a single problem."""
+
+    conclusion: str = ""
+    mean_ranks: dict[str, float] | None = None
+    friedman: rank_tests.Omnibus | None = None
+    iman_davenport: rank_tests.Omnibus | None = None
+    critical_difference: float | None = None
+    post_hoc: tuple[rank_tests.PostHoc, ...] | None = None
+    improvement: tuple[Improvement, ...] | None = None
+    profiles: Profiles | None = None
+    summary: Summary | None = None
+    tally: tuple[dict[str, str | int], ...] | None = None
+    cycles: tuple[Cycle, ...] = ()
+    warnings: tuple[str, ...] = ()
+    trace: tuple[Step, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in to_json(self).items() if value is not None}
+
+
+def analyse_suite(
+    whole: Grid,
+    comparisons: Sequence[Comparison],
+    pairs: Sequence[tuple[str, str]],
+    request: Request,
+    alpha: float,
+    *,
+    first_runs: int | None = None,
+) -> Suite | None:
+    """`first_runs`, in an adaptive study, is how many runs every cell had whatever its results."""
+    cycles = cycles_among(comparisons)
+    grid = whole.complete()
+    if len(grid.problems) < 2:
+        return Suite(cycles=tuple(cycles), warnings=tuple(map(str, cycles))) if cycles else None
+    steps, unstopped = [], grid
+    if first_runs:
+        whole = grid = grid.levelled()
+        unstopped = grid.first(first_runs)
+        reason = (
+            "How many runs an algorithm got depended on its results. So on each problem, ranks and "
+            "means use as many runs of each as all had. Stopping at a verdict overstates an "
+            f"effect, so the probability of improvement uses only the first {first_runs}."
+        )
+        steps.append(Step(node="suite.runs", choice="levelled", reason=reason))
+    n, k = len(grid.problems), len(grid.algorithms)
+    ranks = rank_tests.rank_table(grid, cycles)
+    friedman, iman_davenport = rank_tests.friedman(ranks)
+    differ = k == 2 or iman_davenport.p_value <= alpha
+    post_hoc = rank_tests.post_hoc(grid, ranks, pairs, alpha, allowed=differ)
+    wins = [(x.winner, x.b if x.winner == x.a else x.a) for x in post_hoc if x.winner]
+    overall = [cycle for cycle in find_cycles(wins, "") if cycle not in cycles]
+    needed = rank_tests.problems_needed(len(pairs), alpha)
+    if n < needed:
+        conclusion = (
+            f"{count(n, 'problem')} are too few to conclude anything about problems in general: "
+            f"even a clean sweep needs {needed}."
+        )
+    elif not differ:
+        conclusion = (
+            f"Across the {n} problems, the algorithms' ranks are not shown to differ "
+            f"(Iman-Davenport p = {p_text(iman_davenport.p_value)})."
+        )
+    else:
+        conclusion = _wins_in_words(wins, n)
+    steps.append(
+        Step(
+            node="suite.test",
+            choice="signed_rank" if k == 2 else "friedman",
+            reason=f"Each problem counts once, by its {grid.average} run. "
+            + (
+                "Two algorithms are compared by the signed-rank test."
+                if k == 2
+                else "If Friedman's test, in Iman and Davenport's form, finds a difference, "
+                "signed-rank tests with Holm's correction say where."
+            ),
+            evidence={"problems": n, "problems_needed": needed},
+        )
+    )
+    has_runs = all(len(grid.cells[a, p]) > 1 for a in grid.algorithms for p in grid.problems)
+    return Suite(
+        conclusion=conclusion,
+        mean_ranks=dict(zip(grid.algorithms, ranks.mean(axis=0).tolist(), strict=True)),
+        friedman=friedman,
+        iman_davenport=iman_davenport,
+        critical_difference=rank_tests.critical_difference(n, k, alpha),
+        post_hoc=tuple(post_hoc),
+        improvement=tuple(improvements(unstopped, pairs, alpha)) if has_runs else None,
+        profiles=profiles(grid),
+        summary=summarise(whole, request, alpha, cycles),
+        tally=tuple(tally(comparisons)) if has_runs else None,
+        cycles=(*cycles, *overall),
+        warnings=tuple(map(str, (*cycles, *overall))),
+        trace=tuple(steps),
+    )
+
+
+def cycles_among(comparisons: Sequence[Comparison]) -> list[Cycle]:
+    wins: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for x in comparisons:
+        if x.verdict in ("better", "worse"):
+            wins[x.problem].append((x.a, x.b) if x.verdict == "better" else (x.b, x.a))
+    return [cycle for problem, found in wins.items() for cycle in find_cycles(found, problem)]
+
+
+def tally(comparisons: Sequence[Comparison]) -> list[dict[str, str | int]]:
+    counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for comparison in comparisons:
+        counts[comparison.a, comparison.b][comparison.verdict] += 1
+    return [
+        {"a": a, "b": b, **{verdict: found[verdict] for verdict in get_args(Verdict)}}
+        for (a, b), found in counts.items()
+    ]
+
+
+def _wins_in_words(wins: Sequence[tuple[str, str]], problems: int) -> str:
+    beaten: dict[str, list[str]] = defaultdict(list)
+    for winner, loser in wins:
+        beaten[winner].append(loser)
+    if not beaten:
+        return f"Across the {problems} problems, no algorithm is shown to beat another."
+    ordered = sorted(beaten.items(), key=lambda item: -len(item[1]))
+    claims = "; ".join(f"{winner} beats {listing(losers)}" for winner, losers in ordered)
+    return f"Across the {problems} problems, {claims}."

@@ -1,0 +1,48 @@
+"""Pairwise wins need not be transitive."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from eet_bench.model.steps import Record
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Cycle(Record):
+    problem: str  # Empty for wins across the suite, and where there is only one problem.
+    algorithms: tuple[str, ...]  # Each beats the next, and the last beats the first.
+    entangled: tuple[str, ...]  # These and any others that lie on a cycle with them.
+
+    def __str__(self) -> str:
+        losers = (*self.algorithms[1:], self.algorithms[0])
+        wins = ", ".join(f"{a} beats {b}" for a, b in zip(self.algorithms, losers, strict=True))
+        where = f" on {self.problem}" if self.problem else ""
+        return f"The wins{where} form a cycle: {wins}. No order of them is true."
+
+
+def find_cycles(wins: Iterable[tuple[str, str]], problem: str) -> list[Cycle]:
+    """A shortest cycle for each group of algorithms that can all reach each other by wins."""
+    beaten: dict[str, list[str]] = defaultdict(list)
+    for winner, loser in wins:
+        beaten[winner].append(loser)
+    routes = {start: _routes(start, beaten) for start in list(beaten)}
+    cycles: list[Cycle] = []
+    for start, reached in routes.items():
+        if start in reached and not any(start in cycle.entangled for cycle in cycles):
+            group = tuple(name for name in routes if name in reached and start in routes[name])
+            shortest = min((routes[name][name] for name in group), key=len)
+            cycles.append(Cycle(problem=problem, algorithms=shortest, entangled=group))
+    return cycles
+
+
+def _routes(start: str, beaten: Mapping[str, list[str]]) -> dict[str, tuple[str, ...]]:
+    """For each algorithm within reach, the shortest chain of winners that leads to it."""
+    found: dict[str, tuple[str, ...]] = {}
+    pending = deque[tuple[str, ...]]([(start,)])
+    while pending:
+        route = pending.popleft()
+        for loser in beaten.get(route[-1], ()):
+            if loser not in found:
+                found[loser] = route
+                pending.append((*route, loser))
+    return found
