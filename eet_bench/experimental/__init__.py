@@ -1,0 +1,1 @@
+"""The Experimental layer: add runs until each verdict settles, with alpha held."""

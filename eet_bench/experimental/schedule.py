@@ -1,0 +1,44 @@
+"""After how many runs to look at the results."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from numbers import Integral
+
+from eet_bench.model.errors import InputError, describe
+
+# (min_runs, max_runs) -> the number of runs of each algorithm at each look
+Schedule = Callable[[int, int], Sequence[int]]
+
+MOST_LOOKS = 100
+
+
+def growing(min_runs: int, max_runs: int) -> list[int]:
+    """A quarter more runs each time, up to an eighth of `max_runs`."""
+    looks = [min_runs]
+    while looks[-1] < max_runs:
+        step = max(2, min(round(looks[-1] / 4), max_runs // 8))
+        looks.append(looks[-1] + step if looks[-1] + 1.5 * step <= max_runs else max_runs)
+    return looks
+
+
+def even(min_runs: int, max_runs: int) -> list[int]:
+    """Batches of `min_runs`."""
+    return [*range(min_runs, max_runs, min_runs), max_runs]
+
+
+SCHEDULES: dict[str, Schedule] = {"growing": growing, "even": even}
+
+
+def planned_looks(schedule: Schedule, min_runs: int, max_runs: int) -> tuple[int, ...]:
+    fix = f"Looks must be whole numbers that rise from at least 2 to max_runs ({max_runs})."
+    try:
+        looks = list(schedule(min_runs, max_runs))
+    except Exception as error:
+        raise InputError("schedule", f"the function raised {describe(error)}.", fix) from error
+    if len(looks) > MOST_LOOKS:
+        what = f"it has {len(looks)} looks, and the limit is {MOST_LOOKS}."
+        raise InputError("schedule", what, "Use larger batches; they cost few extra runs.")
+    whole = all(isinstance(look, Integral) for look in looks)
+    if not (whole and looks[-1:] == [max_runs] and all(a < b for a, b in pairwise([1, *looks]))):
+        raise InputError("schedule", f"the looks are {looks}.", fix)
+    return tuple(int(look) for look in looks)

@@ -1,0 +1,68 @@
+"""Is a candidate as good as a reference? A short sequential test, for judging many settings."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eet_bench.core.duels import Rules
+from eet_bench.core.samples import Samples
+from eet_bench.experimental.boundaries import boundaries
+from eet_bench.experimental.design import Arena
+from eet_bench.experimental.spending import pocock
+from eet_bench.model.runs import Procedure
+from eet_bench.model.samples import Sample
+
+LOOKS = (6, 12, 24)
+ByProblem = Mapping[str, Sample]
+
+
+@dataclass(frozen=True, slots=True)
+class Standard:
+    """A candidate meets it unless delta, against these runs, is below minus the margin."""
+
+    runs: ByProblem
+    margin: float
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    meets: bool
+    shown: bool  # If not, the runs ran out and the estimate decided.
+
+
+def screen(
+    sample: Callable[[int], Procedure[ByProblem]],
+    standards: Sequence[Standard],
+    arenas: Sequence[Arena],
+) -> Procedure[list[Judgement]]:
+    """`sample(n)` brings the candidate to n runs on each problem."""
+    judged: dict[int, Judgement] = {}
+    for look, runs in enumerate(LOOKS):
+        candidate = yield from sample(runs)
+        level = boundaries(LOOKS, pocock, 2).nominal(look, arenas[0].policy.alpha)
+        for index, standard in enumerate(standards):
+            if index in judged:
+                continue
+            root = Samples(
+                runs_a=_placed(candidate, standard, arenas),
+                runs_b=_placed(standard.runs, standard, arenas),
+                rules=Rules(maximize=True),
+            ).cliff
+            low, high = root.interval(level)
+            shown = low > -standard.margin or high < -standard.margin
+            if shown or runs == LOOKS[-1]:
+                judged[index] = Judgement(root.delta >= -standard.margin, shown)
+        if len(judged) == len(standards):
+            break
+    return [judged[index] for index in range(len(standards))]
+
+
+def _placed(runs: ByProblem, standard: Standard, arenas: Sequence[Arena]) -> Sample:
+    """Each run's net wins against the standard on its problem, so that problems can be pooled."""
+    parts = [
+        arena.policy.rules.net_wins(runs[arena.problem], standard.runs[arena.problem])
+        / len(standard.runs[arena.problem])
+        for arena in arenas
+    ]
+    return Sample.of(np.concatenate(parts))

@@ -1,0 +1,104 @@
+"""The stopping rule: given the samples at each look, which comparisons are settled?"""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from eet_bench.core.analysis import Analysis
+from eet_bench.core.comparison import Comparison
+from eet_bench.core.policy import Policy
+from eet_bench.core.recorder import Names
+from eet_bench.core.verdict import Verdict
+from eet_bench.experimental.design import Design
+from eet_bench.experimental.family import Family, Share
+from eet_bench.model.samples import Sample
+from eet_bench.model.steps import Step
+
+
+class StoppingRule:
+    def __init__(
+        self,
+        members: Sequence[Names],
+        policies: Mapping[str, Policy],
+        design: Design,
+        stage: str | None = None,
+    ) -> None:
+        self._policies, self._design, self._stage = policies, design, stage
+        self._family = Family(members, design)
+        self._steps: dict[Names, list[Step]] = {names: [design.step()] for names in members}
+        self._settled: dict[Names, Comparison] = {}
+        self._latest: dict[Names, tuple[Analysis, Share]] = {}
+        self._look = 0
+
+    @property
+    def open(self) -> list[Names]:
+        return [names for names in self._steps if names not in self._settled]
+
+    @property
+    def runs_wanted(self) -> int:
+        return self._design.looks[self._look]
+
+    @property
+    def cells_wanted(self) -> list[tuple[str, str]]:
+        """The (algorithm, problem) that some open comparison still needs."""
+        return list(dict.fromkeys((x, n.problem) for n in self.open for x in (n.a, n.b)))
+
+    def comparisons(self, warnings: Sequence[str] = ()) -> list[Comparison]:
+        """Every verdict. One that is still open stands as at the last look, with `warnings`."""
+        return [
+            self._settled.get(names) or self._conclude(names, warnings) for names in self._steps
+        ]
+
+    def look(self, sample_of: Callable[[str, str], Sample]) -> None:
+        """Take the next look. `sample_of(algorithm, problem)` has `runs_wanted` runs."""
+        samples = {cell: sample_of(*cell) for cell in self.cells_wanted}
+        analyses = [
+            Analysis(samples[n.a, n.problem], samples[n.b, n.problem], n, self._policies[n.problem])
+            for n in self.open
+        ]
+        shares = self._family.assess(self._look, analyses)
+        for analysis, share in zip(analyses, shares, strict=True):
+            self._judge(analysis, share)
+        self._look += 1
+
+    def _judge(self, analysis: Analysis, share: Share) -> None:
+        design, names, standing = self._design, analysis.names, share.standing
+        verdict = analysis.verdict(standing)
+        low, high = analysis.root.interval(standing.level)
+        precise = design.precision is None or (high - low) / 2 <= design.precision
+        last = self._look + 1 == len(design.looks)
+        stop = last or (verdict != "inconclusive" and precise)
+        step = Step(
+            node=f"look.{self._look + 1}",
+            choice="stop" if stop else "continue",
+            reason=_reason(verdict, precise=precise, last=last),
+            evidence={
+                "runs": self.runs_wanted,
+                "delta": analysis.root.delta,
+                "low": low,
+                "high": high,
+                "p_value": analysis.p_value,
+                "boundary": standing.level,
+                "equivalence_p": standing.equivalence_p,
+            },
+        )
+        self._steps[names].append(step)
+        self._latest[names] = analysis, share
+        analysis.policy.template.emit("look_taken", names, step)
+        if stop:
+            self._family.close(analysis, standing)
+            shortfall = (
+                f"The runs ran out before the effect size settled: the interval's half-width is "
+                f"{(high - low) / 2:.2f}, against precision = {design.precision}."
+            )
+            self._settled[names] = self._conclude(names, [] if precise else [shortfall])
+
+    def _conclude(self, names: Names, warnings: Sequence[str]) -> Comparison:
+        analysis, share = self._latest[names]
+        steps = [*self._steps[names], *self._family.step(names, share)]
+        return analysis.conclude(share.standing, steps=steps, warnings=warnings, stage=self._stage)
+
+
+def _reason(verdict: Verdict, *, precise: bool, last: bool) -> str:
+    if verdict == "inconclusive":
+        return "Nothing is shown, and no look is left." if last else "Nothing is shown yet."
+    shown = "Equivalence is shown" if verdict == "equivalent" else "A difference is shown"
+    return f"{shown}." if precise else f"{shown}, but the interval is wider than asked."
