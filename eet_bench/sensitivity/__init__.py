@@ -1,0 +1,1 @@
+"""The Sensitivity layer: is it better, or only better tuned?"""

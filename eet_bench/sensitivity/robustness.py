@@ -1,0 +1,44 @@
+"""What share of the schema's settings are good? From an even sample: TPE's trials cluster."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scipy import stats
+
+from eet_bench.experimental.design import Arena
+from eet_bench.experimental.screening import Judgement, Standard, screen
+from eet_bench.model.runs import Procedure, together
+from eet_bench.model.seeds import derive_seed
+from eet_bench.sensitivity.candidates import Candidate
+from eet_bench.sensitivity.space import Space
+
+
+@dataclass(frozen=True, slots=True)
+class Landscape:
+    sample: list[Candidate]
+    as_good_as_tuned: list[Judgement]
+    on_target: list[Judgement]
+
+
+def explore(
+    algorithm: str,
+    space: Space,
+    size: int,
+    standards: tuple[Standard, Standard],
+    arenas: Sequence[Arena],
+    seed: int,
+) -> Procedure[Landscape]:
+    """The standards are the algorithm's own tuned setting, and the common target."""
+    sample = [
+        Candidate(algorithm=algorithm, setting=x, arenas=arenas, stage=f"sample.{n}", seed=seed)
+        for n, x in enumerate(space.fill(size, derive_seed(seed, algorithm, "sample")), start=1)
+    ]
+    judged = yield from together([screen(x.reach, standards, arenas) for x in sample])
+    return Landscape(sample, [own for own, _ in judged], [common for _, common in judged])
+
+
+def share_meeting(judged: Sequence[Judgement], alpha: float) -> tuple[float, tuple[float, float]]:
+    """With Wilson's interval."""
+    test = stats.binomtest(sum(judgement.meets for judgement in judged), len(judged))
+    low, high = test.proportion_ci(1 - alpha, method="wilson")
+    return float(test.statistic), (float(low), float(high))

@@ -1,0 +1,123 @@
+"""Optuna, as a source of settings."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import optuna
+from optuna.distributions import (
+    BaseDistribution,
+    CategoricalDistribution,
+    FloatDistribution,
+    IntDistribution,
+)
+from optuna.trial import FrozenTrial, create_trial
+
+from eet_bench.model.errors import InputError, describe
+from eet_bench.model.runs import Setting
+from eet_bench.sensitivity.effort import SamplerChoice
+from eet_bench.sensitivity.space import Parameter, Space
+
+STARTUP_TRIALS = 10
+_FORBIDDEN_SCORE = 2.0  # Worse than any rank. NaN would teach the sampler nothing.
+_ASKS_PER_SETTING = 20
+
+
+def distribution(parameter: Parameter) -> BaseDistribution:
+    if parameter.kind == "choice":
+        return CategoricalDistribution(parameter.choices)
+    if parameter.kind == "int":
+        return IntDistribution(int(parameter.low), int(parameter.high), log=parameter.log)
+    return FloatDistribution(parameter.low, parameter.high, log=parameter.log)
+
+
+def frozen_trial(space: Space, setting: Setting, score: float, **extra: Any) -> FrozenTrial:
+    active = {p.name: distribution(p) for p in space.parameters if p.name in setting}
+    return create_trial(params=dict(setting), distributions=active, value=score, **extra)
+
+
+@contextmanager
+def quiet_optuna() -> Iterator[None]:
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        optuna.logging.set_verbosity(verbosity)
+
+
+def make_sampler(choice: SamplerChoice, seed: int) -> optuna.samplers.BaseSampler | None:
+    if choice == "qmc":
+        return None
+    with quiet_optuna():
+        if choice == "tpe":
+            return optuna.samplers.TPESampler(seed=seed, n_startup_trials=STARTUP_TRIALS)
+        if isinstance(choice, str):
+            return optuna.samplers.RandomSampler(seed=seed)
+        fix = "Give a class or a function that takes seed= and makes a new Optuna sampler."
+        try:
+            sampler = choice(seed=seed)
+        except Exception as error:
+            raise InputError("sampler", f"making it failed with {describe(error)}.", fix) from error
+    if not isinstance(sampler, optuna.samplers.BaseSampler):
+        raise InputError("sampler", f"it gave {sampler!r}, which is not a sampler.", fix)
+    return sampler
+
+
+class Proposer:
+    """Scores are ranks, which change as trials are added. So each batch gets a fresh study."""
+
+    def __init__(self, space: Space, choice: SamplerChoice, trials: int, seed: int) -> None:
+        self._space, self._sampler = space, make_sampler(choice, seed)
+        self._even = iter(space.fill(trials, seed))
+        # Each with the sampler's own notes on it, and whether it was allowed to run.
+        self._asked: list[tuple[Setting, dict[str, Any], bool]] = []
+        self._notes: dict[str, Any] = {}
+
+    def propose(self, amount: int, scores: Sequence[float]) -> list[Setting]:
+        """`scores` has one for each setting proposed so far. Lower is better."""
+        if self._sampler is None:
+            return [next(self._even) for _ in range(amount)]
+        storage, remaining = optuna.storages.InMemoryStorage(), iter(scores)
+        with quiet_optuna():
+            study = optuna.create_study(storage=storage, sampler=self._sampler, study_name="tuning")
+            study_id = storage.get_study_id_from_name("tuning")
+            for key, value in self._notes.items():
+                storage.set_study_system_attr(study_id, key, value)
+            study.add_trials(
+                frozen_trial(
+                    self._space,
+                    setting,
+                    next(remaining) if ran else _FORBIDDEN_SCORE,
+                    system_attrs=notes,
+                )
+                for setting, notes, ran in self._asked
+            )
+            settings = [self._ask(study) for _ in range(amount)]
+        self._notes = dict(storage.get_study_system_attrs(study_id))
+        return settings
+
+    def _ask(self, study: optuna.Study) -> Setting:
+        for _ in range(_ASKS_PER_SETTING):
+            trial = study.ask()
+            setting = self._space.setting(lambda p, trial=trial: _suggest(trial, p))  # type: ignore[misc]
+            allowed = self._space.allows(setting)
+            self._asked.append(
+                (setting, study.get_trials(deepcopy=False)[-1].system_attrs, allowed)
+            )
+            if allowed:
+                return setting
+            study.tell(trial, _FORBIDDEN_SCORE)
+        self._asked.append((next(self._even), {}, True))
+        return self._asked[-1][0]
+
+
+def _suggest(trial: optuna.Trial, parameter: Parameter) -> object:
+    name, low, high = parameter.name, parameter.low, parameter.high
+    if parameter.kind == "choice":
+        return trial.suggest_categorical(name, parameter.choices)
+    if parameter.kind == "int":
+        return trial.suggest_int(name, int(low), int(high), log=parameter.log)
+    return parameter.tidy(trial.suggest_float(name, low, high, log=parameter.log))
