@@ -1,0 +1,1 @@
+"""Optimisers and problems of every origin, behind one counted objective."""

@@ -1,0 +1,135 @@
+"""The counted problem. Every optimiser is measured here, outside its own code."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pymoo.core.problem import Problem
+
+from eet_bench.adapters.fronts import Archive
+from eet_bench.adapters.objective import Objective, Solutions
+from eet_bench.model.runs import BudgetSpent, RunResult
+from eet_bench.model.samples import Bools, Floats
+
+_EQUALITY_SLACK = 1e-4  # pymoo's, and the CEC competitions'.
+_VARIABLE_TYPES = {"real": float, "integer": int, "binary": bool, "permutation": int}
+
+
+class CountedProblem(Problem):  # type: ignore[misc]
+    """A pymoo problem that can also be called as a function. It raises once the budget is spent."""
+
+    def __init__(self, name: str, objective: Objective, budget: int | None) -> None:
+        self._objective = objective
+        super().__init__(
+            n_var=objective.n_var,
+            n_obj=objective.n_obj,
+            n_ieq_constr=objective.n_ieq_constr,
+            n_eq_constr=objective.n_eq_constr,
+            xl=objective.lower,
+            xu=objective.upper,
+            vars=getattr(objective.original, "vars", None),
+            vtype=_VARIABLE_TYPES[objective.encoding],
+        )
+        self.name = _Name(name)
+        self.encoding, self.maximize = objective.encoding, objective.maximize
+        self.budget, self.evaluations = budget, 0
+        self._sign = -1.0 if objective.maximize else 1.0
+        self._discarded = 0
+        self._trace: list[tuple[int, float]] = []
+        self._best_cost: float | None = None
+        self._least_violation: tuple[float, float] | None = None  # With its value.
+        self._archive = Archive() if objective.n_obj > 1 else None
+
+    def __call__(self, x: ArrayLike) -> Any:
+        """The value of one solution, or the values of a row each."""
+        return self._sign * self.cost(x)
+
+    def cost(self, x: ArrayLike) -> Any:
+        """As calling the problem, but negated if need be so that lower is always better."""
+        solutions = np.asarray(x)
+        if solutions.ndim not in (1, 2) or solutions.shape[-1] != self.n_var:
+            raise ValueError(f"a solution has {self.n_var} variables, but got {solutions.shape}")
+        costs = self.do(np.atleast_2d(solutions), ["F"])["F"]
+        costs = costs[:, 0] if self.n_obj == 1 else costs
+        return costs if solutions.ndim == 2 else costs[0] if self.n_obj > 1 else float(costs[0])
+
+    def do(self, X: Solutions, return_values_of: list[str], *_: Any, **__: Any) -> dict[str, Any]:
+        """pymoo's way in. A batch that passes the budget is scored up to the budget."""
+        room = len(X) if self.budget is None else self.budget - self.evaluations
+        if room <= 0 < len(X):
+            raise BudgetSpent
+        solutions, legal = self._objective.decode(np.asarray(X)[:room])
+        outputs = self._objective.evaluate(solutions)
+        costs = self._sign * np.asarray(outputs["F"], dtype=float).reshape(-1, self.n_obj)
+        if self.encoding == "permutation":
+            costs[~legal] = np.inf
+        self._observe(costs, self._violations(outputs, len(costs)), legal)
+        if room < len(X):
+            raise BudgetSpent
+        return outputs | {"F": costs}
+
+    def result(self) -> RunResult:
+        common: dict[str, Any] = {"evaluations": self.evaluations, "discarded": self._discarded}
+        if self._archive is not None and (front := self._archive.front(self._sign)):
+            return RunResult(status="ok", front=front, **common)
+        common["optimum"] = self._objective.optimum
+        if self._trace:
+            return RunResult(
+                status="ok", value=self._trace[-1][1], trace=tuple(self._trace), **common
+            )
+        if self._least_violation:
+            violation, cost = self._least_violation
+            value = self._sign * cost if self.n_obj == 1 else None
+            return RunResult(status="infeasible", value=value, violation=violation, **common)
+        error = "No solution was legal: each was out of bounds, malformed, or gave NaN."
+        return RunResult(status="invalid", error=error, **common)
+
+    def _violations(self, outputs: dict[str, Any], rows: int) -> Floats:
+        total = np.zeros(rows)
+        if self.n_ieq_constr:
+            total += np.maximum(np.reshape(outputs["G"], (rows, -1)), 0).sum(axis=1)
+        if self.n_eq_constr:
+            excess = np.abs(np.reshape(outputs["H"], (rows, -1))) - _EQUALITY_SLACK
+            total += np.maximum(excess, 0).sum(axis=1)
+        return total
+
+    def _observe(self, costs: Floats, violations: Floats, legal: Bools) -> None:
+        first = self.evaluations + 1
+        self.evaluations += len(costs)
+        legal = legal & ~np.isnan(costs).any(axis=1) & ~np.isnan(violations)
+        self._discarded += len(costs) - int(legal.sum())
+        feasible = legal & (violations == 0)
+        if self._archive is not None:
+            self._archive.add(costs[feasible])
+        else:
+            hopeful = (
+                feasible if self._best_cost is None else feasible & (costs[:, 0] < self._best_cost)
+            )
+            for row in np.flatnonzero(hopeful).tolist():
+                if self._best_cost is None or costs[row, 0] < self._best_cost:
+                    self._best_cost = float(costs[row, 0])
+                    self._trace.append((first + row, self._sign * self._best_cost))
+        if not self._trace and (behind := np.flatnonzero(legal & ~feasible)).size:
+            row = behind[np.argmin(violations[behind])]
+            found = min(float(violations[row]), np.finfo(float).max), float(costs[row, 0])
+            self._least_violation = min(found, self._least_violation or found)
+
+    def __getattr__(self, attribute: str) -> Any:
+        if attribute.startswith("_"):
+            raise AttributeError(attribute)
+        return getattr(self._objective.original, attribute)
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        return self  # A copy would count for itself, and so evaluate for free.
+
+    def __str__(self) -> str:
+        return str(self.name)
+
+
+class _Name(str):
+    """Users read `problem.name`, and pymoo calls it."""
+
+    __slots__ = ()
+
+    def __call__(self) -> str:
+        return str(self)

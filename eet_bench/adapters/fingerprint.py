@@ -1,0 +1,108 @@
+"""A hash of what a generator or a problem is, the same in every process."""
+
+import hashlib
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, is_dataclass
+from functools import partial
+from pathlib import PurePath
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
+
+import numpy as np
+
+from eet_bench.adapters.loading import Reference, is_library, module_digest
+from eet_bench.model.seeds import digest
+
+_CLASS_NOISE = {"__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "_abc_impl"}
+_CLASS_NOISE |= {"__slotnames__", "__static_attributes__", "__annotations__"}
+
+
+def fingerprint(value: object) -> str:
+    return digest(_Outline().of(value))
+
+
+class _Outline:
+    """Turns objects, closures and classes into JSON values, following what they refer to."""
+
+    def __init__(self) -> None:
+        self._open: list[int] = []
+
+    def of(self, value: object) -> object:
+        if value is None or isinstance(value, bool | int | float | str):
+            return value
+        if id(value) in self._open:
+            return ["cycle", self._open.index(id(value))]
+        self._open.append(id(value))
+        try:
+            return self._compound(value)
+        finally:
+            self._open.pop()
+
+    def _compound(self, value: object) -> object:
+        if isinstance(value, Reference):
+            return value.fingerprint
+        if isinstance(value, bytes | complex | PurePath | range):
+            return repr(value)
+        if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+            return [value.shape, hashlib.sha256(value.astype("<f8").tobytes()).hexdigest()]
+        if isinstance(value, np.ndarray | np.generic):
+            return self.of(value.tolist())
+        if isinstance(value, Mapping):
+            return sorted(([self.of(k), self.of(v)] for k, v in value.items()), key=str)
+        if isinstance(value, list | tuple):
+            return [self.of(item) for item in value]
+        if isinstance(value, set | frozenset):
+            return sorted((self.of(item) for item in value), key=str)
+        if isinstance(value, ModuleType):
+            return value.__name__ if is_library(value) else module_digest(value, "globals")
+        if isinstance(value, CodeType):
+            return [
+                value.co_code.hex(),
+                value.co_names,
+                value.co_varnames,
+                self.of(value.co_consts),
+            ]
+        if isinstance(value, partial):
+            return self.of((value.func, value.args, value.keywords))
+        if isinstance(value, MethodType):
+            return self.of((value.__func__, value.__self__))
+        if isinstance(value, property):
+            return self.of(value.fget)
+        if isinstance(value, type | FunctionType | BuiltinFunctionType):
+            return self._definition(value)
+        return self._instance(value)
+
+    def _definition(self, value: type | FunctionType | BuiltinFunctionType) -> object:
+        module = sys.modules.get(value.__module__ or "builtins")
+        closure = [cell.cell_contents for cell in getattr(value, "__closure__", None) or ()]
+        if isinstance(value, BuiltinFunctionType) or (module and is_library(module)):
+            return [module and module_digest(module, ""), value.__qualname__, self.of(closure)]
+        if isinstance(value, type):
+            members = {k: v for k, v in vars(value).items() if k not in _CLASS_NOISE}
+            return self.of((value.__bases__, members))
+        used = {n: value.__globals__[n] for n in _names(value.__code__) if n in value.__globals__}
+        return self.of((value.__code__, value.__defaults__, value.__kwdefaults__, closure, used))
+
+    def _instance(self, value: object) -> object:
+        if wrapped := getattr(value, "__wrapped__", None):
+            return self.of(wrapped)
+        if is_dataclass(value) and type(value).__module__.startswith("eet_bench."):
+            # By name, not by version: an upgrade of the harness keeps stored runs.
+            compared = {f.name: getattr(value, f.name) for f in fields(value) if f.compare}
+            return [
+                type(value).__name__,
+                self.of({k: v for k, v in compared.items() if v is not None}),
+            ]
+        try:
+            state = [*value.__reduce_ex__(4)[1:]]
+        except Exception:  # An open file or a lock says nothing of how results come out.
+            state = []
+        parts = [list(part) if isinstance(part, Iterator) else part for part in state]
+        return self.of((type(value), parts))
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)

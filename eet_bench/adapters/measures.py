@@ -1,0 +1,110 @@
+"""What is measured of a run. All measures come from what is stored, so none needs a new run."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from eet_bench.adapters.indicators import FrontScale
+from eet_bench.model.runs import RunResult
+from eet_bench.model.samples import Sample
+
+MeasureName = Literal[
+    "value",
+    "error",
+    "success",
+    "time_to_target",
+    "area",
+    "log_area",
+    "seconds",
+    "hypervolume",
+    "igd_plus",
+]
+
+TITLES: dict[str, str] = {
+    "value": "final value",
+    "error": "error to the optimum",
+    "success": "success in reaching the target",
+    "time_to_target": "evaluations to the target",
+    "area": "mean of the best-so-far curve",
+    "log_area": "mean log10 error of the best-so-far curve",
+    "seconds": "seconds per run",
+    "hypervolume": "hypervolume",
+    "igd_plus": "IGD+",
+}
+_LOG_FLOOR = 1e-8
+_NOT_YET_FEASIBLE = float(np.finfo(float).max)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Measure:
+    name: MeasureName = "value"
+    objective_maximized: bool = False
+    budget: int | None = None
+    cutoff: int | None = None  # Score the runs as if this had been their budget.
+    optimum: float | None = None  # The user's, where a run does not carry its own.
+    target: float | None = None
+    target_error: float | None = None
+    scale: FrontScale | None = None
+
+    @property
+    def maximize(self) -> bool:
+        if self.name in ("value", "area"):
+            return self.objective_maximized
+        return self.name in ("success", "hypervolume")
+
+    def __call__(self, results: Sequence[RunResult]) -> Sample:
+        scored = [self._score(result) for result in results]
+        values, violations, censored = np.array(scored, dtype=float).reshape(-1, 3).T
+        returned = [result.value for result in results if not result.failed]
+        truth_values = self.name == "value" and all(isinstance(x, bool) for x in returned)
+        return Sample(values, violations, censored > 0, truth_values or self.name == "success")
+
+    def error_of(self, value: float, result: RunResult) -> float:
+        optimum = result.optimum if self.optimum is None else self.optimum
+        assert optimum is not None
+        return optimum - value if self.objective_maximized else value - optimum
+
+    def _score(self, result: RunResult) -> tuple[float, float, bool]:
+        """The value, the violation, and whether the value is censored."""
+        if result.failed:
+            return math.nan, math.inf, False
+        trace, value, violation = result.trace, result.value, result.violation
+        if self.cutoff is not None:
+            trace = trace[: bisect_right(trace, (self.cutoff, math.inf))]
+            value, violation = (trace[-1][1], 0.0) if trace else (None, _NOT_YET_FEASIBLE)
+        horizon = self.cutoff or self.budget or result.evaluations or 0
+        if self.name == "success":
+            return not violation and value is not None and self._reaches(value, result), 0, False
+        if self.name == "time_to_target":
+            arrival = next((at for at, found in trace if self._reaches(found, result)), None)
+            return (horizon, 0, True) if arrival is None else (arrival, 0, False)
+        if violation:
+            return math.nan if value is None or self.name != "value" else value, violation, False
+        if self.scale and self.name in ("hypervolume", "igd_plus"):
+            indicator = (
+                self.scale.hypervolume if self.name == "hypervolume" else self.scale.igd_plus
+            )
+            return indicator(result.front), 0, False
+        if self.name == "seconds":
+            return result.seconds, 0, False
+        assert value is not None
+        if self.name in ("area", "log_area") and trace:
+            return self._area(trace, horizon, result), 0, False
+        return (value if self.name == "value" else self.error_of(value, result)), 0, result.censored
+
+    def _reaches(self, value: float, result: RunResult) -> bool:
+        if self.target is None:
+            assert self.target_error is not None
+            return self.error_of(value, result) <= self.target_error
+        return value >= self.target if self.objective_maximized else value <= self.target
+
+    def _area(self, trace: Sequence[tuple[int, float]], horizon: int, result: RunResult) -> float:
+        starts = [1, *(at for at, _ in trace[1:]), horizon + 1]
+        heights = [value for _, value in trace]
+        if self.name == "log_area":
+            heights = [math.log10(max(self.error_of(x, result), _LOG_FLOOR)) for x in heights]
+        return float(np.diff(starts) @ heights) / horizon

@@ -1,0 +1,48 @@
+"""A problem as the harness sees it, whatever its origin."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eet_bench.model.samples import Bools, Floats
+
+Encoding = Literal["real", "integer", "binary", "permutation"]
+Solutions = NDArray[Any]  # A row each.
+
+_BOUND_SLACK = 1e-12  # Of the range: normalising and back can land a rounding error outside.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Objective:
+    # Returns pymoo's outputs by name: "F", and "G" (<= 0) and "H" (= 0) if constrained.
+    evaluate: Callable[[Solutions], dict[str, Any]]
+    n_var: int
+    lower: Floats | None
+    upper: Floats | None
+    encoding: Encoding = "real"
+    n_obj: int = 1
+    n_ieq_constr: int = 0
+    n_eq_constr: int = 0
+    maximize: bool = False
+    optimum: float | None = None
+    best_solution: Floats | None = None
+    original: object = None  # Operators may read its attributes, such as a table of distances.
+
+    def decode(self, solutions: Solutions) -> tuple[Solutions, Bools]:
+        """The solutions as the objective takes them, and which of them are legal."""
+        if solutions.dtype == object:  # Mixed or structured variables, which only the user knows.
+            return solutions, np.ones(len(solutions), dtype=bool)
+        if self.encoding == "permutation":
+            legal = (np.sort(solutions, axis=1) == np.arange(self.n_var)).all(axis=1)
+            return np.where(legal[:, None], solutions, np.arange(self.n_var)).astype(int), legal
+        legal = np.isfinite(solutions).all(axis=1)
+        if self.encoding != "real" and solutions.dtype.kind == "f":
+            solutions = np.rint(np.where(legal[:, None], solutions, 0)).astype(int)
+        if self.lower is not None and self.upper is not None:
+            slack = _BOUND_SLACK * (self.upper - self.lower)
+            inside = (solutions >= self.lower - slack) & (solutions <= self.upper + slack)
+            legal = legal & inside.all(axis=1)
+        return solutions, np.asarray(legal)

@@ -1,0 +1,43 @@
+"""What the harness needs of an optimiser."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Task:
+    """What one run is given."""
+
+    seed: int
+    run: int
+    problem: Any  # A counted problem; or any other object, as the user gave it; or None.
+    budget: int | None
+    params: Mapping[str, Any]
+    where: str  # The place of the parameters in the config, for messages.
+
+
+class Optimiser(Protocol):
+    def check(self, task: Task) -> None:
+        """Raise InputError if the run could not start. Evaluates nothing."""
+
+    def settings(self, task: Task) -> dict[str, object]:
+        """Every setting in effect, defaults included, by dotted name."""
+
+    def run(self, task: Task) -> object:
+        """The result, which is ignored if the run evaluated the counted problem."""
+
+
+class RunFailedError(Exception):
+    """A run failed in a way that the message explains without a traceback."""
+
+
+def flatten(params: Mapping[str, Any], prefix: str = "") -> dict[str, object]:
+    flat: dict[str, object] = {}
+    for key, value in params.items():
+        if isinstance(value, dict):
+            flat |= flatten(value, f"{prefix}{key}.")
+        else:
+            name = prefix.removesuffix(".") if key == "use" and prefix else prefix + key
+            flat[name] = getattr(value, "text", value)
+    return flat

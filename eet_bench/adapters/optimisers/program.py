@@ -1,0 +1,163 @@
+"""An external program, started from an argument list and never through a shell."""
+
+import hashlib
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from eet_bench.adapters.optimisers.base import RunFailedError, Task, flatten
+from eet_bench.model.errors import InputError, suggest
+from eet_bench.model.seeds import derive_seed
+
+# irace passes a configuration's number, an instance's number, the seed and the instance.
+IRACE_ARGUMENTS = ("{configuration}", "{instance_id}", "{seed}", "{instance}", "{params}")
+
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([\w.]+)\}")
+_NUMBER = re.compile(
+    r"(?<![\w.])[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?|inf(?:inity)?|nan)(?!\w)", re.I
+)
+_SHOWN_OUTPUT = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Program:
+    command: tuple[str, ...]
+    pattern: str | None  # Its first group, at its last match, is the result.
+    switches: Mapping[str, str]  # From an irace file: what precedes each parameter's value.
+    irace: bool
+    file_hashes: tuple[str, ...]  # So that a rebuilt program's runs are made again.
+    folder: Path = field(compare=False)
+
+    def check(self, task: Task) -> None:
+        where = task.where.removesuffix(".params")
+        if hasattr(task.problem, "evaluations"):
+            what = f"a program cannot evaluate {task.problem}, which lives in Python."
+            raise InputError(where, what, 'Give the problem as instance = "path or name" instead.')
+        self._arguments(task)
+        if not any("{seed}" in argument for argument in self.command):
+            fix = "Put {seed} among its arguments, so that runs differ and can be repeated."
+            raise InputError(where, "the command is not given the seed.", fix)
+        text = " ".join(self.command)
+        for name in flatten(task.params):
+            if "{params}" not in self.command and f"{{{name}}}" not in text:
+                what = f"the command never receives the parameter '{name}'."
+                raise InputError(where, what, f'Put "{{{name}}}" or "{{params}}" in it.')
+
+    def settings(self, task: Task) -> dict[str, object]:
+        return {"use": shlex.join(self.command)} | flatten(task.params)
+
+    def run(self, task: Task) -> float:
+        arguments = self._arguments(task)
+        try:
+            done = subprocess.run(
+                arguments,
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                check=False,
+            )
+        except OSError as error:
+            raise self._failure(
+                f"The program could not start: {error.strerror}.", arguments
+            ) from None
+        output = done.stdout.decode(errors="replace")
+        both = output + done.stderr.decode(errors="replace")
+        if done.returncode:
+            raise self._failure(how_it_ended(done.returncode), arguments, both)
+        if (value := self._read(output)) is None:
+            expected = (
+                f"match for {self.pattern!r}" if self.pattern else "single number on its last line"
+            )
+            what = f"The program's output has no {expected}. Print one, or set pattern to a regex."
+            raise self._failure(what, arguments, both)
+        return value
+
+    def _read(self, output: str) -> float | None:
+        if self.pattern:
+            matches = list(re.finditer(self.pattern, output, re.MULTILINE))
+            output = matches[-1][1] or "" if matches else ""
+        numbers = _NUMBER.findall(output.strip().rpartition("\n")[2])
+        if len(numbers) == 1 or (self.irace and len(numbers) == 2):  # The second is a time.
+            return float(numbers[0].lower().replace("d", "e"))
+        return None
+
+    def _arguments(self, task: Task) -> list[str]:
+        where = task.where.removesuffix(".params")
+        params = {name: _text(value) for name, value in flatten(task.params).items()}
+        values = params | {"seed": str(task.seed), "run": str(task.run)}
+        values["configuration"] = str(derive_seed(params))
+        if task.budget is not None:
+            values["budget"] = str(task.budget)
+        if task.problem is not None:
+            values = {k: _text(v) for k, v in vars(task.problem).items()} | values
+
+        def fill(match: re.Match[str]) -> str:
+            if match[1] is None:
+                return match[0][0]
+            if match[1] not in values:
+                fix = suggest(match[1], values) + " A brace itself is written twice."
+                raise InputError(where, f"there is no value for {match[0]}.", fix)
+            return values[match[1]]
+
+        arguments = [find_program(self.command[0], self.folder, where)]
+        for argument in self.command[1:]:
+            if argument != "{params}":
+                arguments.append(_PLACEHOLDER.sub(fill, argument))
+                continue
+            for name, value in params.items():
+                *words, last = re.split(r"\s+", self.switches.get(name, f"--{name} ").lstrip())
+                arguments += [
+                    *words,
+                    *(shlex.split(last + value) if self.irace else [last + value]),
+                ]
+        return arguments
+
+    def _failure(self, what: str, arguments: list[str], output: str = "") -> RunFailedError:
+        return RunFailedError(
+            f"{what}\nTo run it again, in {self.folder}:\n  {shlex.join(arguments)}\n"
+            f"Its output:\n{output[-_SHOWN_OUTPUT:].rstrip() or '(none)'}"
+        )
+
+
+def _text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def find_program(name: str, folder: Path, where: str) -> str:
+    beside = folder / name
+    if beside.is_file():
+        if not os.access(beside, os.X_OK):
+            fix = f'Run chmod +x on it, or name its interpreter first, as in ["python", "{name}"].'
+            raise InputError(where, f"{name} is not executable.", fix)
+        return str(beside.absolute())
+    if name == "{python}":
+        return sys.executable
+    if found := shutil.which(name):
+        return found
+    raise InputError(where, f"there is no program '{name}'.", f"Looked in {folder} and on PATH.")
+
+
+def hash_files(words: list[str], folder: Path) -> tuple[str, ...]:
+    """Of each word that names a file."""
+    hashes = []
+    for path in (folder / word for word in words):
+        if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a word that is too long)
+            with path.open("rb") as file:
+                hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return tuple(hashes)
+
+
+def how_it_ended(code: int) -> str:
+    if code >= 0:
+        return f"The process exited with status {code}."
+    name = {member.value: member.name for member in signal.Signals}.get(-code, f"signal {-code}")
+    return (
+        f"The process was killed by {name}{', perhaps for lack of memory' * (name == 'SIGKILL')}."
+    )

@@ -1,0 +1,123 @@
+"""pymoo's algorithms, by class or as ready objects."""
+
+import copy
+import inspect
+from dataclasses import dataclass
+from functools import cache, partial
+from math import comb
+from typing import Any
+
+import numpy as np
+from pymoo.core.algorithm import Algorithm
+from pymoo.core.termination import NoTermination
+from pymoo.core.variable import Variable
+from pymoo.termination.max_eval import MaximumFunctionCallTermination
+from pymoo.util.ref_dirs import get_reference_directions
+
+from eet_bench.adapters.counting import CountedProblem
+from eet_bench.adapters.optimisers.base import Task
+from eet_bench.adapters.optimisers.pymoo_operators import FunctionMutation, operators_for
+from eet_bench.adapters.options import build_all, construct, load, required, title_of
+from eet_bench.model.errors import InputError
+
+_REFERENCE_DIRECTIONS = 100
+_IDLE_GENERATIONS = 1000  # Without an evaluation, after which the algorithm has clearly stopped.
+_NOT_SETTINGS = {"output", "display", "callback", "evaluator", "termination", "history", "data"}
+_NOT_SETTINGS |= {"name", "problem", "seed", "verbose", "save_history", "is_initialized", "vtype"}
+
+
+@dataclass(frozen=True)
+class PymooOptimiser:
+    target: object  # A class, a reference to one, or an object.
+
+    def check(self, task: Task) -> None:
+        title = title_of(self.target)
+        if not isinstance(task.problem, CountedProblem):
+            fix = 'Add a table such as [problems.sphere] with use = "pymoo:sphere".'
+            raise InputError(task.where, f"{title} needs a problem to optimise.", fix)
+        if task.budget is None:
+            fix = "Add a line such as budget = 10000 at the top: objective evaluations per run."
+            raise InputError(task.where, f"{title} needs a budget.", fix)
+        algorithm = self._build(task)
+        single = any(".soo." in cls.__module__ for cls in type(algorithm).__mro__)
+        if single and task.problem.n_obj > 1:
+            what = f"{title} is for one objective, but {task.problem} has {task.problem.n_obj}."
+            raise InputError(task.where, what, "Use an algorithm such as pymoo:NSGA2.")
+
+    def settings(self, task: Task) -> dict[str, object]:
+        algorithm = self._build(task)
+        return {"use": type(algorithm).__name__} | _attributes(algorithm, "", depth=3)
+
+    def run(self, task: Task) -> None:
+        algorithm, problem = self._build(task), task.problem
+        # Some algorithms pace themselves by this. The counted problem makes the stop exact.
+        limit = MaximumFunctionCallTermination(task.budget) if task.budget else NoTermination()
+        algorithm.setup(problem, termination=limit, seed=task.seed, verbose=False)
+        idle = 0
+        while algorithm.has_next() and idle < _IDLE_GENERATIONS:
+            before = problem.evaluations
+            algorithm.next()
+            idle = idle + 1 if problem.evaluations == before else 0
+
+    def _build(self, task: Task) -> Algorithm:
+        target = load(self.target)
+        if inspect.isclass(target):
+            # The copy matters: default operators are shared by every instance of a class.
+            return copy.deepcopy(construct(target, self._options(target, task), task.where))
+        if task.params:
+            fix = "Give the class instead, such as GA or 'pymoo:GA', with all of its options."
+            raise InputError(task.where, "a ready-made object cannot take parameters.", fix)
+        if target.problem is not None or target.is_initialized:
+            what = "this object has been set up or run, so every seed would give one result."
+            raise InputError(task.where, what, f"Pass a new {title_of(target)}(...).")
+        return copy.deepcopy(target)
+
+    def _options(self, cls: type, task: Task) -> dict[str, Any]:
+        options, problem = build_all(task.params, task.where), task.problem
+        own_options = inspect.signature(cls).parameters
+        mutation = options.get("mutation")
+        if inspect.isfunction(mutation) or isinstance(mutation, partial):
+            options["mutation"] = FunctionMutation(mutation)
+        if "ref_dirs" in own_options and "ref_dirs" not in options:
+            size = options.get("pop_size", _REFERENCE_DIRECTIONS)
+            size = size if isinstance(size, int) else _REFERENCE_DIRECTIONS
+            options["ref_dirs"] = _directions(problem.n_obj, size)
+        for key in options.keys() & {"ref_dirs", "ref_points"}:
+            options[key] = np.array(options[key], dtype=float)
+        if missing := set(required(cls)) - options.keys():
+            what = f"{cls.__name__} needs a value for '{min(missing)}'."
+            raise InputError(task.where, what, "Add it to params.")
+        mates = "mutation" in own_options or any(b.__name__ in ("GA", "NSGA2") for b in cls.__mro__)
+        if mates and cls.__name__ != "BGA":
+            return operators_for(problem.encoding) | options
+        if problem.encoding == "permutation" and "sampling" not in options:
+            what = f"{cls.__name__} cannot search the permutations of {problem}."
+            raise InputError(task.where, what, "Use pymoo:GA, which gets suitable operators.")
+        return options
+
+
+@cache
+def _directions(objectives: int, at_most: int) -> Any:
+    """The finest even grid of directions that the population can cover."""
+    partitions = 1
+    while objectives > 1 and comb(partitions + objectives, objectives - 1) <= at_most:
+        partitions += 1
+    return get_reference_directions("das-dennis", objectives, n_partitions=partitions)
+
+
+def _attributes(owner: object, prefix: str, depth: int) -> dict[str, object]:
+    found: dict[str, object] = {}
+    for key, value in vars(owner).items():
+        if key in _NOT_SETTINGS or key.startswith("_") or value is None:
+            continue
+        plain = value.value if isinstance(value, Variable) else value
+        if isinstance(plain, str | int | float):
+            found[prefix + key] = plain
+        elif key in ("mating", "initialization"):  # Users give their members as options.
+            found |= _attributes(plain, prefix, depth)
+        elif inspect.isroutine(plain):
+            found[prefix + key] = plain.__name__
+        elif hasattr(plain, "do") and depth:
+            found[prefix + key] = type(plain).__name__
+            found |= _attributes(plain, f"{prefix}{key}.", depth - 1)
+    return found

@@ -1,0 +1,60 @@
+"""BBOB and PBO functions, through ioh."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from eet_bench.adapters.objective import Objective, Solutions
+from eet_bench.adapters.problems.base import ProblemSource
+from eet_bench.model.errors import InputError, describe
+
+SUITES = {"bbob": 24, "pbo": 25}  # How many functions each has.
+
+
+def import_ioh(where: str) -> Any:
+    try:
+        import ioh
+    except ImportError:
+        fix = "Install it with: pip install ioh"
+        raise InputError(where, "these problems need the optional package ioh.", fix) from None
+    return ioh
+
+
+@dataclass(frozen=True, kw_only=True)
+class IohProblem(ProblemSource):
+    suite: Literal["bbob", "pbo"]
+    function: int
+    dimension: int
+    instances: tuple[int, ...]
+    version: str
+    where: str = field(compare=False)
+
+    @property
+    def has_instances(self) -> bool:
+        return len(self.instances) > 1
+
+    def build(self, run: int) -> Objective:
+        ioh, real = import_ioh(self.where), self.suite == "bbob"
+        instance = self.instances[(run - 1) % len(self.instances)]
+        kind = ioh.ProblemClass.BBOB if real else ioh.ProblemClass.PBO
+        try:
+            problem = ioh.get_problem(self.function, instance, self.dimension, kind)
+        except (ValueError, TypeError) as error:
+            what = f"ioh refuses f{self.function} in {self.dimension} dimensions: {describe(error)}"
+            raise InputError(self.where, what, "Choose another dimension.") from None
+
+        def evaluate(solutions: Solutions) -> dict[str, Any]:
+            return {"F": np.array(problem(solutions.astype(float if real else int).tolist()))}
+
+        optimum = float(problem.optimum.y)
+        return Objective(
+            evaluate=evaluate,
+            n_var=self.dimension,
+            lower=np.array(problem.bounds.lb, dtype=float),
+            upper=np.array(problem.bounds.ub, dtype=float),
+            encoding="real" if real else "binary",
+            maximize=not real,
+            optimum=optimum if np.isfinite(optimum) else None,
+            best_solution=np.array(problem.optimum.x) if real else None,
+        )

@@ -1,0 +1,54 @@
+"""Multidimensional knapsack instances in OR-Library's mknap format."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from eet_bench.adapters.objective import Objective, Solutions
+from eet_bench.adapters.problems.base import ProblemSource
+from eet_bench.adapters.problems.tokens import Numbers
+from eet_bench.model.samples import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Knapsack(ProblemSource):
+    profits: Floats
+    weights: Floats  # A row for each constraint.
+    capacities: Floats
+    optimum: float | None
+
+    def build(self, run: int) -> Objective:
+        n = len(self.profits)
+        return Objective(
+            evaluate=self._evaluate,
+            n_var=n,
+            lower=np.zeros(n),
+            upper=np.ones(n),
+            encoding="binary",
+            n_ieq_constr=len(self.capacities),
+            maximize=True,
+            optimum=self.optimum,
+            original=self,
+        )
+
+    def _evaluate(self, chosen: Solutions) -> dict[str, Any]:
+        # Rounded, so that one set of items has one profit however the sum was ordered.
+        profits = np.round(chosen @ self.profits, 9)
+        return {"F": profits, "G": np.round(chosen @ self.weights.T - self.capacities, 9)}
+
+
+def parse_knapsacks(text: str, file: str) -> list[Knapsack]:
+    numbers = Numbers(enumerate(text.split("\n"), start=1), file)
+    amount = 1 if numbers.on_this_line() == 3 else numbers.size("the number of problems")
+    problems = []
+    for index in range(1, amount + 1):
+        whose = f"problem {index}'s"
+        items, constraints = numbers.size(f"{whose} items"), numbers.size(f"{whose} constraints")
+        optimum = float(numbers.take(1, f"{whose} optimum")[0])  # 0 stands for unknown.
+        profits = numbers.take(items, f"{whose} profits")
+        weights = numbers.take(items * constraints, f"{whose} weights").reshape(constraints, items)
+        capacities = numbers.take(constraints, f"{whose} capacities")
+        problems.append(Knapsack(profits, weights, capacities, optimum or None))
+    numbers.expect_end()
+    return problems

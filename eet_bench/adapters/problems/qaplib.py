@@ -1,0 +1,42 @@
+"""Quadratic assignment instances in QAPLIB's format: a size, then two matrices."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from eet_bench.adapters.objective import Objective, Solutions
+from eet_bench.adapters.problems.base import ProblemSource
+from eet_bench.adapters.problems.tokens import Numbers
+from eet_bench.model.samples import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment(ProblemSource):
+    flows: Floats
+    distances: Floats
+
+    def build(self, run: int) -> Objective:
+        n = len(self.flows)
+        return Objective(
+            evaluate=self._costs,
+            n_var=n,
+            lower=np.zeros(n),
+            upper=np.full(n, n - 1.0),
+            encoding="permutation",
+            original=self,
+        )
+
+    def _costs(self, orders: Solutions) -> dict[str, Any]:
+        return {"F": np.array([(self.flows * self.distances[p][:, p]).sum() for p in orders])}
+
+
+def parse_qaplib(text: str, file: str) -> Assignment:
+    numbers = Numbers(enumerate(text.split("\n"), start=1), file)
+    with_best_value = numbers.on_this_line() == 2
+    n = numbers.size("the size")
+    if with_best_value:
+        numbers.take(1, "the best value")
+    first, second = (numbers.take(n * n, f"the {x} matrix") for x in ("first", "second"))
+    numbers.expect_end()
+    return Assignment(first.reshape(n, n), second.reshape(n, n))

@@ -1,0 +1,54 @@
+"""A seeded shift and rotation, since an optimum at the centre or on a bound flatters operators."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from eet_bench.adapters.objective import Objective, Solutions
+from eet_bench.adapters.problems.base import ProblemSource
+from eet_bench.model.errors import InputError
+
+_EDGE = 0.1  # Of each range: the optimum is kept this far from the bounds.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transformed(ProblemSource):
+    source: ProblemSource
+    shift: bool
+    rotate: bool
+    instances: tuple[int, ...]  # Each is the seed of one transformation.
+    where: str = field(compare=False)
+
+    @property
+    def has_instances(self) -> bool:
+        return len(self.instances) > 1
+
+    def build(self, run: int) -> Objective:
+        plain = self.source.build(run)
+        if not (isinstance(plain, Objective) and plain.encoding == "real"):
+            what = "only a problem of real variables can be shifted or rotated."
+            raise InputError(self.where, what, "Remove shift and rotate.")
+        lower, upper = plain.lower, plain.upper
+        if lower is None or upper is None or not np.isfinite(upper - lower).all():
+            raise InputError(self.where, "a shift or rotation needs bounds.", "Give finite bounds.")
+        width = np.where(upper > lower, upper - lower, 1.0)
+        known = plain.best_solution
+        anchor = np.full(plain.n_var, 0.5) if known is None else (known - lower) / width
+        rng = np.random.default_rng(self.instances[(run - 1) % len(self.instances)])
+        moved = rng.uniform(_EDGE, 1 - _EDGE, plain.n_var)
+        centre = moved if self.shift else anchor
+        rotation = None
+        if self.rotate:  # With the signs fixed like this, it is uniform over rotations.
+            q, r = np.linalg.qr(rng.normal(size=(plain.n_var, plain.n_var)))
+            rotation = q * np.sign(np.diag(r))
+
+        def evaluate(solutions: Solutions) -> dict[str, Any]:
+            offsets = (solutions - lower) / width - centre
+            unit = anchor + (offsets if rotation is None else offsets @ rotation)
+            # Mirrored back inside: some functions, such as Schwefel's, do better out of bounds.
+            return plain.evaluate(lower + (upper - lower) * np.abs((unit + 1) % 2 - 1))
+
+        if known is None:
+            return replace(plain, evaluate=evaluate, optimum=None)
+        return replace(plain, evaluate=evaluate, best_solution=lower + width * centre)
