@@ -1,0 +1,69 @@
+"""The CEC competitions' files: NAME_function_dimension, with a row for each checkpoint."""
+
+import re
+
+import numpy as np
+
+from eet_bench.model.errors import InputError
+from eet_bench.model.samples import Sample
+from eet_bench.readers.framing import NoTableError
+from eet_bench.readers.names import is_run_label
+from eet_bench.readers.options import Reading
+from eet_bench.readers.pieces import Piece, Runs
+from eet_bench.readers.table import Table
+
+_NAME = re.compile(r"(.+)_F?(\d+)_D?(\d+)D?", re.IGNORECASE)
+_CHECKPOINTS = (11, 14, 16)  # By year. 2022's files add a row of evaluations to their 16.
+_FEWEST_RUNS = 20
+
+
+def read_cec(table: Table, reading: Reading) -> Piece | None:
+    """None if the table is not one of these."""
+    columns = [column for column in table.columns if column.numeric]
+    if reading.options.layout or any(c.name and not is_run_label(c.name) for c in columns):
+        return None
+    name = _NAME.fullmatch(table.title)
+    is_summary_sized = len(columns) == 5 and not table.has_header
+    if not (
+        is_summary_sized
+        or (name and max(len(columns), len(table)) >= _FEWEST_RUNS and len(columns) > 2)
+    ):
+        return None
+    matrix = np.array(
+        [sample.values for sample in table.samples(columns, Reading(reading.options))]
+    ).T
+    if is_summary_sized:
+        _refuse_summary(matrix.T, table)
+        return None
+    assert name is not None
+    if len(matrix) > matrix.shape[1]:
+        matrix = matrix.T
+    matrix = matrix[:16] if len(matrix) == 17 else matrix
+    if len(matrix) == 1:
+        return None
+    if len(matrix) not in _CHECKPOINTS or np.isnan(matrix[-1]).any():
+        what = f"it is named like a CEC file, but has {len(matrix)} checkpoints or gaps in the last, as if cut short."
+        raise InputError(
+            table.source, what, "Restore it, or give --layout if it is another kind of table."
+        )
+    if (matrix[-1] > matrix[0]).any():
+        what = "it is named like a CEC file, but its errors grow from the first checkpoint to the last."
+        raise InputError(table.source, what, "Give --layout if it is another kind of table.")
+    problem = f"F{int(name[2])} d{int(name[3])}"
+    return Piece(
+        source=table.source,
+        title=table.title,
+        layout="CEC checkpoints, of which the last is the result",
+        runs=[Runs(name[1], problem, Sample.of(matrix[-1]))],
+        quantity="error",
+    )
+
+
+def _refuse_summary(columns: "np.ndarray", table: Table) -> None:
+    best, worst, median, mean, sd = columns
+    with np.errstate(all="ignore"):
+        ordered = (best <= median) & (median <= worst) & (best <= mean) & (mean <= worst)
+        plausible = ordered & (sd >= 0) & (sd <= (worst - best) + 1e-4 * np.abs(mean))
+    if len(table) >= 10 and plausible.mean() > 0.9:
+        what = "its five columns are summaries (best, worst, median, mean, sd), not runs."
+        raise NoTableError(table.source, what, "Give the files that hold each run.")

@@ -1,0 +1,91 @@
+"""The ways in which people write a number."""
+
+import math
+import re
+from typing import Literal
+
+Cell = str | float  # A float came typed from a workbook or JSON. An empty cell is "".
+Style = Literal["point", "comma"]
+
+_MISSING = {
+    "",
+    "na",
+    "n/a",
+    "n.a.",
+    "nan",
+    "-nan",
+    "null",
+    "none",
+    "#n/a",
+    "#nv",
+    "<na>",
+    "-",
+    "--",
+    "?",
+    ".",
+}
+_INFINITE = re.compile(r"([-+]?)(?:inf|infinity|\u221e|1\.#inf)")
+_TRUTH = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0, "yes": 1.0, "no": 0.0}
+_TRANSLATION = str.maketrans("\u2212\u2013\u2014\xa0\u202f\u2009\u2019", "---   '")
+_SHAPES = {
+    style: re.compile(
+        rf"[-+]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} '][0-9]{{3}})+|[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}})"
+        rf"(?:{mark}[0-9]*)?|{mark}[0-9]+)(?:[ed][-+]?[0-9]+)?"
+    )
+    for style, mark, group in (("point", r"\.", ","), ("comma", ",", r"\."))
+}
+_SUMMARY = re.compile(r"[-+]?[\d.,]+(?:e[-+]?\d+)?\s*(?:\(|\u00b1|\+/?-|\$?\\pm|_\{)\$?\s*[\d.]")
+
+
+def _tidy(text: str) -> str:
+    return text.translate(_TRANSLATION).strip().lstrip("'").lower()
+
+
+def is_missing(cell: Cell) -> bool:
+    return _tidy(cell) in _MISSING if isinstance(cell, str) else math.isnan(cell)
+
+
+def is_truth_value(cell: Cell) -> bool:
+    return isinstance(cell, bool) or (isinstance(cell, str) and _tidy(cell) in _TRUTH)
+
+
+def is_censored(cell: Cell) -> bool:
+    """ ">1000" is a run that had not reached its target by 1000."""
+    return isinstance(cell, str) and cell.lstrip().startswith(">")
+
+
+def is_summary(cell: Cell) -> bool:
+    return isinstance(cell, str) and bool(_SUMMARY.match(_tidy(cell)))
+
+
+def parse(cell: Cell, style: Style) -> float | None:
+    """NaN for a missing value, and None for what is no number in this style."""
+    if not isinstance(cell, str):
+        return float(cell)
+    text = _tidy(cell).removeprefix(">").lstrip()
+    if _SHAPES[style].fullmatch(digits := text.removesuffix("%").rstrip()):
+        digits = digits.replace("," if style == "point" else ".", "").replace(",", ".")
+        value = float(digits.replace(" ", "").replace("'", "").replace("d", "e"))
+        return value / 100 if text.endswith("%") else value
+    if match := _INFINITE.fullmatch(text):
+        return -math.inf if match[1] == "-" else math.inf
+    return math.nan if is_missing(cell) else _TRUTH.get(text)
+
+
+def is_number(cell: Cell) -> bool:
+    value = parse(cell, "point")
+    value = parse(cell, "comma") if value is None else value
+    return value is not None and not math.isnan(value)
+
+
+def is_text(cell: Cell) -> bool:
+    return not (is_number(cell) or is_missing(cell))
+
+
+def label(cell: Cell) -> str:
+    if isinstance(cell, str):
+        text = cell.strip()
+        return (
+            text[1:] if re.match(r"'[-=+@']", text) else text
+        )  # An export's guard for spreadsheets.
+    return "" if math.isnan(cell) else f"{cell:.15g}"

@@ -1,0 +1,169 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eet_bench.model.errors import InputError
+from eet_bench.model.text import decode
+from eet_bench.readers import cells, names
+from eet_bench.readers.framing import frame, tidy_rows
+from eet_bench.readers.options import MOST_CELLS, Reading
+from eet_bench.readers.table import Column, Table
+
+_SNIFFED_LINES = 80
+_FAST_FROM = 2**19  # Bytes. Larger files go through pandas' parser if they are regular.
+_HEAD_BYTES = 2**16
+_WORD = re.compile(r'"([^"]*)"|(\S+)')
+_LABELS = names.ALGORITHM | names.PROBLEM | names.INSTANCE | names.METRIC
+
+
+def read_delimited(content: bytes, source: str, title: str, reading: Reading) -> Table:
+    if len(content) > _FAST_FROM and (table := _read_regular(content, source, title, reading)):
+        return table
+    return _read_text(decode(content, source), source, title, reading)[0]
+
+
+def _read_text(text: str, source: str, title: str, reading: Reading) -> tuple[Table, str]:
+    if declared := re.match(r'"?sep=([^\w\n"])"?\n', text):  # Excel's hint.
+        delimiter, text = declared[1], text[declared.end() - 1 :]
+    else:
+        delimiter = _sniff(text, reading)
+    if delimiter == " ":
+        raw = [
+            (number, [quoted or bare for quoted, bare in _WORD.findall(line)])
+            for number, line in enumerate(text.split("\n"), start=1)
+        ]
+    else:
+        raw = _split(text, delimiter, source)
+    cut_off = (
+        not text.endswith("\n")
+        and len(raw) > 2
+        and len(raw[-1][1]) < len(raw[-2][1]) == len(raw[-3][1])
+    )
+    table = frame(tidy_rows(raw, source), source, title, reading, spaced=delimiter == " ")
+    if cut_off and table.lines[-1] == raw[-1][0]:
+        fix = "Restore the file. If the row is meant to be short, end it with a line break."
+        raise InputError(
+            f"{source}, row {raw[-1][0]}", "the file ends in mid-row, as if cut short.", fix
+        )
+    return replace(table, semicolons=delimiter == ";"), delimiter
+
+
+def _split(text: str, delimiter: str, source: str) -> list[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    rows: list[tuple[int, list[str]]] = []
+    line = 1
+    try:
+        for row in reader:
+            if reader.line_num > line + 5 or (reader.line_num > line and text.count('"') % 2):
+                raise csv.Error("a quote is not closed")
+            rows.append((line, row))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{source}, row {line}", f"{error}.", "Check the quotes there.") from None
+    return rows
+
+
+def _sniff(text: str, reading: Reading) -> str:
+    lines = [line for line in text[:_HEAD_BYTES].split("\n", 1000)[:1000] if line.strip()]
+    lines = [line for line in lines if not line.startswith(("# ", "% "))][:_SNIFFED_LINES]
+    lines = [
+        re.sub(r'"[^"]*"', lambda m: "0" if cells.is_number(m[0][1:-1]) else "x", line)
+        for line in lines
+    ]
+    for delimiter in "\t;|":
+        having = sum(delimiter in line for line in lines)
+        if having > len(lines) / 2 or (having > 2 and delimiter in "".join(lines[:3])):
+            # Tabs and spaces mixed, or tabs that only align: both just part the values.
+            last = lines[-1].strip()
+            mixed = (
+                delimiter == "\t"
+                and all(map(cells.is_number, last.split()))
+                and not all(cells.is_number(cell) for cell in last.split("\t") if cell)
+            )
+            return " " if mixed else delimiter
+    words = [line.split() for line in lines]
+    first = next((i for i, row in enumerate(words) if any(map(cells.is_number, row))), None)
+    if first is None:
+        return ","
+    body, above = words[first:], words[max(first - 1, 0)]
+    if any("," in word and not cells.is_number(word) for row in body for word in row) or (
+        any(word.endswith(",") for row in body for word in row)
+    ):
+        return ","
+    if any(re.search(r"\S,\S", word) and not cells.is_number(word) for word in above):
+        return ","
+    if all(len(row) == 1 for row in body[1:]) or all(
+        cells.is_number(" ".join(row)) and "," in "".join(row) for row in body
+    ):
+        return _one_column_or_commas([" ".join(row) for row in body], first > 0, reading)
+    return " "
+
+
+def _one_column_or_commas(lines: list[str], has_header: bool, reading: Reading) -> str:
+    """Is "1,5" one value, or two?"""
+    if not any("," in line for line in lines):
+        return "\t" if len(lines) > 1 else " "
+    leading = [line.split(",")[0] for line in lines]
+    numbered = len(lines) > 2 and leading in (
+        [str(n + s) for n in range(len(lines))] for s in (0, 1)
+    )
+    one_value = has_header or reading.several_files or reading.options.decimal == "comma"
+    return "\t" if one_value and (has_header or not numbered) and len(lines) > 1 else ","
+
+
+def _read_regular(content: bytes, source: str, title: str, reading: Reading) -> Table | None:
+    """The head sets the pattern. If the rest departs from it in any way, this gives up."""
+    head, trial = content[: content.rfind(b"\n", 0, _HEAD_BYTES) + 1], Reading(reading.options)
+    try:
+        sample, delimiter = _read_text(decode(head, source), source, title, trial)
+    except InputError:
+        return None
+    first, width = int(sample.lines[0]), len(sample.columns)
+    if trial.steps or delimiter == " " or b"\x00" in head or sample.columns[-1].position != width:
+        return None
+    if content.count(b"\n") * width > MOST_CELLS:
+        raise InputError(source, f"it passes the limit of {MOST_CELLS:,} cells.", "Split it.")
+    named = {reading.options.algorithm_column, reading.options.problem_column}
+    textual = [
+        c.position - 1
+        for c in sample.columns
+        if not c.numeric or c.key in _LABELS or c.name in named
+    ]
+    if sample.semicolons or reading.options.decimal == "comma":
+        textual = list(range(width))
+    types: Any = dict.fromkeys(range(width), "float64") | dict.fromkeys(textual, "category")
+    try:
+        parsed = pd.read_csv(
+            io.BytesIO(content),
+            sep=delimiter,
+            header=None,
+            skiprows=first - 1,
+            dtype=types,
+            keep_default_na=False,
+            na_values={i: ["", "NA", "nan", "NaN"] for i in range(width) if i not in textual},
+            skip_blank_lines=False,
+            float_precision="round_trip",
+        )
+    except ValueError:
+        return None
+    if parsed.shape[1] != width:
+        return None
+    columns = []
+    for index, column in enumerate(sample.columns):
+        if index not in textual:
+            columns.append(Column(column.name, column.position, parsed[index].to_numpy()))
+            continue
+        distinct, codes = parsed[index].cat.categories.tolist(), parsed[index].cat.codes.to_numpy()
+        if codes.min() < 0 or column.name in distinct or names.is_statistic(distinct[codes[-1]]):
+            return None
+        columns.append(Column(column.name, column.position, codes, distinct))
+    if content[content.rfind(b"\n") + 1 :].count(delimiter.encode()) not in (0, width - 1):
+        return None
+    return replace(sample, columns=columns, lines=np.arange(first, first + len(parsed)))

@@ -1,0 +1,257 @@
+"""Finds the table among a sheet's rows: under any title, and above any totals and notes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eet_bench.model.errors import InputError
+from eet_bench.model.numbers import listing
+from eet_bench.readers import cells, names
+from eet_bench.readers.cells import Cell
+from eet_bench.readers.options import MOST_CELLS, MOST_COLUMNS, Reading
+from eet_bench.readers.table import SUMMARY_FIX, Column, Table
+
+_PREAMBLE_ROWS = 30
+_PROFILED_ROWS = 60
+_KNOWN = names.ALGORITHM | names.PROBLEM | names.VALUE | names.RUN | names.INSTANCE
+
+
+class NoTableError(InputError):
+    """There are no results here. In a folder or a workbook, that part is skipped."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    cells: list[Cell]  # Without empty cells at the end.
+
+    def at(self, column: int) -> Cell:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def first(self) -> str:
+        return next((cells.label(cell) for cell in self.cells if cell != ""), "")
+
+
+def tidy_rows(raw: Sequence[tuple[int, Sequence[Cell]]], source: str) -> list[Row]:
+    rows = []
+    for line, content in raw:
+        stripped = [cell.strip() if isinstance(cell, str) else cell for cell in content]
+        while stripped and stripped[-1] == "":
+            stripped.pop()
+        if stripped:
+            rows.append(Row(line, stripped))
+    width = max((len(row.cells) for row in rows), default=0)
+    if width > MOST_COLUMNS or width * len(rows) > MOST_CELLS:
+        what = f"it passes the limit of {MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells."
+        raise InputError(source, what, "Check that it is the right file, or split it.")
+    return rows
+
+
+def frame(
+    rows: list[Row], source: str, title: str, reading: Reading, *, spaced: bool = False
+) -> Table:
+    """`spaced` says that spaces part the cells, so that an empty one cannot be seen."""
+    numeric = _numeric_columns(rows, source)
+    at, start = _find_header(rows, numeric, reading.options.header)
+    header, body = None if at is None else rows[at], rows[start:]
+    skipped = [row for index, row in enumerate(rows[:start]) if index != at]
+    repeats = {id(row) for row in body if _is_aside(row, header)}
+    skipped += [row for row in body if id(row) in repeats]
+    body = [row for row in body if id(row) not in repeats]
+    while len(body) > 1 and _is_footer(body[-1], body[-2], numeric):
+        skipped.append(body.pop())
+    if not body:
+        raise NoTableError(
+            source, "it has a header but no results.", "Check that it is the right file."
+        )
+    for _ in range(_unlabelled_statistics(body, numeric)):
+        skipped.append(body.pop())
+    if skipped:
+        lines = [str(line) for line in sorted(row.line for row in skipped)]
+        shown = (
+            listing(lines)
+            if len(lines) < 8
+            else f"{', '.join(lines[:6])} and {len(lines) - 6} more"
+        )
+        reason = f"In {source}, row{'s' * (len(lines) > 1)} {shown} held a title, a note or a summary, not runs."
+        reading.note("skipped", "rows", reason)
+
+    width = max(len(row.cells) for row in body)
+    titles = [] if header is None else _titles(header, body, width, spaced=spaced)
+    if spaced and (
+        short := next((row for row in body if len(row.cells) < max(width, len(titles))), None)
+    ):
+        what = f"it has {len(short.cells)} of {max(width, len(titles))} values, and spaces cannot show which are missing."
+        raise InputError(
+            f"{source}, row {short.line}",
+            what,
+            "Write NA for a missing value, and quote names with spaces.",
+        )
+    columns = [
+        Column.of(titles[i] if i < len(titles) else "", i + 1, [row.at(i) for row in body])
+        for i in range(max(width, len(titles)))
+    ]
+    columns = [column for column in columns if column.name or column.distinct != [""]]
+    table = Table(source, title, columns, np.array([row.line for row in body]), header is not None)
+    for column in columns[1:] if header else ():
+        filled = [i for i, row in enumerate(body) if row.at(column.position - 1) != ""]
+        if not column.name and column.numeric:
+            fix = "Name the column. If a number has a comma in it, put it in quotes."
+            raise InputError(
+                table.place(filled[0], column), "this value has no heading above it.", fix
+            )
+    return table
+
+
+def _numeric_columns(rows: list[Row], source: str) -> list[int]:
+    if not rows:
+        raise NoTableError(source, "it is empty.", "Check that it is the right file.")
+    sample = [row for row in rows[:_PROFILED_ROWS] if any(map(cells.is_number, row.cells))]
+    summaries = [
+        (row, c) for row in rows[:_PROFILED_ROWS] for c in row.cells if cells.is_summary(c)
+    ]
+    if len(summaries) > max(len(sample) / 2, 1):
+        row, cell = summaries[0]
+        where = f"{source}, row {row.line}, column {row.cells.index(cell) + 1}"
+        raise InputError(
+            where, f"{cell!r:.40} is a summary, mean and spread, not a run.", SUMMARY_FIX
+        )
+    if not sample:
+        raise NoTableError(source, "it holds no numbers.", "Check that it is the right file.")
+    numeric = []
+    for index in range(max(len(row.cells) for row in sample)):
+        numbers = sum(cells.is_number(row.at(index)) for row in sample)
+        if numbers > sum(cells.is_text(row.at(index)) for row in sample) / 2 and (
+            numbers > 1 or len(sample) < 4
+        ):
+            numeric.append(index)
+    return numeric or [next(i for i, cell in enumerate(sample[-1].cells) if cells.is_number(cell))]
+
+
+def _find_header(rows: list[Row], numeric: list[int], given: bool | None) -> tuple[int | None, int]:
+    """The index of the header, if there is one, and of the first row of data."""
+
+    def is_data(row: Row) -> bool:
+        values = [row.at(i) for i in numeric]
+        return any(map(cells.is_number, values)) and not any(map(cells.is_text, values))
+
+    def is_heading(row: Row) -> bool:
+        values = [row.at(i) for i in numeric[len(numeric) > 1 :]]
+        return "" not in values and 2 * sum(map(cells.is_text, values)) >= len(values)
+
+    widest = max(
+        len(row.cells) for row in rows[:_PROFILED_ROWS] if any(map(cells.is_number, row.cells))
+    )
+    lead = rows[:_PREAMBLE_ROWS]
+    # A line such as "budget, 10000" looks like data, but not when a proper header follows it.
+    keyed = [
+        i
+        for i, row in enumerate(lead)
+        if is_heading(row) and any(names.key(cells.label(c)) in _KNOWN for c in row.cells)
+    ]
+    full = next(
+        (i for i, row in enumerate(lead) if is_data(row) and len(row.cells) >= widest), None
+    )
+    first = next((i for i, row in enumerate(rows) if is_data(row)), len(rows))
+    start = first if full is None else full
+    headings = [i for i in range(min(start, len(lead))) if is_heading(rows[i])]
+    if given is False:
+        return None, first
+    if not headings:
+        corner_empty = (
+            first < len(rows) - 1
+            and rows[first].at(0) == "" != rows[first + 1].at(0)
+            and 0 in numeric
+        )
+        if given or (corner_empty and len(numeric) > 2):
+            return first, first + 1
+        if (
+            first > 0
+            and len(rows[first - 1].cells) > 1
+            and any(map(cells.is_text, rows[first - 1].cells[1:]))
+        ):
+            return first - 1, first
+        return None, next(
+            (i for i in range(first) if any(cells.is_number(rows[i].at(c)) for c in numeric[1:])),
+            first,
+        )
+    last = headings[-1]
+    if keyed_here := [
+        i for i in keyed if i in headings and len(rows[i].cells) == len(rows[last].cells) > 1
+    ]:
+        last = keyed_here[-1]
+    under = [cells.label(cell) for cell in rows[last].cells if cell != ""]
+    if last - 1 in headings and all(re.fullmatch(r"[(\[].*[)\]]|:?-+:?", text) for text in under):
+        return last - 1, last + 1  # Units, or a rule.
+    return last, last + 1
+
+
+def _is_aside(row: Row, header: Row | None) -> bool:
+    """A comment, a ruled line, or the header again, as when files were joined."""
+    first = row.cells[0]
+    if not isinstance(first, str) or first[:1].isdigit():
+        return False
+    if header and row.cells == header.cells:
+        return True
+    return bool(re.match(r"[#%](\s|$)|:?[-=]{3,}", first))
+
+
+def _is_footer(row: Row, above: Row, numeric: list[int]) -> bool:
+    if names.is_statistic(row.first):
+        return True
+    filled = [cell for cell in row.cells if cell != ""]
+    if any(names.is_statistic(cells.label(cell)) for cell in filled[-1:]) and len(row.cells) > len(
+        above.cells
+    ):
+        return True
+    set_apart = row.line > above.line + 1 or (
+        len(filled) == 1 and len(above.cells) > 1 and " " in row.first
+    )
+    return (
+        set_apart
+        and cells.is_text(filled[0])
+        and not any(cells.is_number(row.at(i)) for i in numeric)
+    )
+
+
+def _unlabelled_statistics(body: list[Row], numeric: list[int]) -> int:
+    """How many of the last rows are a mean, or a mean and an sd, typed under the runs."""
+    if not 6 <= len(body) <= 10_000:
+        return 0
+    for rows in (2, 1):
+        matches = []
+        for index in (i for i in numeric if body[-rows].at(i) != ""):
+            parsed = [cells.parse(row.at(index), "point") for row in body]
+            if None in parsed:
+                parsed = [cells.parse(row.at(index), "comma") for row in body]
+            values = np.array(parsed, dtype=float)
+            runs = values[:-rows][np.isfinite(values[:-rows]) & (np.abs(values[:-rows]) < 1e150)]
+            if len(runs) > 3 and (sd := runs.std(ddof=1)) > 0:
+                wanted = [(runs.mean(), spread) for spread in (sd, runs.std())]
+                # A run can lie near the mean by chance, so one row alone must match far closer.
+                apart = body[-rows].line > body[-rows - 1].line + 1
+                slack = sd * (0.01 if rows == 2 or apart else 1e-9)
+                coincidence = not apart and rows == 1 and values[-1].is_integer()
+                matches.append(
+                    any(np.allclose(values[-rows:], w[:rows], 0, slack) for w in wanted)
+                    and not coincidence
+                )
+        if matches and all(matches):
+            return rows
+    return 0
+
+
+def _titles(header: Row, body: list[Row], width: int, *, spaced: bool) -> list[str]:
+    titles = [cells.label(cell) for cell in header.cells]
+    if titles[0] in ("#", "%") and len(titles) > width:
+        titles = titles[1:]
+    titles[0] = re.sub(r"^[#%]\s+", "", titles[0])
+    if len(titles) == width - 1 and titles[0] and all(len(row.cells) == width for row in body):
+        labels = [cells.label(row.cells[0]) for row in body]
+        numbered = labels in ([str(n + start) for n in range(len(body))] for start in (0, 1))
+        if numbered or (spaced and all(cells.is_text(row.cells[0]) for row in body)):
+            return ["", *titles]  # R leaves the heading of its row names out.
+    return titles

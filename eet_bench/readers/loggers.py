@@ -1,0 +1,135 @@
+"""What IOHprofiler and COCO log."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eet_bench.adapters.files import read_bytes
+from eet_bench.model.errors import InputError, suggest
+from eet_bench.model.samples import Sample
+from eet_bench.model.text import decode
+from eet_bench.readers.options import LARGEST_FILE, Reading
+from eet_bench.readers.pieces import Piece, Runs
+
+_RESTORE = "The logger may have been stopped while writing. Restore the file."
+_COCO_TARGET = 1e-8
+
+
+def _instance_keys(instances: Iterable[object]) -> Any:
+    """The second run on an instance pairs with another algorithm's second."""
+    seen: Counter[object] = Counter()
+    keys = []
+    for instance in instances:
+        seen[instance] += 1
+        keys.append(f"{instance}/{seen[instance]}")
+    return np.array(keys, dtype=object)
+
+
+def is_iohprofiler(data: object) -> bool:
+    return isinstance(data, dict) and "scenarios" in data and "function_id" in data
+
+
+def read_iohprofiler(index: dict[str, Any], source: str) -> Piece:
+    """A run's result is `best.y`. The last line of its data block is merely its last evaluation."""
+    try:
+        runs = [
+            Runs(
+                str(index["algorithm"]["name"]),
+                f"f{index['function_id']:g} d{scenario['dimension']:g}",
+                Sample.of(np.array([float(run["best"]["y"]) for run in scenario["runs"]])),
+                _instance_keys(f"{run['instance']:g}" for run in scenario["runs"]),
+            )
+            for scenario in index["scenarios"]
+        ]
+        directions = {found.problem: bool(index["maximization"]) for found in runs}
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(
+            source, f"this IOHprofiler index is incomplete ({error}).", _RESTORE
+        ) from None
+    return Piece(
+        source=source,
+        title=source,
+        layout="IOHprofiler runs, with the best value of each",
+        runs=runs,
+        directions=directions,
+        by_instance=all(
+            len({key.split("/")[0] for key in found.keys}) > 1
+            for found in runs
+            if found.keys is not None
+        ),
+    )
+
+
+def read_coco(text: str, path: Path, reading: Reading) -> Piece:
+    metric = (reading.options.metric or "error").lower()
+    if metric not in ("error", "evaluations"):
+        raise InputError(
+            str(path), f"there is no metric '{metric}'.", suggest(metric, ("error", "evaluations"))
+        )
+    header: dict[str, str] = {}
+    runs = []
+    for number, line in enumerate(text.split("\n"), start=1):
+        where = f"{path}, row {number}"
+        if "funcId" in line and not line.startswith("%"):
+            header = {
+                key: value.strip("'") for key, value in re.findall(r"(\w+) = ('[^']*'|[^,]*)", line)
+            }
+        elif line.strip() and not line.startswith("%"):
+            file, *entries = (part.strip() for part in line.split(","))
+            if not {"funcId", "DIM", "algId"} <= header.keys():
+                raise InputError(where, "no funcId, DIM and algId come before this line.", _RESTORE)
+            data = path.parent / file.replace("\\", "/")
+            if "\x00" in file or not data.resolve().is_relative_to(path.parent.resolve()):
+                raise InputError(where, f"{file!r:.60} is outside this folder.", _RESTORE)
+            blocks = _coco_blocks(data)
+            if len(blocks) != len(entries) or not blocks:
+                raise InputError(
+                    where,
+                    f"it lists {len(entries)} runs, but {file} holds {len(blocks)}.",
+                    _RESTORE,
+                )
+            keys = _instance_keys(entry.split(":")[0] for entry in entries)
+            problem = f"f{header['funcId']} d{header['DIM']}"
+            runs.append(Runs(header["algId"], problem, _coco_sample(blocks, metric), keys))
+    if not runs:
+        raise InputError(str(path), "it lists no run.", _RESTORE)
+    what = "final error" if metric == "error" else "evaluations to an error of 1e-8"
+    return Piece(
+        source=str(path),
+        title=path.stem,
+        layout=f"COCO runs, with the {what} of each",
+        runs=runs,
+        quantity=metric,
+        by_instance=True,
+    )
+
+
+def _coco_blocks(path: Path) -> list[list[tuple[float, float]]]:
+    """Each run's (evaluations, best error so far)."""
+    blocks: list[list[tuple[float, float]]] = []
+    for number, line in enumerate(decode(read_bytes(path, LARGEST_FILE), str(path)).split("\n"), 1):
+        if line.startswith("%"):
+            blocks.append([])
+        elif words := line.split():
+            try:
+                blocks[-1].append((float(words[0]), float(words[2])))
+                words[3]  # A line that is cut short may have lost the error's exponent.
+            except (IndexError, ValueError):
+                raise InputError(
+                    f"{path}, row {number}", "this is not a line of COCO data.", _RESTORE
+                ) from None
+    return [block for block in blocks if block]
+
+
+def _coco_sample(blocks: list[list[tuple[float, float]]], metric: str) -> Sample:
+    if metric == "error":
+        return Sample.of(np.array([min(error for _, error in block) for block in blocks]))
+    arrivals = [
+        next((at for at, error in block if error <= _COCO_TARGET), None) for block in blocks
+    ]
+    times = [block[-1][0] if at is None else at for at, block in zip(arrivals, blocks, strict=True)]
+    return Sample(np.array(times), np.zeros(len(times)), np.array([at is None for at in arrivals]))

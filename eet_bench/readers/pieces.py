@@ -1,0 +1,30 @@
+"""What a reader finds in one file."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.typing import NDArray
+
+from eet_bench.model.samples import Sample
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Runs:
+    algorithm: str
+    problem: str
+    sample: Sample
+    keys: NDArray[Any] | None = (
+        None  # What pairs each run with other algorithms': its number or instance.
+    )
+
+
+@dataclass(slots=True, kw_only=True)
+class Piece:
+    source: str
+    title: str
+    layout: str  # Completes "It has ...".
+    runs: list[Runs]
+    quantity: str = ""  # The name of what was measured, if it has one.
+    directions: dict[str, bool] = field(default_factory=dict)  # By problem, if stated: maximise?
+    by_instance: bool = False  # The keys are instances, so equal keys are pairs.
+    named_by_file: bool = False  # Only the file's name says which algorithm this is.

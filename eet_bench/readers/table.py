@@ -1,0 +1,148 @@
+"""A rectangle of cells under its header, with each cell's place for messages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eet_bench.model.errors import InputError, suggest
+from eet_bench.model.samples import Bools, Floats, Ints, Sample
+from eet_bench.readers import cells, names
+from eet_bench.readers.cells import Cell, Style
+from eet_bench.readers.options import Reading
+
+SUMMARY_FIX = "Tests need the result of each run, which a mean and its spread cannot give back."
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Column:
+    """Either numbers that are already parsed, or codes into its distinct cells."""
+
+    name: str
+    position: int  # In the file, from 1.
+    data: Floats | Ints
+    distinct: Sequence[Cell] | None = None
+
+    @classmethod
+    def of(cls, name: str, position: int, content: Sequence[Cell]) -> "Column":
+        codes: dict[tuple[type, Cell], int] = {}
+        data = [codes.setdefault((type(cell), cell), len(codes)) for cell in content]
+        return cls(name, position, np.array(data, dtype=np.int64), [cell for _, cell in codes])
+
+    @property
+    def key(self) -> str:
+        return names.key(self.name)
+
+    @property
+    def numeric(self) -> bool:
+        """Whether its cells are mostly numbers. A few that are not are errors, not labels."""
+        if self.distinct is None:
+            return True
+        sample = [self.distinct[int(code)] for code in self.data[:500]]
+        return sum(map(cells.is_text, sample)) <= sum(map(cells.is_number, sample))
+
+    def labels(self) -> "pd.Categorical":
+        codes: Any
+        distinct: Any
+        codes, distinct = pd.factorize(self.data, use_na_sentinel=False)
+        texts = [cells.label(x if self.distinct is None else self.distinct[x]) for x in distinct]
+        merged, unique = pd.factorize(np.array(texts, dtype=object))
+        return pd.Categorical.from_codes(merged[codes], categories=pd.Index(unique, dtype=object))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Table:
+    source: str  # The file, and the sheet if there are several.
+    title: str  # What to call its contents, if nothing in it says.
+    columns: list[Column]
+    lines: Ints  # Each row's number in the file.
+    has_header: bool
+    semicolons: bool = False  # Which often go with decimal commas.
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def rows(self, kept: Bools) -> "Table":
+        if kept.all():
+            return self
+        columns = [replace(column, data=column.data[kept]) for column in self.columns]
+        return replace(self, columns=columns, lines=self.lines[kept])
+
+    def place(self, row: int, column: Column) -> str:
+        name = f" ({column.name})" if self.has_header and column.name else ""
+        return f"{self.source}, row {self.lines[row]}, column {column.position}{name}"
+
+    def find(self, usual: set[str], named: str | None = None) -> Column | None:
+        if named is None:
+            return next((column for column in self.columns if column.key in usual), None)
+        matches = [c for c in self.columns if c.name == named] or [
+            c for c in self.columns if c.name.lower() == named.lower() or str(c.position) == named
+        ]
+        if not matches:
+            fix = suggest(named, [column.name for column in self.columns])
+            raise InputError(self.source, f"there is no column '{named}'.", fix)
+        return matches[0]
+
+    def samples(self, columns: Sequence[Column], reading: Reading) -> list[Sample]:
+        """The columns as numbers, in one style for them all."""
+        style = self._style(columns, reading)
+        return [self._sample(column, style) for column in columns]
+
+    def _sample(self, column: Column, style: Style) -> Sample:
+        if column.distinct is None:
+            return Sample.of(column.data.astype(float))
+        parsed = [cells.parse(cell, style) for cell in column.distinct]
+        codes = column.data.astype(np.int64, copy=False)
+        if (bad := np.array([value is None for value in parsed], dtype=bool)[codes]).any():
+            row = int(bad.argmax())
+            cell = column.distinct[codes[row]]
+            if cells.is_summary(cell):
+                raise InputError(
+                    self.place(row, column), f"{cell!r:.40} is a summary, not a run.", SUMMARY_FIX
+                )
+            fix = "Correct it, or leave the cell empty if the run is missing."
+            raise InputError(self.place(row, column), f"{cell!r:.40} is not a number.", fix)
+        censored = np.array([cells.is_censored(cell) for cell in column.distinct], dtype=bool)
+        boolean = all(cells.is_truth_value(c) or cells.is_missing(c) for c in column.distinct)
+        values = np.array(parsed, dtype=float)[codes]
+        return Sample(values, np.zeros(len(values)), censored[codes], boolean)
+
+    def _style(self, columns: Sequence[Column], reading: Reading) -> Style:
+        if reading.options.decimal:
+            return reading.options.decimal
+        seen: dict[str, tuple[Column, int]] = {}  # The first cell that shows each style.
+        for column in columns:
+            for code, cell in enumerate(column.distinct or ()):
+                if isinstance(cell, str) and ("," in cell or "." in cell):
+                    point, comma = cells.parse(cell, "point"), cells.parse(cell, "comma")
+                    if (point is None) != (comma is None):
+                        seen.setdefault("comma" if point is None else "point", (column, code))
+                    elif (
+                        point is not None
+                        and not cells.is_missing(cell)
+                        and ("," in cell or self.semicolons)
+                    ):
+                        seen.setdefault("either", (column, code))
+
+        def example(kind: str) -> tuple[str, Cell]:
+            column, code = seen[kind]
+            return self.place(int(np.argmax(column.data == code)), column), (column.distinct or ())[
+                code
+            ]
+
+        if "point" in seen and "comma" in seen:
+            (place, cell), (other_place, other) = example("comma"), example("point")
+            what = f"{cell!r} has a decimal comma, but {other!r} ({other_place}) has a point."
+            raise InputError(place, what, "Write all numbers in one way.")
+        if seen.keys() == {"either"}:
+            place, cell = example("either")
+            doubt = f"{cell!r} could be {cells.parse(cell, 'point'):g} or {cells.parse(cell, 'comma'):g}."
+            meanings = {"point": "the decimal mark is a point", "comma": "it is a comma"}
+            return (
+                "comma" if reading.settle("decimal", place, doubt, meanings) == "comma" else "point"
+            )
+        if "comma" in seen:
+            reading.note("decimal", "comma", f"{self.source} has decimal commas.")
+        return "comma" if "comma" in seen else "point"
