@@ -1,0 +1,151 @@
+"""A results folder: the store, and a manifest that says which of its runs are current."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from eet_bench.model.errors import InputError, StudyError
+from eet_bench.model.json import to_json
+from eet_bench.model.runs import RunSpec
+from eet_bench.model.seeds import digest
+from eet_bench.runtime.store import FORMAT, Store, Stored, cannot_write, require_known_format
+
+MANIFEST = "study.json"
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.manifest: dict[str, Any] = self._read_manifest()
+        self.store = Store(path)
+        self._lock: IO[bytes] | None = None
+        self._sources: dict[tuple[str, str, bool], str] = {}
+
+    @classmethod
+    def existing(cls, path: Path) -> "Folder":
+        if not (path / MANIFEST).is_file():
+            what = "it holds no study." if path.is_dir() else "there is no such folder."
+            raise InputError(str(path), what, "Name the folder of a study, such as results/NAME.")
+        folder = cls(path)
+        if not folder.manifest:
+            fix = "Run the study again: that rewrites it, and reuses the stored runs."
+            raise InputError(str(path / MANIFEST), "it is damaged.", fix)
+        return folder
+
+    @classmethod
+    def for_writing(cls, path: Path) -> "Folder":
+        lock = _lock(make_folder(path) / ".lock")
+        try:
+            folder = cls(path)
+        except BaseException:
+            lock.close()
+            raise
+        folder._lock = lock
+        return folder
+
+    @property
+    def writable(self) -> bool:
+        return self._lock is not None
+
+    def update(self, **entries: object) -> None:
+        self.manifest = {**self.manifest, "format": FORMAT, **to_json(entries)}
+        self._sources.clear()
+        write_text(self.path / MANIFEST, json.dumps(self.manifest, indent=1) + "\n")
+
+    def source(self, spec: RunSpec) -> str:
+        """A hash of all that shapes a run and is not in its spec. No analysis setting is in it."""
+        cell = spec.algorithm, spec.problem, bool(spec.setting)
+        if cell not in self._sources:
+            hashes = self.manifest["hashes"]
+            self._sources[cell] = digest(
+                hashes["study"],
+                hashes["algorithms"].get(spec.algorithm),
+                hashes["choices"].get(spec.algorithm) if spec.setting else None,
+                hashes["problems"].get(spec.problem),
+            )[:16]
+        return self._sources[cell]
+
+    def key(self, spec: RunSpec) -> str:
+        identity = spec.algorithm, spec.problem, spec.stage, spec.run, spec.seed, spec.setting
+        return digest(self.source(spec), *identity)
+
+    def current_runs(self) -> Iterator[Stored]:
+        """Leaves out the runs of earlier versions of the code or the config."""
+        return (run for run in self.store if run.source == self.source(run.spec))
+
+    def close(self) -> None:
+        try:
+            self.store.close()
+        finally:
+            if self._lock:
+                self._lock.close()
+
+    def _read_manifest(self) -> dict[str, Any]:
+        try:
+            manifest = json.loads((self.path / MANIFEST).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return {}
+        if not isinstance(manifest, dict) or "hashes" not in manifest:
+            return {}
+        require_known_format(manifest.get("format"), self.path / MANIFEST)
+        return manifest
+
+
+def make_folder(path: Path) -> Path:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        what = f"it cannot be used as a folder for results: {error.strerror}."
+        raise InputError(str(path), what, "Choose another with --out.") from error
+    return path
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    """Whole or not at all, so that a kill never leaves half a report."""
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise cannot_write(path, error) from error
+
+
+def _lock(path: Path) -> IO[bytes]:
+    """A courtesy only: where locks are absent, two drivers repeat work but damage nothing."""
+    try:
+        file = path.open("ab")
+    except OSError as error:
+        raise cannot_write(path, error) from error
+    if os.name == "posix":
+        import fcntl
+
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.close()
+            raise StudyError(
+                f"Another eet process is already running in {path.parent}. Wait for it, stop it, "
+                "or choose another folder with --out."
+            ) from None
+        except OSError:
+            pass  # Some cluster mounts have no locks.
+    return file
+
+
+def is_in_use(path: Path) -> bool:
+    """Whether a driver holds the folder, as far as its file system can tell."""
+    try:
+        _lock(path / ".lock").close()
+    except StudyError as error:
+        return error.__cause__ is None
+    return False
