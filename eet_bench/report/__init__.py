@@ -1,0 +1,1 @@
+"""Findings, to a document of blocks, to text, HTML and LaTeX."""

@@ -1,0 +1,99 @@
+"""A document, independent of its format. All strings are plain text."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    text: str
+    lead: bool = False  # An answer, to be set apart from its explanation.
+
+
+@dataclass(frozen=True, slots=True)
+class Caution:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Cite:
+    key: str  # In `references.SOURCES`.
+
+
+@dataclass(frozen=True, slots=True)
+class Cited:
+    """A paragraph with citations, followed by its references."""
+
+    parts: Sequence[str | Cite]
+
+    @property
+    def keys(self) -> list[str]:
+        return list(dict.fromkeys(part.key for part in self.parts if isinstance(part, Cite)))
+
+
+class Best(str):
+    """A table cell to be emphasised."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    align: str  # A letter for each column: l, r, or w for text that wraps.
+    caption: str = ""
+    name: str = ""  # If given, it is also written as a fragment of that name.
+    footer: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Figure:
+    name: str
+    caption: str
+    draw: Callable[[], "matplotlib.figure.Figure"]
+
+
+@dataclass(frozen=True, slots=True)
+class Fold:
+    """Detail that a screen hides until it is wanted."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+Block = Heading | Paragraph | Caution | Listing | Cited | Table | Figure | Fold
+
+
+def walk(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if isinstance(block, Fold):
+            yield from walk(block.blocks)
+
+
+def file_name(kind: str, number: int, title: str) -> str:
+    """Safe on any file system and in TeX. The number keeps similar titles apart."""
+    letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
+    return "-".join([kind, f"{number:02d}", *re.findall(r"[a-z0-9]+", letters)])[:50].rstrip("-")
+
+
+def printable(text: str) -> str:
+    """Control characters could drive a terminal, and mean nothing elsewhere."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)

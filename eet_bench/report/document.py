@@ -1,0 +1,72 @@
+"""The order of a report: the answer, then the table, then the evidence."""
+
+from collections.abc import Iterator
+
+from eet_bench.report.blocks import Block, Caution, Fold, Heading, Listing, Paragraph, Table
+from eet_bench.report.findings import Findings
+from eet_bench.report.sections import answer, decisions, suite, tuning
+from eet_bench.report.sections.methods import methods
+
+
+def _answer(findings: Findings) -> Iterator[Block]:
+    yield from answer.next_step(findings)
+    if findings.tuning:
+        yield from tuning.headline(findings.tuning)
+    else:
+        yield from answer.verdicts(findings.comparisons)
+    yield from map(Caution, findings.warnings)
+
+
+def brief(findings: Findings) -> Iterator[Block]:
+    """What the terminal and a notebook show."""
+    yield from _answer(findings)
+    if len(findings.comparisons) == 1 and not findings.tuning:
+        yield Paragraph(decisions.second_opinion(findings.comparisons[0]))
+    tables = answer.results_tables(findings)
+    yield from (x for x in tables if not (isinstance(x, Table) and x.name.startswith("verdicts")))
+    if findings.suite:
+        yield from suite.headline(findings.suite)
+
+
+def full(findings: Findings) -> Iterator[Block]:
+    from eet_bench.report.sections import illustrations
+
+    yield Heading("Answer")
+    yield from _answer(findings)
+    yield from answer.results_tables(findings)
+    yield from answer.differences(findings.settings)
+    if findings.suite:
+        yield Heading("Across problems")
+        yield from suite.headline(findings.suite)
+        yield from suite.tests(findings.suite)
+    yield Heading("Evidence")
+    if findings.comparisons:
+        table = decisions.comparisons_table(findings.comparisons)
+        yield (
+            table
+            if len(findings.comparisons) <= answer.SPELLED_OUT
+            else Fold("Every comparison", [table])
+        )
+    yield from illustrations.overview(findings)
+    yield from illustrations.problems(findings)
+    if findings.tuning:
+        yield from illustrations.tunings(findings)
+        yield from tuning.details(findings.tuning)
+    yield Heading("Methods")
+    yield methods(findings)
+    yield Heading("Decisions")
+    steps = [*findings.steps]
+    if findings.suite:
+        steps += [
+            *findings.suite.trace,
+            *(findings.suite.summary.trace if findings.suite.summary else ()),
+        ]
+    if steps:
+        yield Fold("The study as a whole", [decisions.steps_table(steps)])
+    yield from map(decisions.account, findings.comparisons)
+    yield from map(decisions.account, findings.tuning.effort_comparisons if findings.tuning else ())
+    if findings.provenance:
+        yield Heading("Provenance")
+        yield Table(header=["item", "value"], rows=list(findings.provenance.items()), align="lw")
+    if findings.config_text:
+        yield Fold("The resolved config", [Listing(findings.config_text)])

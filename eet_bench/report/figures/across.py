@@ -1,0 +1,113 @@
+"""Figures over many comparisons or problems."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from eet_bench.core.comparison import Comparison
+from eet_bench.report.figures import style
+from eet_bench.report.sections.answer import title_of
+from eet_bench.suite.improvement import Profiles
+
+_VERDICT_LOOKS = {
+    "better": (0, "^"),
+    "worse": (1, "v"),
+    "equivalent": (2, "s"),
+    "inconclusive": (7, "o"),
+}
+_TALLEST = 8.0
+
+
+def forest(comparisons: Sequence[Comparison]) -> Figure:
+    """A panel for each pair, and a row for each problem."""
+    by_pair: dict[str, dict[str, Comparison]] = {}
+    for x in comparisons:
+        if x.problem and not x.stage:
+            by_pair.setdefault(f"{style.short(x.a, 18)}\nagainst {style.short(x.b, 18)}", {})[
+                x.problem
+            ] = x
+        else:
+            by_pair.setdefault("", {})[title_of(x)] = x
+    rows = list(dict.fromkeys(row for found in by_pair.values() for row in found))
+    height = min(1.2 + 0.14 * len(rows), _TALLEST / -(-len(by_pair) // 4))
+    figure, panels = style.panels(len(by_pair), height, columns=4)
+    for index, (axes, (title, found)) in enumerate(zip(panels, by_pair.items(), strict=True)):
+        axes.axvspan(-comparisons[0].margin, comparisons[0].margin, color="0.92", linewidth=0)
+        axes.axvline(0, color="0.4", linewidth=0.6)
+        for verdict, (hue, marker) in _VERDICT_LOOKS.items():
+            chosen = {rows.index(row): x for row, x in found.items() if x.verdict == verdict}
+            low, high = ([x.delta_ci[end] for x in chosen.values()] for end in (0, 1))
+            axes.hlines(list(chosen), low, high, color=style.colour(hue), linewidth=1)
+            deltas = [x.delta for x in chosen.values()]
+            axes.plot(
+                deltas, list(chosen), marker, color=style.colour(hue), markersize=4, label=verdict
+            )
+        labelled = index % 4 == 0 and len(rows) <= 10 * height
+        axes.set_yticks(
+            range(len(rows)) if labelled else [], [style.short(row, 50) for row in rows] * labelled
+        )
+        axes.set(title=title, xlim=(-1.08, 1.08), xticks=[-1, 0, 1], ylim=(len(rows) - 0.4, -0.6))
+        axes.set_xlabel("Cliff's delta")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    return figure
+
+
+def critical_differences(mean_ranks: Mapping[str, float], distance: float) -> Figure:
+    ordered = sorted(mean_ranks.items(), key=lambda item: item[1])
+    ranks, k = [rank for _, rank in ordered], len(ordered)
+    reach = [max(j for j in range(k) if ranks[j] - ranks[i] < distance) for i in range(k)]
+    bars = [(i, j) for i, j in enumerate(reach) if j > i and (i == 0 or j > reach[i - 1])]
+    half, depth = -(-k // 2), 0.45 * len(bars) + 0.9
+    figure, (axes,) = style.panels(1, min(0.8 + 0.2 * (depth + half), _TALLEST))
+    for index, (name, rank) in enumerate(ordered):
+        left = index < half
+        y, edge = -depth - (index if left else k - 1 - index), 1 if left else k
+        axes.plot([rank, rank, edge], [0, y, y], color="0.3", linewidth=0.8, clip_on=False)
+        text = f"{style.short(name)} ({rank:.2f})"
+        axes.annotate(
+            text,
+            (edge, y),
+            (-4 if left else 4, 0),
+            textcoords="offset points",
+            ha="right" if left else "left",
+            va="center",
+        )
+    for level, (first, last) in enumerate(bars):
+        axes.plot(
+            [ranks[first], ranks[last]],
+            [-0.5 - 0.45 * level] * 2,
+            color=style.colour(0),
+            linewidth=3,
+            clip_on=False,
+        )
+    axes.spines[["left", "bottom"]].set_visible(False)
+    axes.spines["top"].set_visible(True)
+    axes.xaxis.tick_top()
+    axes.set(
+        xlim=(1, k), ylim=(-depth - half + 0.5, 0), yticks=[], xticks=range(1, k + 1, -(-k // 15))
+    )
+    axes.set_title(f"mean rank (critical difference {distance:.2f})")
+    return figure
+
+
+def performance_profiles(profiles: Profiles) -> Figure:
+    figure, (axes,) = style.panels(1, 2.6)
+    everything = np.array(list(profiles.distances.values()))
+    start = 1.0 if profiles.scale == "ratio" else 0.0
+    end = 1.05 * float(everything[np.isfinite(everything)].max(initial=1))
+    for index, distances in enumerate(everything):
+        finite = distances[np.isfinite(distances)]
+        shares = np.arange(len(finite) + 1) / len(distances)
+        axes.step([start, *finite, end], [*shares, shares[-1]], where="post", **style.line(index))
+    if profiles.scale == "ratio" and end > 10:
+        axes.set_xscale("log")
+        style.log_ticks(axes.xaxis, 1, end)
+    what = (
+        "within this factor of the best"
+        if start
+        else "within this share of the gap from best to worst"
+    )
+    axes.set(xlabel=what, ylabel="share of problems", ylim=(-0.03, 1.03))
+    style.legend(figure, list(profiles.distances))
+    return figure

@@ -1,0 +1,160 @@
+"""One problem: the runs themselves, how they got there, and how the verdict settled."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from eet_bench.adapters.measures import Measure
+from eet_bench.core.comparison import Comparison
+from eet_bench.model.runs import RunResult
+from eet_bench.model.samples import Floats, quantile
+from eet_bench.report.figures import style
+from eet_bench.report.findings import Findings
+from eet_bench.report.sections.answer import quantity_of
+from eet_bench.report.sections.decisions import looks_of
+from eet_bench.suite.grid import Grid
+
+_MOST_POINTS = 500  # Beyond this, evenly spaced quantiles stand for the runs.
+_CURVE_POINTS = 50
+
+Runs = Sequence[Sequence[RunResult]]  # For each algorithm.
+
+
+def problem_figure(findings: Findings, grid: Grid, problem: str) -> Figure:
+    runs = [findings.runs.get((name, problem), ()) for name in grid.algorithms]
+    measure = findings.measures.get(problem)
+    has_fronts = any(run.front for own in runs for run in own)
+    has_traces = any(run.trace for own in runs for run in own)
+    sequential = [x for x in findings.comparisons if x.problem == problem and len(looks_of(x)) > 1]
+    if len({x.b for x in sequential}) > 1:
+        sequential = [x for x in sequential if x.b == grid.algorithms[-1]]
+    count = 1 + (has_fronts or has_traces) + bool(sequential)
+    figure, axes = style.panels(
+        count, max(2.3 if count > 1 else 1.4, 0.9 + 0.2 * len(grid.algorithms))
+    )
+    _strip(axes[0], grid, problem)
+    axes[0].set_xlabel(style.short(quantity_of(findings), 36))
+    if measure and has_fronts:
+        _fronts(axes[1], runs, grid, problem)
+    elif measure and has_traces:
+        (_arrivals if measure.name in ("time_to_target", "success") else _convergence)(
+            axes[1], runs, measure
+        )
+    if sequential:
+        draw_looks(axes[-1], sequential, [grid.algorithms.index(x.a) for x in sequential])
+    if count > 1:
+        style.legend(figure, grid.algorithms)
+    return figure
+
+
+def _strip(axes: Axes, grid: Grid, problem: str) -> None:
+    labels, shown = [], []
+    for row, name in enumerate(grid.algorithms):
+        labels.append(style.short(name, 18))
+        if not len(sample := grid.cells.get((name, problem), ())):
+            continue
+        scores = grid.scores(name, problem)
+        censored = grid.cells[name, problem].censored
+        finite = np.isfinite(scores)
+        if not finite.all():
+            labels[-1] += f"\n({(~finite).sum()} of {len(sample)} failed)"
+        for mask, look in (
+            (finite & ~censored, style.marker(row)),
+            (finite & censored, style.marker(row) | {"marker": "x"}),
+        ):
+            values = np.sort(scores[mask])
+            if len(values) > _MOST_POINTS:
+                values = values[np.linspace(0, len(values) - 1, _MOST_POINTS).astype(int)]
+            jitter = (np.arange(len(values)) * 0.618) % 1 - 0.5
+            axes.plot(
+                values,
+                row + 0.5 * jitter,
+                **look,
+                markersize=2.5,
+                alpha=0.6,
+                markeredgewidth=0.8 * (look["marker"] == "x"),
+            )
+            shown.append(values)
+        low, middle, high = (quantile(scores, share) for share in (0.25, 0.5, 0.75))
+        xs = [low, high, high, low, low, np.nan, middle, middle]
+        axes.plot(
+            xs, row + 0.33 * np.array([-1, -1, 1, 1, -1, 0, -1, 1]), color="black", linewidth=0.6
+        )
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    style.fit_scale(axes, "x", np.concatenate([np.zeros(0), *shown]))
+
+
+def _best_so_far(run: RunResult, at: Floats, measure: Measure) -> Floats:
+    as_error = measure.name in ("error", "log_area")
+    values = [measure.error_of(value, run) if as_error else value for _, value in run.trace]
+    worst = -np.inf if measure.objective_maximized and not as_error else np.inf
+    return np.array([worst, *values])[np.searchsorted([n for n, _ in run.trace], at, side="right")]
+
+
+def _convergence(axes: Axes, runs: Runs, measure: Measure) -> None:
+    horizon = measure.cutoff or max(run.evaluations or 0 for own in runs for run in own)
+    at, shown = np.linspace(horizon / _CURVE_POINTS, horizon, _CURVE_POINTS), []
+    for index, own in enumerate(runs):
+        if own:
+            curves = np.array([_best_so_far(run, at, measure) for run in own])
+            bands = np.quantile(curves, [0.25, 0.5, 0.75], axis=0, method="closest_observation")
+            low, middle, high = np.where(np.isfinite(bands), bands, np.nan)
+            axes.plot(at, middle, **style.line(index))
+            axes.fill_between(at, low, high, color=style.colour(index), alpha=0.15, linewidth=0)
+            shown += [low, high]
+    style.fit_scale(axes, "y", np.concatenate(shown))
+    axes.locator_params("x", nbins=3)
+    axes.set(xlabel="evaluations", ylabel="best so far")
+
+
+def _arrivals(axes: Axes, runs: Runs, measure: Measure) -> None:
+    for index, own in enumerate(runs):
+        sample = replace(measure, name="time_to_target")(own)
+        times = np.sort(sample.values[~sample.censored & (sample.violations == 0)])
+        shares = np.arange(len(times) + 1) / max(len(sample), 1)
+        end = measure.cutoff or measure.budget or times.max(initial=1)
+        axes.step([0, *times, end], [*shares, shares[-1]], where="post", **style.line(index))
+    axes.locator_params("x", nbins=3)
+    axes.set(xlabel="evaluations", ylabel="share of runs at the target", ylim=(-0.03, 1.03))
+
+
+def _fronts(axes: Axes, runs: Runs, grid: Grid, problem: str) -> None:
+    for index, (name, own) in enumerate(zip(grid.algorithms, runs, strict=True)):
+        order = np.argsort(grid.scores(name, problem), kind="stable")
+        if own and (front := own[order[len(order) // 2]].front):
+            axes.plot(*np.array(front).T[:2], **style.marker(index), markersize=2, alpha=0.7)
+    axes.set(xlabel="objective 1", ylabel="objective 2")
+
+
+def draw_looks(axes: Axes, comparisons: Sequence[Comparison], indices: Sequence[int]) -> None:
+    margin = comparisons[0].margin
+    axes.axhspan(-margin, margin, color="0.92", linewidth=0)
+    axes.axhline(0, color="0.4", linewidth=0.6)
+    for place, (index, comparison) in enumerate(zip(indices, comparisons, strict=True)):
+        seen: list[Any] = [step.evidence for step in looks_of(comparison)]
+        runs = np.array([look["runs"] for look in seen]) * (1 + 0.015 * place)
+        axes.vlines(
+            runs,
+            [x["low"] for x in seen],
+            [x["high"] for x in seen],
+            color=style.colour(index),
+            linewidth=0.8,
+        )
+        axes.plot(
+            runs,
+            [x["delta"] for x in seen],
+            **(style.marker(index) | style.line(index)),
+            markersize=3,
+        )
+    axes.locator_params("x", nbins=4, integer=True)
+    axes.set(
+        xlabel="runs",
+        ylabel=f"delta against {style.short(comparisons[0].b, 14)}",
+        ylim=(-1.05, 1.05),
+        yticks=[-1, 0, 1],
+    )

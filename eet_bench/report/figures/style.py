@@ -1,0 +1,134 @@
+"""What all figures share."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from eet_bench.model.samples import Floats
+from eet_bench.report import blocks
+
+WIDTH = 6.7  # Inches: the width of the text on the page.
+# Okabe and Ito's colours, which survive colour blindness. Dashes and markers differ as well.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+_DASHES = ("-", "--", "-.", ":")
+_MARKERS = "os^Dv<>P"
+_LOG_FROM = 200  # The ratio of largest to smallest beyond which an axis is logarithmic.
+_SETTINGS: Any = {
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "lines.linewidth": 1.2,
+    "legend.frameon": False,
+    "text.parse_math": False,  # A name such as $x$ is text.
+    "text.usetex": False,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "eet",
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    # A glyph that the font lacks is drawn as a box; the tables have the name in full.
+    with (
+        mpl.rc_context(_SETTINGS),
+        warnings.catch_warnings(action="ignore"),
+        np.errstate(all="ignore"),
+    ):
+        yield
+
+
+def rendered(block: blocks.Figure) -> tuple[bytes, bytes]:
+    """As PDF and as SVG. Without dates, so that the same findings give the same files."""
+    pdf, svg = io.BytesIO(), io.BytesIO()
+    with styled():
+        figure = block.draw()
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+        figure.set_layout_engine("none")
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+    return pdf.getvalue(), svg.getvalue()
+
+
+def panels(count: int, height: float, *, columns: int = 3) -> tuple[Figure, list[Axes]]:
+    columns = min(count, columns)
+    rows = -(-count // columns)
+    figure = Figure(figsize=(WIDTH, height * rows), layout="constrained")
+    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+
+
+def colour(index: int) -> str:
+    return _COLOURS[index % len(_COLOURS)]
+
+
+def line(index: int) -> dict[str, Any]:
+    return {
+        "color": colour(index),
+        "linestyle": _DASHES[(index + index // len(_COLOURS)) % len(_DASHES)],
+    }
+
+
+def marker(index: int) -> dict[str, Any]:
+    return {"color": colour(index), "marker": _MARKERS[index % len(_MARKERS)], "linestyle": "none"}
+
+
+def short(name: str, length: int = 26) -> str:
+    text = blocks.printable(name)
+    return text if len(text) <= length else f"{text[: length // 2]}\u2026{text[1 - length // 2 :]}"
+
+
+def legend(figure: Figure, names: Sequence[str]) -> None:
+    handles = [Line2D([], [], **(marker(i) | line(i)), markersize=3) for i in range(len(names))]
+    per_row = max(1, 85 // (8 + max(len(short(name)) for name in names)))
+    drawn = figure.legend(
+        handles, ["x"] * len(names), loc="outside lower center", ncols=min(len(names), per_row)
+    )
+    for text, name in zip(drawn.get_texts(), names, strict=True):
+        text.set_text(short(name))  # Given directly, a label that starts with _ would be dropped.
+
+
+def fit_scale(axes: Axes, which: str, values: Floats) -> None:
+    """Logarithmic if the values span orders of magnitude, with room for zeros if there are any."""
+    values = values[np.isfinite(values)]
+    positive, axis = values[values > 0], getattr(axes, f"{which}axis")
+    if not len(positive) or values.min() < 0 or positive.max() < _LOG_FROM * positive.min():
+        axis.set_major_locator(ticker.MaxNLocator(4))
+        return
+    low, high = int(np.floor(np.log10(positive.min()))), int(np.ceil(np.log10(positive.max())))
+    low, high = max(low, -300), min(high, 300)
+    step = -(-(high - low) // 4)
+    ticks = [10.0**power for power in range(low, high + 1, step)]
+    if len(positive) < len(values):
+        getattr(axes, f"set_{which}scale")("symlog", linthresh=10.0**low, linscale=step)
+        ticks.insert(0, 0.0)
+    else:
+        getattr(axes, f"set_{which}scale")("log")
+    plain_ticks(axis, ticks)
+
+
+def plain_ticks(axis: Any, ticks: Sequence[float]) -> None:
+    axis.set_major_locator(ticker.FixedLocator(ticks))
+    axis.set_major_formatter(
+        ticker.FuncFormatter(lambda value, _: re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.4g}"))
+    )
+    axis.set_minor_locator(ticker.NullLocator())
+
+
+def log_ticks(axis: Any, low: float, high: float) -> None:
+    """At 1, 2 and 5 times the powers of ten, thinned to a handful."""
+    powers = range(int(np.floor(np.log10(low))), int(np.ceil(np.log10(high))) + 1)
+    factors = (1, 2, 5) if high / low < 300 else (1,)
+    ticks = [
+        x for power in powers for factor in factors if low <= (x := factor * 10.0**power) <= high
+    ]
+    plain_ticks(axis, ticks[:: -(-len(ticks) // 6)] if len(ticks) > 1 else [low, high])

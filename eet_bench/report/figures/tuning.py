@@ -1,0 +1,115 @@
+"""Figures of a tuning study."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from eet_bench.model.samples import quantile
+from eet_bench.report.figures import style
+from eet_bench.sensitivity.findings import Tuned, details_of
+
+_MOST_PANELS = 12
+
+
+def tuning_curves(algorithms: Mapping[str, Tuned], trials: int) -> Figure:
+    problems = list(dict.fromkeys(p for found in algorithms.values() for p in found.expected_best))
+    problems = problems[: _MOST_PANELS - 1]
+    figure, panels = style.panels(len(problems) + 1, 2.4 if len(problems) < 3 else 1.9)
+    for axes, problem in zip(panels, problems, strict=False):
+        shown = []
+        for index, found in enumerate(algorithms.values()):
+            if curve := found.expected_best.get(problem):
+                draws = np.arange(1, len(curve.expected) + 1)
+                axes.plot(draws, curve.expected, **style.line(index))
+                axes.fill_between(
+                    draws, curve.low, curve.high, color=style.colour(index), alpha=0.15, linewidth=0
+                )
+                shown += curve.low + curve.high
+        style.fit_scale(axes, "y", np.array(shown))
+        axes.locator_params("x", integer=True, nbins=5)
+        axes.set(title=style.short(problem), xlabel="random trials", ylabel="expected best")
+    for index, found in enumerate(algorithms.values()):
+        needed = sorted(x for x in found.trials_to_target_each if x is not None)
+        shares = np.arange(len(needed) + 1) / len(found.trials_to_target_each)
+        panels[-1].step(
+            [0, *needed, trials + 0.5], [*shares, shares[-1]], where="post", **style.line(index)
+        )
+    panels[-1].locator_params("x", integer=True, nbins=5)
+    panels[-1].set(xlabel="trials", ylabel="share of tunings on target", ylim=(-0.03, 1.03))
+    style.legend(figure, list(algorithms))
+    return figure
+
+
+def robustness_and_importance(algorithms: Mapping[str, Tuned]) -> Figure:
+    bars = [
+        (i, key, x)
+        for i, found in enumerate(algorithms.values())
+        for key, x in found.importance.items()
+    ]
+    figure, (shares, weights) = style.panels(
+        2, min(1.1 + 0.17 * max(len(bars), 2 * len(algorithms)), 8)
+    )
+    for index, found in enumerate(algorithms.values()):
+        pairs = (
+            (found.robustness, found.robustness_ci),
+            (found.reaches_target, found.reaches_target_ci),
+        )
+        for row, (value, interval) in enumerate(pairs):
+            y = row + 0.6 * ((index + 0.5) / len(algorithms) - 0.5)
+            shares.plot(interval or (), [y, y], color=style.colour(index))
+            shares.plot(value or 0, y, **style.marker(index), markersize=4)
+    shares.set_yticks([0, 1], ["as good as its\nown tuned one", "on the common\ntarget"])
+    shares.set(xlim=(-0.03, 1.03), ylim=(1.5, -0.5), xlabel="share of settings")
+    weights.barh(
+        range(len(bars)), [x for _, _, x in bars], color=[style.colour(i) for i, _, _ in bars]
+    )
+    weights.set_yticks(range(len(bars)), [style.short(key) for _, key, _ in bars])
+    weights.set(xlim=(0, 1), ylim=(len(bars) - 0.4, -0.6), xlabel="importance")
+    style.legend(figure, list(algorithms))
+    return figure
+
+
+def landscape(found: Tuned, index: int) -> Figure:
+    """Each sampled setting's median on the first training problem, against each parameter."""
+    space, explored = details_of(found)
+    assert explored is not None
+    parameters = sorted(space.parameters, key=lambda p: -found.importance[p.name])[:_MOST_PANELS]
+    arena = explored.sample[0].arenas[0]
+    runs = [
+        x.samples()[arena.problem].scores(maximize=arena.policy.maximize) for x in explored.sample
+    ]
+    medians = np.array([quantile(scores, 0.5) for scores in runs])
+    failed, good = ~np.isfinite(medians), np.array([x.meets for x in explored.as_good_as_tuned])
+    figure, panels = style.panels(len(parameters), 1.9)
+    for axes, parameter in zip(panels, parameters, strict=True):
+
+        def place(value: object, choices: tuple[object, ...] = parameter.choices) -> object:
+            return np.nan if value is None else choices.index(value) if choices else value
+
+        xs = np.array([place(x.setting.get(parameter.name)) for x in explored.sample], dtype=float)
+        axes.plot(xs[~good], medians[~good], "o", color="0.6", markerfacecolor="none", markersize=3)
+        axes.plot(xs[good], medians[good], "o", color=style.colour(index), markersize=3.5)
+        axes.plot(
+            xs[failed],
+            np.full(failed.sum(), 0.98),
+            "kx",
+            markersize=3,
+            transform=axes.get_xaxis_transform(),
+        )
+        best = np.array(place(found.best_params.get(parameter.name)), dtype=float)
+        axes.axvline(float(best), color=style.colour(index), linewidth=0.7, linestyle="--")
+        if parameter.choices:
+            axes.set_xticks(
+                range(len(parameter.choices)),
+                [style.short(str(x), 14) for x in parameter.choices],
+                rotation=30,
+                ha="right",
+            )
+        elif parameter.log:
+            axes.set_xscale("log")
+            style.log_ticks(axes.xaxis, parameter.low, parameter.high)
+        style.fit_scale(axes, "y", medians)
+        axes.set_xlabel(style.short(parameter.name))
+    panels[0].set_ylabel(f"median{f' on {style.short(arena.problem, 16)}' * bool(arena.problem)}")
+    return figure

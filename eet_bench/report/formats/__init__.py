@@ -1,0 +1,1 @@
+"""Renderers. Each escapes all text, so that users' names stay text."""

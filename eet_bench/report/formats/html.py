@@ -1,0 +1,71 @@
+"""One self-contained HTML file, with no script."""
+
+import base64
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from importlib import resources
+
+from eet_bench.report import blocks as b
+from eet_bench.report.references import SOURCES
+
+
+def to_page(title: str, blocks: Iterable[b.Block], svgs: Mapping[str, bytes]) -> str:
+    style = resources.files(__package__).joinpath("report.css").read_text("utf-8")
+    return (
+        '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f'<link rel="icon" href="data:,">\n<title>{_text(title)}</title>\n<style>\n{style}</style>\n'
+        f"</head>\n<body>\n<h1>{_text(title)}</h1>\n{to_html(blocks, svgs)}\n</body>\n</html>\n"
+    )
+
+
+def to_html(blocks: Iterable[b.Block], svgs: Mapping[str, bytes]) -> str:
+    return "\n".join(_block(block, svgs) for block in blocks)
+
+
+def _text(text: str) -> str:
+    return escape(b.printable(text), quote=False)
+
+
+def _block(block: b.Block, svgs: Mapping[str, bytes]) -> str:
+    match block:
+        case b.Heading(text):
+            return f"<h2>{_text(text)}</h2>"
+        case b.Paragraph(text, lead):
+            return f'<p class="lead">{_text(text)}</p>' if lead else f"<p>{_text(text)}</p>"
+        case b.Caution(text):
+            return f'<p class="caution"><b>Warning.</b> {_text(text)}</p>'
+        case b.Listing(text):
+            return f"<pre>{escape(text)}</pre>"
+        case b.Cited(parts):
+            text = "".join(
+                f" ({SOURCES[x.key].short})" if isinstance(x, b.Cite) else x for x in parts
+            )
+            items = "".join(f"<li>{_text(str(SOURCES[key]))}</li>" for key in block.keys)
+            return f'<p>{_text(text)}</p>\n<ul class="references">{items}</ul>'
+        case b.Fold(title, inner):
+            return f"<details><summary>{_text(title)}</summary>\n{to_html(inner, svgs)}\n</details>"
+        case b.Figure():
+            source = "data:image/svg+xml;base64," + base64.b64encode(svgs[block.name]).decode()
+            image = f'<img alt="{escape(block.caption)}" src="{source}">'
+            return f"<figure>{image}<figcaption>{_text(block.caption)}</figcaption></figure>"
+        case b.Table():
+            return _table(block)
+
+
+def _table(table: b.Table) -> str:
+    def row(cells: Sequence[str], tag: str) -> str:
+        parts = []
+        for cell, way in zip(cells, table.align, strict=True):
+            text = f"<b>{_text(cell)}</b>" if isinstance(cell, b.Best) else _text(cell)
+            parts.append(f"<{tag}{f' class={way}' * (way != 'l')}>{text}</{tag}>")
+        return f"<tr>{''.join(parts)}</tr>"
+
+    bold = any(isinstance(cell, b.Best) for cells in table.rows for cell in cells)
+    caption = f"<figcaption>{_text(table.caption)}{' The best is bold.' * bold}</figcaption>"
+    body = "\n".join(row(cells, "td") for cells in table.rows)
+    footer = f"<tfoot>{row(table.footer, 'td')}</tfoot>" if table.footer else ""
+    return (
+        f'<figure>{caption * bool(table.caption)}<div class="scroll"><table>'
+        f"<thead>{row(table.header, 'th')}</thead>\n<tbody>{body}</tbody>{footer}</table></div></figure>"
+    )

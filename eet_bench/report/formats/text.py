@@ -1,0 +1,74 @@
+"""Plain text, for the terminal."""
+
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+
+from eet_bench.model.steps import Step
+from eet_bench.report.blocks import Best, Block, Caution, Paragraph, Table, printable
+from eet_bench.report.sections.decisions import evidence_text
+
+
+def to_text(blocks: Iterable[Block], width: int | None = None) -> str:
+    """Lines are wrapped only if a width is given."""
+
+    def wrapped(text: str, first: str = "", rest: str = "") -> str:
+        text = printable(text).replace("\u2212", "-")
+        if width is None:
+            return first + text
+        return textwrap.fill(
+            text, width, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+        )
+
+    lines: list[str] = []
+    for block in blocks:
+        if isinstance(block, Table):
+            starred = any(isinstance(cell, Best) for row in block.rows for cell in row)
+            lines += [
+                "",
+                wrapped(block.caption + " * marks the best." * starred),
+                *_table(block),
+                "",
+            ]
+        elif isinstance(block, Caution):
+            lines.append(wrapped(block.text, "  Warning: ", "    "))
+        elif isinstance(block, Paragraph):
+            lines.append(wrapped(block.text, rest="  "))
+    return "\n".join(lines).replace("\n\n\n", "\n\n").strip("\n")
+
+
+def _width(text: str) -> int:
+    return sum(
+        (1 + (unicodedata.east_asian_width(c) in "WF")) * (not unicodedata.combining(c))
+        for c in text
+    )
+
+
+def _table(table: Table) -> Iterator[str]:
+    rows = [
+        ["*" * isinstance(cell, Best) + printable(cell).replace("\u2212", "-") for cell in row]
+        for row in (table.header, *table.rows, *([table.footer] if table.footer else []))
+    ]
+    widths = [max(_width(row[column]) for row in rows) for column in range(len(table.header))]
+    for index, row in enumerate(rows):
+        if index == 1 or (table.footer and index == len(rows) - 1):
+            yield "  " + "  ".join("-" * width for width in widths)
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        cells = (
+            gap + cell if way == "r" else cell + gap
+            for cell, gap, way in zip(row, gaps, table.align, strict=True)
+        )
+        yield ("  " + "  ".join(cells)).rstrip()
+
+
+def to_tree(title: str, steps: Sequence[Step]) -> str:
+    lines = [title]
+    for index, step in enumerate(steps):
+        last = index == len(steps) - 1
+        who = f" (by {step.decided_by})" * (step.decided_by != "rule")
+        lines.append(f"{'└' if last else '├'}─ {step.node}: {step.choice}{who}")
+        leaves = [*(f"rejected {name}: it {why}" for name, why in step.rejected), step.reason]
+        leaves += [evidence_text(step)] * bool(step.evidence)
+        stem = "   " if last else "│  "
+        lines += [f"{stem}{'└' if leaf is leaves[-1] else '├'}─ {leaf}" for leaf in leaves]
+    return "\n".join(map(printable, lines))

@@ -1,0 +1,149 @@
+"""What the Python calls return: findings that can show themselves."""
+
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any, Self
+
+from eet_bench.core import comparison as core
+from eet_bench.core.policy import Policy
+from eet_bench.model.steps import Step
+from eet_bench.report.blocks import Table
+from eet_bench.report.document import brief
+from eet_bench.report.findings import Findings, MoreRuns
+from eet_bench.report.formats import html, latex
+from eet_bench.report.formats.text import to_text, to_tree
+from eet_bench.report.sections import answer, decisions
+from eet_bench.sensitivity.findings import Tuned
+from eet_bench.suite.across import Suite
+from eet_bench.suite.grid import Grid
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+    import pandas as pd
+
+_PLAIN_FIELDS = (
+    "problem",
+    "a",
+    "b",
+    "verdict",
+    "n_a",
+    "n_b",
+    "delta",
+    "a12",
+    "p_value",
+    "significant",
+)
+
+
+class Study:
+    """The outcome of `run`, `tune` or `load`, or of `compare` on a table."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+        self.comparisons = [Comparison.of(found) for found in findings.comparisons]
+        self.suite: Suite | None = findings.suite
+        self.tuning: dict[str, Tuned] | None = (
+            findings.tuning.algorithms if findings.tuning else None
+        )
+        self.conclusions: list[str] = findings.tuning.conclusions if findings.tuning else []
+        self.next_runs: list[MoreRuns] | None = (
+            None if findings.next_runs is None else list(findings.next_runs)
+        )
+        self.warnings: list[str] = list(findings.warnings)
+        self.trace: list[Step] = list(findings.steps)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The contents of result.json."""
+        return self._findings.to_dict()
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each comparison."""
+        import pandas as pd
+
+        return pd.DataFrame([_row(comparison) for comparison in self.comparisons])
+
+    def to_latex(self) -> str:
+        """The tables of results and of comparisons. They need array, booktabs and longtable."""
+        blocks = [
+            *answer.results_tables(self._findings),
+            decisions.comparisons_table(self.comparisons),
+        ]
+        return "\n".join(
+            latex.table(block) for block in blocks if isinstance(block, Table) and block.rows
+        )
+
+    def plot(self) -> "matplotlib.figure.Figure":
+        """The runs if there is one problem, and otherwise each delta with its interval."""
+        from eet_bench.report.figures import across, problem, style
+
+        grid = self._findings.grid
+        with style.styled():
+            if grid and len(grid.problems) == 1:
+                return problem.problem_figure(self._findings, grid, grid.problems[0])
+            return across.forest(self.comparisons)
+
+    def __repr__(self) -> str:
+        return to_text(brief(self._findings))
+
+    def _repr_html_(self) -> str:
+        return html.to_html(brief(self._findings), {})
+
+
+class Comparison(core.Comparison):
+    """A against B. Positive effects favour A, whichever way the problem is optimised."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, found: core.Comparison) -> Self:
+        return cls(**{field.name: getattr(found, field.name) for field in fields(found)})
+
+    def explain(self) -> str:
+        """Every decision, as a tree."""
+        return to_tree(answer.title_of(self), self.trace)
+
+    def to_frame(self) -> "pd.DataFrame":
+        return self._as_study().to_frame()
+
+    def to_latex(self) -> str:
+        return self._as_study().to_latex()
+
+    def plot(self) -> "matplotlib.figure.Figure":
+        return self._as_study().plot()
+
+    def _repr_html_(self) -> str:
+        return self._as_study()._repr_html_()
+
+    def _as_study(self) -> Study:
+        samples = core.samples_of(self)
+        shown = replace(self, b="default") if self.a == self.b else self
+        grid = Grid(
+            algorithms=(shown.a, shown.b),
+            problems=(self.problem,),
+            cells={
+                (shown.a, self.problem): samples.runs_a,
+                (shown.b, self.problem): samples.runs_b,
+            },
+            rules={self.problem: samples.rules},
+        )
+        return Study(
+            Findings(title="", policy=Policy(margin=self.margin), comparisons=[shown], grid=grid)
+        )
+
+
+def findings_of(comparison: Comparison) -> Findings:
+    """For the package's own reports."""
+    return comparison._as_study()._findings
+
+
+def _row(x: core.Comparison) -> dict[str, Any]:
+    return (
+        ({"stage": x.stage} if x.stage else {})
+        | {name: x[name] for name in _PLAIN_FIELDS}
+        | {"delta_low": x.delta_ci[0], "delta_high": x.delta_ci[1]}
+        | {
+            "test": x.test.name,
+            "test_p_value": x.test.p_value,
+            "effect": x.effect.name,
+            "effect_estimate": x.effect.estimate,
+        }
+    )

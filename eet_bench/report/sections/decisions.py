@@ -1,0 +1,110 @@
+"""Each comparison's evidence, and every step of the trace."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from eet_bench.core.comparison import Comparison, EffectResult
+from eet_bench.model.numbers import delta_range, delta_text, number, p_text
+from eet_bench.model.steps import Step
+from eet_bench.report.blocks import Block, Caution, Fold, Paragraph, Table
+from eet_bench.report.sections.answer import title_of
+
+
+def evidence_text(step: Step) -> str:
+    def text(key: str, value: object) -> str:
+        if not isinstance(value, float):
+            return str(value)
+        return p_text(value) if key in ("p_value", "equivalence_p") else number(value)
+
+    return ", ".join(f"{key} {text(key, value)}" for key, value in step.evidence.items())
+
+
+def grounds(step: Step) -> str:
+    parts = [step.reason, f"[{evidence_text(step)}]" * bool(step.evidence)]
+    parts += [f"Rejected {name}: it {why}." for name, why in step.rejected]
+    if step.decided_by != "rule":
+        parts.append(f"(Decided by {step.decided_by}.)")
+    return " ".join(filter(None, parts))
+
+
+def steps_table(steps: Sequence[Step], caption: str = "") -> Table:
+    rows = [[step.node, step.choice, grounds(step)] for step in steps]
+    return Table(header=["node", "choice", "grounds"], rows=rows, align="llw", caption=caption)
+
+
+def looks_of(comparison: Comparison) -> list[Step]:
+    return [step for step in comparison.trace if step.node.startswith("look.")]
+
+
+def effect_text(effect: EffectResult) -> str:
+    return f"{number(effect.estimate)} ({number(effect.ci[0])} to {number(effect.ci[1])})"
+
+
+def second_opinion(comparison: Comparison) -> str:
+    test, effect, shift = comparison.test, comparison.effect, comparison.shift
+    text = f"Selected test: {test.name}, p = {p_text(test.p_value)} as a single test. Effect size: {effect.name} {effect_text(effect)}."
+    if shift and shift.name != effect.name:
+        text += f" Shift in the results' own units: {effect_text(shift)}."
+    return f"{text} Larger favours {comparison.a}."
+
+
+def comparisons_table(comparisons: Sequence[Comparison], name: str = "comparisons") -> Table:
+    optional = [key for key in ("stage", "problem") if any(x[key] for x in comparisons)]
+    return Table(
+        name=name,
+        caption="Cliff's delta, positive in favour of A. Intervals and p-values allow for the looks "
+        "taken and for the other comparisons.",
+        header=[*optional, "A", "B", "verdict", "delta", "interval", "p", "runs"],
+        rows=[
+            [
+                *(x[key] for key in optional),
+                *(x.a, "its default" if x.stage == "gain" else x.b, x.verdict),
+                *(delta_text(x.delta), delta_range(x.delta_ci), p_text(x.p_value)),
+                str(x.n_a) if x.n_a == x.n_b else f"{x.n_a}, {x.n_b}",
+            ]
+            for x in comparisons
+        ],
+        align="l" * (3 + len(optional)) + "rrrr",
+    )
+
+
+def account(comparison: Comparison) -> Fold:
+    return Fold(f"{title_of(comparison)}: {comparison.verdict}", list(_account(comparison)))
+
+
+def _account(comparison: Comparison) -> Iterator[Block]:
+    yield Paragraph(comparison.sentence)
+    yield from map(Caution, comparison.warnings)
+    yield Paragraph(second_opinion(comparison))
+    looks = looks_of(comparison)
+    if looks:
+        yield Table(
+            header=[
+                "look",
+                "runs",
+                "delta",
+                "interval",
+                "p",
+                "boundary",
+                "equiv. p",
+                "choice",
+                "why",
+            ],
+            rows=[_look_row(step) for step in looks],
+            align="lrrrrrrlw",
+        )
+    yield steps_table([step for step in comparison.trace if step not in looks])
+
+
+def _look_row(step: Step) -> list[str]:
+    seen: Any = step.evidence
+    return [
+        *(
+            step.node,
+            str(seen["runs"]),
+            delta_text(seen["delta"]),
+            delta_range((seen["low"], seen["high"])),
+        ),
+        *(p_text(seen[key]) for key in ("p_value", "boundary", "equivalence_p")),
+        *(step.choice, step.reason),
+    ]

@@ -1,0 +1,94 @@
+"""Which figures a report has, and what their captions say."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from eet_bench.report.blocks import Block, Figure, Fold, Paragraph, file_name
+from eet_bench.report.figures import across, tuning
+from eet_bench.report.figures.problem import problem_figure
+from eet_bench.report.findings import Findings
+from eet_bench.report.sections.decisions import looks_of
+
+_MOST_PROBLEMS = 50
+_MOST_PANELS = 8
+_UNFOLDED = 4
+
+
+def overview(findings: Findings) -> Iterator[Block]:
+    comparisons, suite = findings.comparisons, findings.suite
+    pairs = list(dict.fromkeys((x.a, x.b) for x in comparisons))
+    note = ""
+    if len(pairs) > _MOST_PANELS and len({x.problem for x in comparisons}) > 1:
+        pairs, note = pairs[:_MOST_PANELS], f" The first {_MOST_PANELS} pairs are shown."
+        comparisons = [x for x in comparisons if (x.a, x.b) in pairs]
+    if len(comparisons) > 1:
+        caption = f"Each delta with its interval; to the right favours the first named. Grey is the margin of equivalence.{note}"
+        yield Figure(name="forest", caption=caption, draw=partial(across.forest, comparisons))
+    if suite and suite.mean_ranks and suite.critical_difference and len(suite.mean_ranks) > 2:
+        yield Figure(
+            name="critical-differences",
+            caption="Mean ranks, the best on the left. A bar joins algorithms that Nemenyi's test cannot tell apart, which does not show them to be equal."
+            + " Some wins form a cycle, so this is no true order." * bool(suite.cycles),
+            draw=partial(across.critical_differences, suite.mean_ranks, suite.critical_difference),
+        )
+    if suite and suite.profiles and findings.grid and len(findings.grid.problems) > _UNFOLDED:
+        caption = "Performance profiles of the typical result on each problem. Higher is better."
+        yield Figure(
+            name="profiles",
+            caption=caption,
+            draw=partial(across.performance_profiles, suite.profiles),
+        )
+
+
+def problems(findings: Findings) -> Iterator[Block]:
+    grid = findings.grid
+    if grid is None or all(len(sample) < 2 for sample in grid.cells.values()):
+        return
+    for number, problem in enumerate(grid.problems[:_MOST_PROBLEMS], start=1):
+        caption = f"{f'{problem}: the' if problem else 'The'} runs, with their quartiles."
+        runs = [run for name in grid.algorithms for run in findings.runs.get((name, problem), ())]
+        if any(
+            sample.censored.any() for (_, where), sample in grid.cells.items() if where == problem
+        ):
+            caption += " A cross did not reach the target."
+        if any(run.front for run in runs):
+            caption += " Next, the front of each algorithm's median run."
+        elif any(run.trace for run in runs):
+            to_target = findings.measures[problem].name in ("time_to_target", "success")
+            caption += (
+                " Next, arrivals at the target."
+                if to_target
+                else " Next, the median best so far, with its quartiles."
+            )
+        if any(x.problem == problem and len(looks_of(x)) > 1 for x in findings.comparisons):
+            caption += " Last, delta and its interval at each look, with the margin in grey."
+        figure = Figure(
+            name=file_name("problem", number, problem),
+            caption=caption,
+            draw=partial(problem_figure, findings, grid, problem),
+        )
+        yield figure if len(grid.problems) <= _UNFOLDED else Fold(problem, [figure])
+    if len(grid.problems) > _MOST_PROBLEMS:
+        yield Paragraph(f"Only the first {_MOST_PROBLEMS} problems are drawn.")
+
+
+def tunings(findings: Findings) -> Iterator[Block]:
+    if not findings.tuning:
+        return
+    tuned = {name: found for name, found in findings.tuning.algorithms.items() if found.winners}
+    yield Figure(
+        name="tuning-curves",
+        caption="The expected best of n random settings, with a pointwise band. Last, how soon the tunings reached the common target.",
+        draw=partial(tuning.tuning_curves, tuned, findings.tuning.effort.trials),
+    )
+    yield Figure(
+        name="robustness",
+        caption="The share of good settings, with its interval, and each parameter's share of the variation that single parameters explain.",
+        draw=partial(tuning.robustness_and_importance, tuned),
+    )
+    for index, (name, found) in enumerate(tuned.items()):
+        yield Figure(
+            name=file_name("landscape", index + 1, name),
+            caption=f"{name}: the sampled settings. Filled ones are as good as the best, whose value is dashed. A cross at the top failed.",
+            draw=partial(tuning.landscape, found, index),
+        )

@@ -1,0 +1,153 @@
+"""A methods paragraph that is ready for a paper."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from eet_bench.core.comparison import samples_of
+from eet_bench.core.verdict import margin_in_words
+from eet_bench.model.numbers import count, listing
+from eet_bench.report.blocks import Cite, Cited
+from eet_bench.report.findings import Findings
+from eet_bench.report.references import SOURCES
+from eet_bench.report.sections.answer import quantity_of
+
+Parts = Iterator[str | Cite]
+
+
+def methods(findings: Findings) -> Cited:
+    sections = (_opening, _runs, _verdicts, _multiplicity, _tree, _suite, _tuning)
+    return Cited([part for section in sections for part in section(findings)])
+
+
+def _opening(findings: Findings) -> Parts:
+    yield "The analysis followed the Executable Experimental Template"
+    yield Cite("eet")
+    versions = findings.provenance.get("versions")
+    yield f", using {versions}. " if versions else ", using eet-bench. "
+    if findings.budget:
+        yield f"Each run had a budget of {findings.budget:,} objective evaluations. "
+    if findings.measures:
+        yield f"Runs were compared by {quantity_of(findings)}; a failed run ranked last. "
+
+
+def _runs(findings: Findings) -> Parts:
+    design = findings.design
+    sizes = [
+        n for x in findings.comparisons if x.stage in (None, "default") for n in (x.n_a, x.n_b)
+    ]
+    if not sizes:
+        return
+    rested = f"{min(sizes)}{f' to {max(sizes)}' * (max(sizes) > min(sizes))} runs of each algorithm"
+    if any(samples_of(x).paired for x in findings.comparisons):
+        rested += ", in pairs"
+    if design is None or not design.adaptive:
+        yield f"The verdicts rest on {rested}, analysed once. "
+        return
+    yield (
+        f"Runs were added at {len(design.looks)} planned looks, from {design.looks[0]} to "
+        f"{design.looks[-1]} runs, which shared alpha by {design.spending_name} spending"
+    )
+    yield Cite("spending")
+    precision = f" and an interval of half-width at most {design.precision}" * bool(
+        design.precision
+    )
+    yield f". A comparison stopped at its first verdict{precision}, after {rested}. "
+    yield "Intervals and p-values allow for this stopping rule"
+    yield Cite("repeated_intervals")
+    yield ". "
+
+
+def _verdicts(findings: Findings) -> Parts:
+    if not findings.comparisons:
+        return
+    policy = findings.policy
+    steps = [step for x in findings.comparisons for step in x.trace]
+    by_tree = any(step.node == "decider" and step.choice == "tree" for step in steps)
+    yield "The effect size was Cliff's delta"
+    yield Cite("cliff")
+    decider = (
+        "the selected test" if by_tree else "its test, which assumes nothing of the distributions,"
+    )
+    yield (
+        f". An algorithm was called better or worse if {decider} was significant at alpha = "
+        f"{policy.alpha:g} and delta was at least {policy.negligible:g} in size, and equivalent if two "
+        f"one-sided tests placed delta inside the {margin_in_words(policy.margin)}. "
+    )
+    if policy.tolerance:
+        yield f"Values closer than {policy.tolerance:g} tied. "
+
+
+def _multiplicity(findings: Findings) -> Parts:
+    if len(findings.comparisons) < 2:
+        return
+    if findings.correction == "none":
+        yield "No correction was made for the number of comparisons. "
+        return
+    family = "each stage" if findings.tuning else f"all {len(findings.comparisons)} comparisons"
+    yield f"Alpha held over {'each problem separately' if findings.correction == 'per_problem' else family}, by Holm's method"
+    yield Cite("holm")
+    if findings.design and findings.design.adaptive:
+        yield " in its group-sequential form"
+        yield Cite("sequential_holm")
+    yield ". "
+
+
+def _tree(findings: Findings) -> Parts:
+    steps = [step for x in findings.comparisons for step in x.trace if step.choice != "none"]
+    for opening, nodes in (
+        (
+            "Assumptions were checked by ",
+            ("normality.a", "normality.b", "normality.differences", "variance"),
+        ),
+        ("The test reported beside it was the first whose assumptions held: ", ("test",)),
+        ("The effect size chosen in the same way was ", ("effect",)),
+    ):
+        labels = {
+            p.name: p.label for node in nodes for p in findings.policy.template.candidates(node)
+        }
+        used = Counter(
+            step.choice for step in steps if step.node in nodes and step.choice in labels
+        )
+        if nodes == ("test",) and any(
+            step.node == "test" and step.decided_by != "rule" for step in steps
+        ):
+            opening = "The test was chosen by the authors: "
+        for index, (name, times) in enumerate(used.most_common()):
+            yield (opening if index == 0 else " and " if index == len(used) - 1 else ", ") + labels[
+                name
+            ]
+            if name in SOURCES:
+                yield Cite(name)
+            yield f" {count(times, 'time')}".replace(" 1 time", " once") * (
+                len(used) > 1 and len(nodes) == 1
+            )
+        yield ". " * bool(used)
+
+
+def _suite(findings: Findings) -> Parts:
+    suite = findings.suite
+    if suite and suite.mean_ranks:
+        yield " ".join(step.reason for step in suite.trace).removesuffix(".")
+        yield Cite("ranks")
+        yield ". "
+    if suite and suite.summary and suite.summary.mean != "ranks":
+        yield f"The suite was summarised by the {suite.summary.mean}{' mean' * (suite.summary.mean != 'total')}"
+        yield Cite("means")
+        yield ". "
+
+
+def _tuning(findings: Findings) -> Parts:
+    if not findings.tuning:
+        return
+    sampler = findings.tuning.steps[0].choice
+    tuned = listing([name for name, found in findings.tuning.algorithms.items() if found.winners])
+    if sampler == "qmc":
+        yield f"Settings of {tuned} were drawn from a Sobol sequence"
+    else:
+        yield f"Settings of {tuned} were proposed by Optuna"
+        yield Cite("optuna")
+        yield f" with the {sampler} sampler"
+    yield f". {' '.join(step.reason for step in findings.tuning.steps)} "
+    yield "Each tuning counted as one datapoint. The expected best of n trials"
+    yield Cite("expected_best")
+    yield " has a pointwise bootstrap band. "

@@ -1,0 +1,105 @@
+"""What is said across problems."""
+
+from collections.abc import Iterator
+
+from eet_bench.model.numbers import digits_to_tell_apart, number, p_text
+from eet_bench.report.blocks import Best, Block, Caution, Paragraph, Table
+from eet_bench.suite.across import Suite
+from eet_bench.suite.summary import Summary
+
+_MEAN_TITLES = {"total": "total", "ranks": "mean rank"}
+
+
+def headline(suite: Suite) -> Iterator[Block]:
+    if suite.conclusion:
+        yield Paragraph(suite.conclusion, lead=True)
+    yield from map(Caution, suite.warnings)
+    if suite.mean_ranks:
+        ranks = sorted(suite.mean_ranks.items(), key=lambda item: item[1])
+        yield Paragraph(f"Mean ranks, 1 is best: {', '.join(f'{n} {r:.2f}' for n, r in ranks)}.")
+    if suite.summary and suite.mean_ranks and suite.summary.mean == "ranks":
+        choice = suite.summary.trace[-1]
+        yield from [Caution(choice.reason)] * (choice.reason in suite.summary.warnings)
+    elif suite.summary:
+        yield from summary_blocks(suite.summary)
+
+
+def summary_blocks(summary: Summary) -> Iterator[Block]:
+    title = _MEAN_TITLES.get(summary.mean, f"{summary.mean} mean")
+    digits = digits_to_tell_apart([float(f"{x:.12g}") for x in summary.values.values()])
+    texts = {name: number(float(f"{value:.12g}"), digits) for name, value in summary.values.items()}
+    best = texts[
+        (max if summary.higher_is_better else min)(summary.values, key=summary.values.__getitem__)
+    ]
+    has_best = len(set(texts.values())) > 1
+    normalised = "".join(f" {step.reason}" for step in summary.trace if step.node == "normalise")
+    yield Table(
+        name="summary",
+        caption=f"The {title} over the problems; {'higher' if summary.higher_is_better else 'lower'} is better. {summary.reason}{normalised}",
+        header=[
+            "algorithm",
+            title,
+            "interval",
+            "geometric sd" if summary.mean == "geometric" else "sd",
+            "range",
+        ]
+        + ["relative"] * bool(summary.relative),
+        rows=[
+            [
+                name,
+                Best(text) if has_best and text == best else text,
+                " to ".join(map(number, summary.ci[name])),
+                number(summary.spread[name], 2),
+                " to ".join(map(number, summary.range[name])),
+                *([number(summary.relative[name])] if summary.relative else []),
+            ]
+            for name, text in texts.items()
+        ],
+        align="lrrrr" + "r" * bool(summary.relative),
+    )
+    yield from map(Caution, summary.warnings)
+
+
+def tests(suite: Suite) -> Iterator[Block]:
+    if not (suite.friedman and suite.iman_davenport and suite.post_hoc):
+        return
+    yield from (Paragraph(step.reason) for step in suite.trace)
+    if suite.summary and suite.summary.mean == "ranks":
+        yield from summary_blocks(suite.summary)
+    yield Paragraph(
+        f"Friedman's statistic is {number(suite.friedman.statistic, 4)} (p = {p_text(suite.friedman.p_value)}), "
+        f"and Iman and Davenport's F is {number(suite.iman_davenport.statistic, 4)} "
+        f"(p = {p_text(suite.iman_davenport.p_value)}), both corrected for ties."
+    )
+    chances = [
+        f"{x.probability:.2f} ({x.ci[0]:.2f} to {x.ci[1]:.2f})" for x in suite.improvement or ()
+    ]
+    yield Table(
+        name="post-hoc",
+        caption="Pairs across problems: those that A wins, ties and loses, and p-values with Holm's "
+        "correction. The signed-rank test decides."
+        + " P(A wins) is for one run of each on a random problem, with a stratified bootstrap interval."
+        * bool(chances),
+        header=[
+            "A",
+            "B",
+            "W/T/L",
+            "signed rank",
+            "mean rank",
+            "winner",
+            *["P(A wins)"] * bool(chances),
+        ],
+        rows=[
+            [
+                x.a,
+                x.b,
+                f"{x.wins}/{x.ties}/{x.losses}",
+                p_text(x.p_value),
+                p_text(x.mean_rank_p),
+                x.winner or "not shown",
+                *chances[i : i + 1],
+            ]
+            for i, x in enumerate(suite.post_hoc)
+        ],
+        align="llrrrl" + "r" * bool(chances),
+    )
