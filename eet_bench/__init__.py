@@ -1,0 +1,86 @@
+"""Benchmark and tune metaheuristics, with verdicts that can be trusted.
+
+Everything in `__all__` is public, and nothing else is.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from eet_bench.api.comparing import compare, read, summarize
+    from eet_bench.api.running import experiment, run, tune
+    from eet_bench.api.stored import load
+    from eet_bench.core.parts import (
+        Check,
+        EffectSize,
+        Estimate,
+        Facts,
+        Finding,
+        HypothesisTest,
+        Outcome,
+        Precondition,
+    )
+    from eet_bench.core.samples import Samples, UndefinedError
+    from eet_bench.core.template import Template
+    from eet_bench.model.errors import InputError, StudyError
+    from eet_bench.model.samples import Censored
+    from eet_bench.model.steps import Step
+    from eet_bench.report.results import Comparison, Study
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Censored",
+    "Check",
+    "Comparison",
+    "EffectSize",
+    "Estimate",
+    "Facts",
+    "Finding",
+    "HypothesisTest",
+    "InputError",
+    "Outcome",
+    "Precondition",
+    "Samples",
+    "Step",
+    "Study",
+    "StudyError",
+    "Template",
+    "UndefinedError",
+    "compare",
+    "experiment",
+    "load",
+    "read",
+    "run",
+    "summarize",
+    "tune",
+]
+
+# Imported on first use: scipy takes a second, which `eet --help` and each worker should not pay.
+_HOMES = {
+    "api.comparing": ("compare", "read", "summarize"),
+    "api.running": ("experiment", "run", "tune"),
+    "api.stored": ("load",),
+    "core.parts": (
+        *("Check", "EffectSize", "Estimate", "Facts"),
+        *("Finding", "HypothesisTest", "Outcome", "Precondition"),
+    ),
+    "core.samples": ("Samples", "UndefinedError"),
+    "core.template": ("Template",),
+    "model.errors": ("InputError", "StudyError"),
+    "model.samples": ("Censored",),
+    "model.steps": ("Step",),
+    "report.results": ("Comparison", "Study"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+            return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

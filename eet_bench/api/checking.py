@@ -1,0 +1,126 @@
+"""The look before a long study: does it work, is it fair, and what will it cost?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from eet_bench.api.running import Session
+from eet_bench.experimental.audit import audit
+from eet_bench.experimental.power import Power, power
+from eet_bench.model.runs import RunResult, RunSpec
+from eet_bench.model.seeds import derive_seed
+from eet_bench.report.findings import setting_differences
+
+_PROBLEMS_TRIED = 5
+_DELTAS = (0.0, 0.33, 0.474, 0.8)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Trial:
+    algorithm: str
+    problem: str
+    status: str
+    seconds: float
+    repeats: bool  # The same seed gave the same run.
+    varies: bool  # Another seed gave another.
+    error: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Cost:
+    runs: tuple[int, int]  # The least and the most.
+    seconds: tuple[float, float]  # With `jobs` workers.
+    jobs: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Checked:
+    ok: bool
+    trials: list[Trial]
+    differences: dict[str, dict[str, Any]]
+    power: list[Power]
+    cost: Cost
+    warnings: list[str]
+
+
+def run_all(session: Session, specs: Sequence[RunSpec], jobs: int) -> list[RunResult]:
+    results: dict[int, RunResult] = {}
+    executor = session.executor(jobs, None, isolate=True, local=True)
+    try:
+        for _ in executor.run(specs, results.__setitem__):
+            pass
+    finally:
+        executor.close()
+    return [results[index] for index in range(len(specs))]
+
+
+def same_run(first: RunResult, second: RunResult) -> bool:
+    return replace(first, seconds=0, error="") == replace(second, seconds=0, error="")
+
+
+def check(session: Session, jobs: int) -> Checked:
+    plan = session.plan
+    problems = list(plan.measures)
+    problems = problems[:: -(-len(problems) // _PROBLEMS_TRIED)]
+    cells = [(name, problem) for name in plan.config.algorithms for problem in problems]
+    specs = [
+        RunSpec(
+            algorithm=name, problem=problem, run=1, seed=derive_seed("check", name, problem, which)
+        )
+        for name, problem in cells
+        for which in ("first", "first", "other")
+    ]
+    results = run_all(session, specs, jobs)
+    triples = [results[start : start + 3] for start in range(0, len(results), 3)]
+    trials = [
+        Trial(
+            algorithm=name,
+            problem=problem,
+            status=first.status,
+            seconds=min(first.seconds, again.seconds) / 2 + other.seconds / 2,
+            repeats=same_run(first, again),
+            varies=not same_run(first, other),
+            error=first.error or other.error,
+        )
+        for (name, problem), (first, again, other) in zip(cells, triples, strict=True)
+    ]
+    warnings = [note for trial in trials for note in _doubts(trial)]
+    for (name, _), (first, _, other) in zip(cells, triples, strict=True):
+        warnings += audit(name, [x for x in (first, other) if not x.failed], plan.config.budget)
+    family = {"holm": len(plan.measures), "per_problem": 1, "none": 0}[
+        plan.design.correction
+    ] * len(plan.pairs)
+    paired = plan.policy.paired or any(facts.instances for facts in plan.survey.problems.values())
+    return Checked(
+        ok=not any(first.failed and other.failed for first, _, other in triples),
+        trials=trials,
+        differences=setting_differences(plan.survey.settings),
+        power=[
+            power(plan.design, plan.policy, max(family, 1), delta, paired=paired)
+            for delta in _DELTAS
+        ],
+        cost=cost(session, sum(trial.seconds for trial in trials) / len(trials), jobs),
+        warnings=list(dict.fromkeys(warnings)),
+    )
+
+
+def _doubts(trial: Trial) -> Iterator[str]:
+    who = f"{trial.algorithm}{f' on {trial.problem}' * bool(trial.problem)}"
+    if not trial.repeats:
+        yield f"{who} does not repeat under one seed, so its runs cannot be verified. Draw all randomness from the seed."
+    elif not trial.varies and not trial.error:
+        yield f"{who} gave one result for two seeds. If it ignores its seed, its runs are copies, not independent evidence."
+
+
+def cost(session: Session, pace: float, jobs: int) -> Cost:
+    least, most = session.plan.runs_between(tuning=session.kind == "tune")
+    return Cost(runs=(least, most), seconds=(least * pace / jobs, most * pace / jobs), jobs=jobs)
+
+
+def seconds_per_run(session: Session, jobs: int) -> float:
+    """From one run of each algorithm on the first problem, which does not count."""
+    problem = next(iter(session.plan.measures))
+    specs = [
+        RunSpec(algorithm=name, problem=problem, run=1, seed=1) for name in session.bench.algorithms
+    ]
+    return sum(result.seconds for result in run_all(session, specs, jobs)) / len(specs)

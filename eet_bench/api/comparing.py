@@ -1,0 +1,204 @@
+"""Analyses results that exist already: `compare`, `summarize` and `read`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+from eet_bench.api.existing import Existing
+from eet_bench.api.output import write_reports
+from eet_bench.api.running import two_names
+from eet_bench.api.values import as_sample
+from eet_bench.config.plan import make_request
+from eet_bench.config.policy import make_design, make_policy
+from eet_bench.config.schema import AnalysisTable, StoppingTable, SummaryTable
+from eet_bench.config.validation import Origin, validated
+from eet_bench.core.analysis import Analysis
+from eet_bench.core.recorder import Names
+from eet_bench.experimental.family import conclude_together
+from eet_bench.model.errors import InputError, suggest
+from eet_bench.model.steps import Ask
+from eet_bench.readers.options import Reading, ReadOptions
+from eet_bench.report.findings import Findings
+from eet_bench.report.results import Comparison, Study, findings_of
+from eet_bench.runtime.folder import MANIFEST
+from eet_bench.runtime.provenance import environment
+from eet_bench.suite.across import Suite
+from eet_bench.suite.summary import Summary, summarise
+
+if TYPE_CHECKING:
+    from eet_bench.readers.results import Results
+
+_READ_KEYS = [field.name for field in fields(ReadOptions)]
+
+
+@overload
+def compare(a: Any, b: None = None, **keys: Any) -> Study: ...
+@overload
+def compare(
+    a: Any, b: Any, maximize: bool | None = None, paired: bool | None = None, **keys: Any
+) -> Comparison: ...
+def compare(
+    a: Any, b: Any = None, maximize: bool | None = None, paired: bool | None = None, **keys: Any
+) -> Comparison | Study:
+    """Judge sample A against sample B. Lower is better unless `maximize`.
+
+    Given one argument (a DataFrame, a dict of samples, a path, or what `read` returned), compare
+    every algorithm in it and return a `Study`. `keys` are the analysis keys of [experiment], and
+    `out`; with two samples `names`; with a table `baseline`, `summary`, `sequential` and the
+    options of `read`.
+
+    >>> compare([1, 2, 3, 4], [6, 7, 8, 9]).verdict
+    'better'
+    """
+    keys |= {"maximize": maximize, "paired": paired}
+    origin, out = Origin("eet.compare", Path.cwd()), keys.pop("out", None)
+    if b is None:
+        options = {key: keys.pop(key) for key in _READ_KEYS if key in keys}
+        findings = compare_results(read(a, **options), keys, origin)
+        if out is not None:
+            write_reports(findings, Path(out))
+        return Study(findings)
+    if "names" not in keys:
+        own = [getattr(sample, "name", None) for sample in (a, b)]
+        keys["names"] = (
+            own if all(isinstance(x, str) and x for x in own) and own[0] != own[1] else ("A", "B")
+        )
+    names = Names(*two_names(keys.pop("names"), origin.name))
+    table = validated(AnalysisTable, keys, origin)
+    policy = make_policy(table, origin)
+    if (
+        paired
+        and all(hasattr(sample, "align") for sample in (a, b))
+        and a.index.is_unique
+        and set(a.index) == set(b.index)
+    ):
+        b = b.reindex(a.index)  # pandas pairs by label, not by position.
+    analysis = Analysis(as_sample(a, names.a), as_sample(b, names.b), names, policy)
+    comparison = Comparison.of(conclude_together([analysis], table.correction)[0])
+    if out is not None:
+        write_reports(
+            replace(
+                findings_of(comparison),
+                title="comparison",
+                policy=policy,
+                provenance=environment(with_runs=False),
+            ),
+            Path(out),
+        )
+    return comparison
+
+
+def compare_results(
+    results: "Results",
+    keys: Mapping[str, Any],
+    origin: Origin,
+    *,
+    ask: Ask | None = None,
+    interactive: bool = False,
+) -> Findings:
+    keys = dict(keys)
+    baseline, sequential = keys.pop("baseline", None), keys.pop("sequential", False)
+    request = make_request(validated(SummaryTable, keys.pop("summary", {}), origin), baseline, None)
+    table = validated(StoppingTable if sequential else AnalysisTable, keys, origin)
+    policy = replace(make_policy(table, origin), ask=ask, interactive=interactive)
+    existing = Existing.of(results, table, policy, baseline)
+    if isinstance(table, StoppingTable):
+        return existing.so_far(make_design(table, origin), request)
+    return existing.compared(request)
+
+
+def summarize(
+    data: Any, kind: str | None = None, baseline: str | None = None, **keys: Any
+) -> Summary:
+    """One number for each algorithm over a suite, by the mean that suits the `kind` of value.
+
+    `data` is a DataFrame, a path, or a dict from algorithm to its values by problem. `keys` are
+    those of [summary], with `maximize`, `alpha`, `tolerance` and the options of `read`.
+
+    >>> summarize({"X": [20, 30], "Y": [10, 60]}, kind="time").values
+    {'X': 50.0, 'Y': 70.0}
+    """
+    options = {key: keys.pop(key) for key in _READ_KEYS if key in keys}
+    origin = Origin("eet.summarize", Path.cwd())
+    suite = summarize_results(
+        read(data, **options), keys | {"kind": kind, "baseline": baseline}, origin
+    ).suite
+    assert suite is not None
+    assert suite.summary is not None
+    return suite.summary
+
+
+def summarize_results(results: "Results", keys: Mapping[str, Any], origin: Origin) -> Findings:
+    keys = dict(keys)
+    baseline = keys.pop("baseline", None)
+    analysis = {
+        key: keys.pop(key)
+        for key in ("maximize", "alpha", "tolerance", "missing", "average")
+        if key in keys
+    }
+    if keys.get("kind") == "rate" and analysis.get("maximize") is None:
+        analysis["maximize"] = True
+    table = validated(AnalysisTable, analysis, origin)
+    existing = Existing.of(
+        results, table, make_policy(table, origin), baseline, least=1
+    ).by_row_if_one_problem()
+    for key in ("weights", "work"):
+        if not isinstance(amounts := keys.get(key, {}), Mapping):
+            if len(amounts) != len(existing.grid.problems):
+                what = (
+                    f"{key} has {len(amounts)} values, for {len(existing.grid.problems)} problems."
+                )
+                raise InputError(origin.name, what, "Give one for each, or give them by name.")
+            keys[key] = dict(zip(existing.grid.problems, amounts, strict=True))
+    request = make_request(validated(SummaryTable, keys, origin), baseline, None)
+    summary = summarise(existing.grid, request, table.alpha)
+    if request.kind is None:
+        note = "Give the kind of value (time, rate, ratio, error or score) to get a mean, not just ranks."
+        summary = replace(summary, warnings=(*summary.warnings, note))
+    return replace(existing.findings, grid=None, suite=Suite(summary=summary))
+
+
+def read(*sources: Any, **options: Any) -> "Results":
+    """Read results from files, folders, a DataFrame or a dict. `print` it to see how."""
+    for key in options.keys() - set(_READ_KEYS):
+        raise InputError("eet.read", f"there is no option '{key}'.", suggest(key, _READ_KEYS))
+    return read_sources(sources, Reading(ReadOptions(**options)))
+
+
+def read_sources(sources: Sequence[Any], reading: Reading) -> "Results":
+    import pandas as pd
+
+    from eet_bench.readers.files import read_pieces
+    from eet_bench.readers.layouts import interpret
+    from eet_bench.readers.results import Results, assemble
+    from eet_bench.readers.structured import frame_table, mapping_table
+
+    if len(sources) == 1 and isinstance(sources[0], list | tuple):
+        sources = sources[0]
+    only = sources[0] if len(sources) == 1 else None
+    if isinstance(only, Results):
+        return only
+    if isinstance(only, str | Path) and (Path(only) / MANIFEST).is_file():
+        from eet_bench.api.stored import EXPORT_COLUMNS, StoredStudy
+
+        rows = list(StoredStudy.open(Path(only), runs_only=True).rows())
+        table = frame_table(pd.DataFrame(rows, columns=EXPORT_COLUMNS), str(only))
+    elif isinstance(only, pd.DataFrame):
+        table = frame_table(only, "the DataFrame")
+    elif isinstance(only, Mapping):
+        table = mapping_table(only, "the dict")
+        reading.options = replace(
+            reading.options,
+            layout=None
+            if table.columns[0].name == "algorithm"
+            else reading.options.layout or "columns",
+        )
+    elif sources and all(
+        isinstance(source, str) or hasattr(source, "__fspath__") for source in sources
+    ):
+        return assemble(*read_pieces([Path(source) for source in sources], reading), reading)
+    else:
+        fix = "Give two samples, or one DataFrame, dict of samples or path."
+        raise InputError("eet", "this is not a table of results.", fix)
+    return assemble([interpret(table, reading)], {}, reading)

@@ -1,0 +1,289 @@
+"""Results that were read, taken through the same layers as runs made here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from eet_bench.config.schema import AnalysisTable
+from eet_bench.core.analysis import Analysis
+from eet_bench.core.cleaning import settle_missing
+from eet_bench.core.comparison import Comparison, samples_of
+from eet_bench.core.policy import Policy
+from eet_bench.core.recorder import Names
+from eet_bench.experimental.design import Design
+from eet_bench.experimental.family import conclude_together, pairs_among
+from eet_bench.experimental.stopping import StoppingRule
+from eet_bench.model.errors import InputError, suggest
+from eet_bench.model.numbers import count, listing
+from eet_bench.model.samples import Sample
+from eet_bench.model.steps import Step
+from eet_bench.report.findings import Findings, MoreRuns
+from eet_bench.runtime.provenance import environment
+from eet_bench.suite.across import analyse_suite
+from eet_bench.suite.grid import Grid
+from eet_bench.suite.means import Request
+
+if TYPE_CHECKING:
+    from eet_bench.readers.results import Results
+
+Cells = Mapping[tuple[str, str], Sample]
+
+
+@dataclass(frozen=True, slots=True)
+class Existing:
+    findings: Findings  # So far without verdicts.
+    cells: Cells  # With their missing values, which the Core layer records as it drops them.
+    policies: Mapping[str, Policy]
+
+    @classmethod
+    def of(
+        cls,
+        results: "Results",
+        table: AnalysisTable,
+        policy: Policy,
+        baseline: str | None,
+        least: int = 2,
+    ) -> Self:
+        from eet_bench.readers.results import direction_doubt, samples_for
+
+        if len(results.algorithms) < least:
+            what = f"it holds only {results.algorithms[0]}, and a comparison needs two."
+            raise InputError(
+                "the input", what, f"Add a file or a column. It was read so: {results}"
+            )
+        if baseline is not None and baseline not in results.algorithms:
+            raise InputError(
+                "baseline",
+                f"there is no algorithm '{baseline}'.",
+                suggest(baseline, results.algorithms),
+            )
+        cells, paired = samples_for(results, paired=table.paired)
+        stated = "direction" in policy.overrides
+        policies = {}
+        for problem in results.problems:
+            overrides = dict(policy.overrides)
+            if problem in results.maximize and not stated:
+                overrides["direction"] = "maximize" if results.maximize[problem] else "minimize"
+            policies[problem] = replace(policy, overrides=overrides, paired=problem in paired)
+        warnings = list(results.warnings)
+        if not stated and direction_doubt(results):
+            warnings.append(direction_doubt(results))
+        if stated and any(way != policy.maximize for way in results.maximize.values()):
+            warnings.append(
+                f"The input suggests that {'lower' if policy.maximize else 'higher'} is better, but the opposite was asked for."
+            )
+        truth_values = not stated and all(sample.boolean for sample in cells.values())
+        grid = Grid(
+            algorithms=results.algorithms,
+            problems=results.problems,
+            cells={
+                cell: settle_missing(x, policy.overrides.get("missing", "drop"))
+                for cell, x in cells.items()
+            },
+            rules={
+                p: replace(x.rules, maximize=x.maximize or truth_values)
+                for p, x in policies.items()
+            },
+            paired=frozenset(
+                paired - {p for (_, p), sample in cells.items() if sample.missing.any()}
+            ),
+            average=table.average,
+        )
+        findings = Findings(
+            title="comparison",
+            policy=policy,
+            grid=grid,
+            baseline=baseline,
+            correction=table.correction,
+            steps=[*results.trace, *_reading_steps(results, grid, paired, stated=stated)],
+            warnings=warnings,
+            quantity=results.quantity,
+            provenance=environment(with_runs=False),
+        )
+        return cls(findings, cells, policies)
+
+    @property
+    def grid(self) -> Grid:
+        assert self.findings.grid is not None
+        return self.findings.grid
+
+    @property
+    def _pairs(self) -> list[tuple[str, str]]:
+        return pairs_among(self.grid.algorithms, self.findings.baseline)
+
+    def by_row_if_one_problem(self) -> Self:
+        """A summary is over problems, so where none is named, that is what the rows are."""
+        if self.grid.problems != ("",):
+            return self
+        rows = max(len(sample) for sample in self.cells.values())
+        problems = tuple(str(row + 1) for row in range(rows))
+        missing = self.findings.policy.overrides.get("missing", "drop")
+        cells = {
+            (name, problem): settle_missing(sample[row : row + 1], missing)
+            for (name, _), sample in self.cells.items()
+            for row, problem in enumerate(problems)
+        }
+        grid = replace(
+            self.grid,
+            problems=problems,
+            cells=cells,
+            rules=dict.fromkeys(problems, self.grid.rules[""]),
+        )
+        step = Step(
+            node="input.problems",
+            choice="rows",
+            reason="No problem is named, so each row is taken as one.",
+        )
+        return replace(
+            self, findings=replace(self.findings, grid=grid, steps=[*self.findings.steps, step])
+        )
+
+    def compared(self, request: Request) -> Findings:
+        grid, skipped = self.grid, []
+        if len(grid.problems) > 1 and all(len(sample) <= 1 for sample in self.cells.values()):
+            return self._with_suite(self._across_problems(), request)
+        analyses = []
+        for names in (Names(a, b, problem) for problem in grid.problems for a, b in self._pairs):
+            cells = (names.a, names.problem), (names.b, names.problem)
+            alone = len(grid.problems) == len(self._pairs) == 1
+            if alone or all(len(grid.cells.get(cell, ())) > 1 for cell in cells):
+                analyses.append(
+                    Analysis(
+                        self.cells[cells[0]],
+                        self.cells[cells[1]],
+                        names,
+                        self.policies[names.problem],
+                    )
+                )
+            else:
+                skipped.append(str(names))
+        if not analyses:
+            what = "no two algorithms both have at least 2 runs on one problem."
+            raise InputError(
+                "the input",
+                what,
+                "A comparison needs the result of each run, 20 or more if possible.",
+            )
+        comparisons = conclude_together(analyses, self.findings.correction)
+        shown = "; ".join(skipped[:4]) + "; ..." * (len(skipped) > 4)
+        note = [f"{count(len(skipped), 'comparison')} lacked the runs to be made: {shown}."] * bool(
+            skipped
+        )
+        return self._with_suite(comparisons, request, warnings=note)
+
+    def so_far(self, design: Design, request: Request) -> Findings:
+        """The stopping rule, applied look by look to the runs in the order given."""
+        grid = self.grid
+        members = [Names(a, b, problem) for problem in grid.problems for a, b in self._pairs]
+        rule = StoppingRule(members, self.policies, design)
+        cells = self._complete_pairs()
+        looked, more = False, list[MoreRuns]()
+        while rule.open:
+            lacking = {
+                cell: rule.runs_wanted - len(cells.get(cell, ())) for cell in rule.cells_wanted
+            }
+            if more := [
+                MoreRuns(algorithm=a, problem=p, add=n) for (a, p), n in lacking.items() if n > 0
+            ]:
+                break
+            rule.look(lambda algorithm, problem: cells[algorithm, problem][: rule.runs_wanted])
+            looked = True
+        waiting = (
+            "This comparison is still open: it stands as at the last look that the runs complete."
+        )
+        comparisons = rule.comparisons([waiting]) if looked else []
+        own = replace(self, findings=replace(self.findings, design=design, next_runs=more))
+        if more:
+            return replace(own.findings, comparisons=comparisons)
+        return own._with_suite(comparisons, request, first_runs=design.looks[0])
+
+    def _complete_pairs(self) -> Cells:
+        cells = dict(self.grid.cells)
+        for problem, policy in self.policies.items():
+            own = {cell: sample for cell, sample in self.cells.items() if cell[1] == problem}
+            if policy.paired and policy.overrides.get("missing") != "failure":
+                gaps = np.zeros(max(map(len, own.values())), dtype=bool)
+                for (
+                    sample
+                ) in own.values():  # A gap at the end is a run still to come, not a lost one.
+                    last = int(np.flatnonzero(~sample.missing).max(initial=-1))
+                    gaps[: last + 1] |= sample.missing[: last + 1]
+                cells |= {cell: x[~gaps[: len(x)] & ~x.missing] for cell, x in own.items()}
+        return cells
+
+    def _across_problems(self) -> list[Comparison]:
+        """With one value for each problem, the problems are the pairs."""
+        grid, absent = self.grid, Sample.of(np.array([np.nan]))
+        if len({rules.maximize for rules in grid.rules.values()}) > 1:
+            raise InputError(
+                "the input", "its problems have different directions.", "Compare them apart."
+            )
+        rows = {
+            a: Sample.join(*(self.cells.get((a, p), absent) for p in grid.problems))
+            for a in grid.algorithms
+        }
+        policy = replace(self.policies[grid.problems[0]], paired=True)
+        step = Step(
+            node="pairing",
+            choice="problem",
+            reason="There is one value for each problem, so problems are the pairs.",
+        )
+        analyses = [Analysis(rows[a], rows[b], Names(a, b), policy) for a, b in self._pairs]
+        return conclude_together(analyses, self.findings.correction, steps=[step])
+
+    def _with_suite(
+        self,
+        comparisons: Sequence[Comparison],
+        request: Request,
+        *,
+        first_runs: int | None = None,
+        warnings: Sequence[str] = (),
+    ) -> Findings:
+        # The user may have settled a direction when asked.
+        rules = {**self.grid.rules, **{x.problem: samples_of(x).rules for x in comparisons}}
+        grid = replace(self.grid, rules=rules)
+        suite = analyse_suite(
+            grid,
+            comparisons,
+            self._pairs,
+            request,
+            self.findings.policy.alpha,
+            first_runs=first_runs,
+        )
+        return replace(
+            self.findings,
+            comparisons=comparisons,
+            grid=grid,
+            suite=suite,
+            warnings=[*self.findings.warnings, *warnings],
+        )
+
+
+def _reading_steps(
+    results: "Results", grid: Grid, paired: frozenset[str], *, stated: bool
+) -> list[Step]:
+    ways = {rules.maximize for rules in grid.rules.values()}
+    choice = "by_problem" if len(ways) > 1 else "maximize" if True in ways else "minimize"
+    claim = {
+        "by_problem": "Each problem has its own direction",
+        "maximize": "Higher is better",
+        "minimize": "Lower is better",
+    }[choice]
+    why = "as asked" if stated else "by default"
+    if results.maximize and not stated:
+        why = f"going by the input{f' ({results.quantity})' * bool(results.quantity)}"
+    steps = [
+        Step(
+            node="input.direction",
+            choice=choice,
+            reason=f"{claim}, {why}.",
+            decided_by="config" if stated else "rule",
+        )
+    ]
+    if paired:
+        where = "" if len(paired) == len(grid.problems) else f" on {listing(sorted(paired))}"
+        reason = f"Runs are paired{where}: by their instance or number where they have one, else in order."
+        steps.append(Step(node="input.pairing", choice="paired", reason=reason))
+    return steps

@@ -1,0 +1,30 @@
+"""Writes findings into a folder."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from eet_bench.report.findings import Findings
+from eet_bench.runtime.folder import make_folder, write_bytes, write_text
+
+_LEDGER = ".written"
+
+
+def json_text(data: Mapping[str, object]) -> str:
+    return json.dumps(data, indent=1, allow_nan=False) + "\n"
+
+
+def write_reports(findings: Findings, folder: Path) -> None:
+    from eet_bench.report.files import report_files
+
+    write_text(make_folder(folder) / "result.json", json_text(findings.to_dict()))
+    files = report_files(findings)
+    for name, content in files.items():
+        write_bytes(folder / name, content)
+    # A figure left from an earlier version of the study could end up in a paper.
+    with suppress(OSError):
+        for name in set((folder / _LEDGER).read_text().splitlines()) - files.keys():
+            if Path(name).parent.name in ("figures", "tables") and len(Path(name).parts) == 2:
+                (folder / name).unlink(missing_ok=True)
+    write_text(folder / _LEDGER, "\n".join(files) + "\n")

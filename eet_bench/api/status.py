@@ -1,0 +1,89 @@
+"""How far a study has come, whether it is running or stopped."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from eet_bench.api.stored import StoredStudy, UnfinishedError
+from eet_bench.core.comparison import Comparison
+from eet_bench.core.recorder import Names
+from eet_bench.model.steps import Step
+from eet_bench.runtime.folder import is_in_use
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Standing:
+    a: str
+    b: str
+    problem: str
+    verdict: str  # "open" until it is settled.
+    runs: int
+    delta: float | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Status:
+    state: str  # running, stopped or finished
+    runs: int
+    failures: dict[str, int]  # By status.
+    comparisons: list[Standing]
+    runs_left: tuple[int, int]  # The least and the most.
+    seconds_left: tuple[float, float]
+    jobs: int
+    damaged: list[str]
+
+
+def status(path: Path) -> Status:
+    stored = StoredStudy.open(path)
+    plan, manifest = stored.plan, stored.folder.manifest
+    problems = (plan.held_out() if manifest["kind"] == "tune" else []) or list(plan.measures)
+    standings = {
+        Names(a, b, p): Standing(a=a, b=b, problem=p, verdict="open", runs=0, delta=None)
+        for p in problems
+        for a, b in plan.pairs
+    }
+
+    def note(names: Names, verdict: str, runs: int, delta: float) -> None:
+        standings[names] = Standing(
+            a=names.a, b=names.b, problem=names.problem, verdict=verdict, runs=runs, delta=delta
+        )
+
+    def on_look(names: Names, step: Step) -> None:
+        note(names, "open", int(step.evidence["runs"]), float(step.evidence["delta"]))
+
+    def on_verdict(found: Comparison) -> None:
+        if found.stage in (None, "default"):
+            note(Names(found.a, found.b, found.problem), found.verdict, found.n_a, found.delta)
+
+    plan.policy.template.on("look_taken", on_look)
+    plan.policy.template.on("verdict", on_verdict)
+    least = most = 0
+    runs = stored.runs()
+    try:
+        stored.findings()
+    except UnfinishedError as error:
+        least = len(error.missing)
+        had = Counter((run.spec.algorithm, run.spec.problem) for run in runs)
+        cells = {
+            (name, x.problem)
+            for x in standings.values()
+            if x.verdict == "open"
+            for name in (x.a, x.b)
+        }
+        most = max(sum(plan.design.looks[-1] - had[cell] for cell in cells), least)
+        if manifest["kind"] == "tune":
+            least, most = (
+                max(total - len(runs), least) for total in plan.runs_between(tuning=True)
+            )
+    jobs = manifest.get("jobs", 1)
+    pace = sum(run.result.seconds for run in runs) / max(len(runs), 1) / jobs
+    return Status(
+        state="running" if is_in_use(path) else "stopped" if least else "finished",
+        runs=len(runs),
+        failures=dict(Counter(run.result.status for run in runs if run.result.failed)),
+        comparisons=list(standings.values()),
+        runs_left=(least, most),
+        seconds_left=(least * pace, most * pace),
+        jobs=jobs,
+        damaged=stored.folder.store.damaged,
+    )

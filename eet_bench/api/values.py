@@ -1,0 +1,55 @@
+"""A Python caller's sequence of results, as a sample."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from eet_bench.model.errors import InputError
+from eet_bench.model.samples import Censored, Sample
+
+_FIX = "Give a flat sequence of numbers, one for each run. None or NaN is a missing run."
+
+
+def as_sample(values: Any, name: str) -> Sample:
+    """Always a copy, so that the caller's data are never changed."""
+    where = f"eet.compare, sample {name}"
+    if isinstance(values, str | bytes | Mapping | set) or not isinstance(values, Iterable):
+        fix = (
+            "For files, use eet.compare(eet.read(first, second))."
+            if isinstance(values, str)
+            else _FIX
+        )
+        raise InputError(where, f"it is a {type(values).__name__}, not a sequence of results.", fix)
+    if np.ma.isMaskedArray(values):
+        values = values.astype(float).filled(np.nan)
+    items = values if hasattr(values, "__array__") else list(values)
+    try:
+        array = np.asarray(items)
+    except ValueError:
+        raise InputError(where, "it holds sequences, not numbers.", _FIX) from None
+    if array.ndim != 1 and not (array.ndim == 2 and array.shape[1] == 1):
+        raise InputError(where, f"it has the shape {array.shape}.", _FIX)
+    if array.dtype.kind in "biuf":
+        return Sample.of(array.ravel().astype(float), boolean=array.dtype.kind == "b")
+    items = np.asarray(items, dtype=object).ravel().tolist()
+    numbers = np.array([_number(item, f"{where}, position {i}") for i, item in enumerate(items)])
+    present = [item for item, number in zip(items, numbers, strict=True) if not math.isnan(number)]
+    return Sample(
+        numbers,
+        np.zeros(len(items)),
+        np.array([isinstance(item, Censored) for item in items], dtype=bool),
+        all(isinstance(item, bool | np.bool_) for item in present),
+    )
+
+
+def _number(item: Any, where: str) -> float:
+    if item is None or type(item).__name__ == "NAType":
+        return math.nan
+    try:
+        if not isinstance(item, str | bytes):
+            return float(item.time if isinstance(item, Censored) else item)
+    except (TypeError, OverflowError):
+        pass
+    raise InputError(where, f"{item!r:.40} is not a number.", _FIX)

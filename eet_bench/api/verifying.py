@@ -1,0 +1,136 @@
+"""Does a stored study still come out the same?"""
+
+import json
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from eet_bench.api.checking import run_all
+from eet_bench.api.records import RESOLVED
+from eet_bench.api.running import Session
+from eet_bench.api.stored import StoredStudy, UnfinishedError
+from eet_bench.config.bench import hashes_of
+from eet_bench.model.errors import InputError
+from eet_bench.model.runs import RunResult
+from eet_bench.runtime.store import Stored
+
+_SHOWN = 20
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verification:
+    ok: bool
+    runs_stored: int
+    runs_repeated: int
+    differences: list[str]
+
+
+def session_of(stored: StoredStudy) -> Session:
+    """The stored config, with the user's code as it is now."""
+    path, manifest = stored.folder.path, stored.folder.manifest
+    if manifest["from_objects"]:
+        what = "this study was given Python objects, which its folder cannot bring back."
+        raise InputError(str(path), what, "Name them in a config instead, as 'file.py:name'.")
+    return Session.prepare(manifest["kind"], path / RESOLVED, {})
+
+
+def name_of(run: Stored) -> str:
+    spec = run.spec
+    return "/".join(filter(None, (spec.stage, spec.algorithm, spec.problem, str(spec.run))))
+
+
+def find_run(stored: StoredStudy, wanted: str) -> Stored:
+    """By its name, the start of its key, or its row in the export."""
+    runs = stored.runs()
+    matches = [x for x in runs if name_of(x) == wanted] or [
+        x for x in runs if len(wanted) >= 8 and stored.folder.key(x.spec).startswith(wanted)
+    ]
+    if not matches and wanted.isdecimal() and 1 <= int(wanted) <= len(runs):
+        return runs[int(wanted) - 1]
+    if not matches:
+        example = f", such as {name_of(runs[0])}" if runs else ""
+        fix = f"Give algorithm/problem/run{example}; or its key or row number in `eet export`."
+        raise InputError(str(stored.folder.path), f"there is no run '{wanted}'.", fix)
+    return matches[0]
+
+
+def verify(path: Path, sample: int | None, jobs: int) -> Verification:
+    """Repeats `sample` runs, or all if None, and every decision."""
+    stored = StoredStudy.open(path)
+    session, runs = session_of(stored), stored.runs()
+    differences: list[str] = []
+    then, now = stored.folder.manifest["hashes"], hashes_of(session.bench, session.plan.config)
+    if then["study"] != now["study"]:
+        differences.append("The seed, the budget or the pairing has changed.")
+    for group in ("algorithms", "choices", "problems"):
+        changed = (name for name in then[group] if then[group][name] != now[group].get(name))
+        differences += [
+            f"The source, the version or the parameters of {name} have changed." for name in changed
+        ]
+    differences += _decisions(stored)
+    chosen = _spread_over_cells(runs, sample)
+    for run, again in zip(chosen, run_all(session, [x.spec for x in chosen], jobs), strict=True):
+        if difference := run_difference(run.result, again):
+            differences.append(f"Run {name_of(run)}: {difference}.")
+    if len(differences) > _SHOWN:
+        differences[_SHOWN:] = [f"And {len(differences) - _SHOWN} more."]
+    return Verification(
+        ok=not differences,
+        runs_stored=len(runs),
+        runs_repeated=len(chosen),
+        differences=differences,
+    )
+
+
+def run_difference(before: RunResult, after: RunResult) -> str:
+    for name in (
+        field.name for field in fields(RunResult) if field.name not in ("seconds", "error")
+    ):
+        if (old := getattr(before, name)) != (new := getattr(after, name)):
+            return (
+                f"its {name} differs"
+                if isinstance(old, tuple)
+                else f"its {name} was {old!r}, and is now {new!r}"
+            )
+    return ""
+
+
+def _spread_over_cells(runs: list[Stored], sample: int | None) -> list[Stored]:
+    """At random, but with every algorithm and problem before any has a second."""
+    if sample is None:
+        return runs
+    seen: dict[tuple[str, str], int] = {}
+    turns = []
+    for run in random.SystemRandom().sample(runs, len(runs)):
+        cell = run.spec.algorithm, run.spec.problem
+        seen[cell] = seen.get(cell, 0) + 1
+        turns.append((seen[cell], run))
+    return [run for _, run in sorted(turns, key=lambda turn: turn[0])[:sample]]
+
+
+def _decisions(stored: StoredStudy) -> list[str]:
+    try:
+        now = json.loads(json.dumps(stored.findings().to_dict()))
+        then = json.loads((stored.folder.path / "result.json").read_bytes())
+    except UnfinishedError as error:
+        damage = "".join(f" {place} is damaged." for place in stored.folder.store.damaged[:5])
+        return [f"{len(error.missing)} runs that the decisions need are not stored.{damage}"]
+    except (OSError, ValueError):
+        return ["result.json is missing or damaged."]
+    return list(_json_differences(then, now, "result.json"))
+
+
+def _json_differences(then: Any, now: Any, place: str) -> Iterator[str]:
+    if isinstance(then, dict) and isinstance(now, dict):
+        for key in dict.fromkeys([*then, *now]):
+            yield from _json_differences(then.get(key), now.get(key), f"{place}, {key}")
+    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        for index, (old, new) in enumerate(zip(then, now, strict=True)):
+            yield from _json_differences(old, new, f"{place}[{index}]")
+    elif isinstance(then, float) and isinstance(now, float):
+        if abs(then - now) > 1e-9 * max(abs(then), abs(now)):  # Other machines round differently.
+            yield f"{place} says {then!r}, but the runs give {now!r}."
+    elif then != now:
+        yield f"{place} says {then!r:.80}, but the runs give {now!r:.80}."

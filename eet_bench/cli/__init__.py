@@ -1,0 +1,1 @@
+"""Commands, progress and prompts: the only place that prints. Heavy imports wait for a command."""

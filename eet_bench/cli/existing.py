@@ -1,0 +1,191 @@
+"""The commands that take results which exist already."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from eet_bench.cli import console
+from eet_bench.cli.console import AsJson, Explain, Overrides, Plugins, Settings
+from eet_bench.model.errors import InputError
+
+
+def _text(metavar: str, description: str) -> Any:
+    return typer.Option(metavar=metavar, help=description)
+
+
+Paths = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="Files or folders, or - for standard input.")
+]
+Baseline = Annotated[str | None, _text("NAME", "The algorithm that the others are set against.")]
+Maximize = Annotated[
+    bool | None,
+    typer.Option("--maximize/--minimize", help="Whether higher is better. [default: lower]"),
+]
+Metric = Annotated[str | None, _text("NAME", "Which metric or column, if there are several.")]
+Alpha = Annotated[float | None, typer.Option(help="The chance of a false claim. [default: 0.05]")]
+Tolerance = Annotated[float | None, typer.Option(help="Values closer than this tie.")]
+Missing = Annotated[str | None, _text("drop|failure", "What an empty cell means.")]
+Kind = Annotated[
+    str | None, _text("time|rate|ratio|error|score", "The kind of value, which decides the mean.")
+]
+Out = Annotated[Path | None, _text("DIR", "Write the reports here.")]
+Layout = Annotated[
+    str | None, _text("long|columns|rows", "A row for each run, or algorithms in columns or rows.")
+]
+Files = Annotated[
+    str | None, _text("batches|problems", "What several files of the same algorithms are.")
+]
+Decimal = Annotated[str | None, _text("point|comma", "The decimal mark.")]
+Header = Annotated[
+    bool | None, typer.Option("--header/--no-header", help="Whether there is a row of names.")
+]
+Sheet = Annotated[str | None, _text("NAME", "The sheet of a workbook.")]
+ColumnName = Annotated[str | None, _text("NAME", "Its name or number, if the name is unusual.")]
+
+
+def _read(context: typer.Context, *, interactive: bool = False) -> tuple[Any, Any]:
+    """The results, and who can be asked. The options of reading have the names of the flags."""
+    from dataclasses import fields
+
+    from eet_bench.api.comparing import read_sources
+    from eet_bench.readers.options import Reading, ReadOptions
+
+    given = context.params
+    ask = None if Path("-") in map(Path, given["paths"]) else console.asker(interactive=interactive)
+    options = {field.name: given[field.name] for field in fields(ReadOptions)}
+    if given.get("sequential"):
+        options["files"] = options["files"] or "batches"
+    return read_sources(
+        [Path(x) for x in given["paths"]], Reading(ReadOptions(**options), ask)
+    ), ask
+
+
+def compare(
+    context: typer.Context,
+    paths: Paths,
+    baseline: Baseline = None,
+    maximize: Maximize = None,
+    paired: Annotated[
+        bool | None, typer.Option("--paired/--unpaired", help="Whether runs come in pairs.")
+    ] = None,
+    metric: Metric = None,
+    tolerance: Tolerance = None,
+    alpha: Alpha = None,
+    test: Annotated[
+        str | None, _text("NAME", "Let this test decide, or 'tree' for the one selected.")
+    ] = None,
+    missing: Missing = None,
+    kind: Kind = None,
+    interactive: Annotated[
+        bool, typer.Option("--interactive", help="Offer each decision.")
+    ] = False,
+    explain: Explain = False,
+    settings: Settings = None,
+    overrides: Overrides = None,
+    plugins: Plugins = None,
+    sequential: Annotated[
+        bool, typer.Option("--sequential", help="For runs made in batches: stop, or add more?")
+    ] = False,
+    batch: Annotated[
+        int | None, typer.Option(help="With --sequential: look after every so many runs.")
+    ] = None,
+    max_runs: Annotated[
+        int | None, typer.Option(help="With --sequential: the most runs. [default: 100]")
+    ] = None,
+    layout: Layout = None,
+    files: Files = None,
+    decimal: Decimal = None,
+    header: Header = None,
+    sheet: Sheet = None,
+    algorithm_column: ColumnName = None,
+    problem_column: ColumnName = None,
+    run_column: ColumnName = None,
+    value_column: ColumnName = None,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> None:
+    """Analyse results that already exist."""
+    with console.command():
+        from eet_bench.api.comparing import compare_results
+        from eet_bench.api.output import write_reports
+        from eet_bench.config.validation import Origin
+
+        if (batch or max_runs) and not sequential:
+            raise InputError(
+                "eet compare", "--batch and --max-runs plan the looks of --sequential.", "Add it."
+            )
+        keys = console.keys_from(
+            settings, overrides, plugins,
+            baseline=baseline, maximize=maximize, paired=paired, tolerance=tolerance, alpha=alpha,
+            test=test, missing=missing, sequential=sequential, max_runs=max_runs, min_runs=batch,
+            schedule="even" if batch else None, summary={"kind": kind},
+        )  # fmt: skip
+        results, ask = _read(context, interactive=interactive)
+        findings = compare_results(
+            results, keys, Origin("eet compare", Path.cwd()), ask=ask, interactive=interactive
+        )
+        if out:
+            write_reports(findings, out)
+    console.show(findings, out, as_json=as_json, explain=explain)
+
+
+def summarize(
+    context: typer.Context,
+    paths: Paths,
+    kind: Kind = None,
+    baseline: Baseline = None,
+    maximize: Maximize = None,
+    metric: Metric = None,
+    mean: Annotated[
+        str | None,
+        _text("NAME", "geometric, arithmetic, harmonic, total or ranks, against the rule."),
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Give an unsound mean all the same, flagged.")
+    ] = False,
+    floor: Annotated[float | None, typer.Option(help="Raise smaller values to this.")] = None,
+    weight: Annotated[
+        list[str] | None, _text("PROBLEM=X", "A problem's weight; 1 if left out.")
+    ] = None,
+    work: Annotated[
+        list[str] | None, _text("PROBLEM=X", "A problem's amount of work, for rates.")
+    ] = None,
+    alpha: Alpha = None,
+    missing: Missing = None,
+    layout: Layout = None,
+    files: Files = None,
+    decimal: Decimal = None,
+    header: Header = None,
+    sheet: Sheet = None,
+    algorithm_column: ColumnName = None,
+    problem_column: ColumnName = None,
+    run_column: ColumnName = None,
+    value_column: ColumnName = None,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> None:
+    """Aggregate a suite with the right mean."""
+    with console.command():
+        from eet_bench.api.comparing import summarize_results
+        from eet_bench.api.output import write_reports
+        from eet_bench.config.validation import Origin
+
+        keys = console.keys_from(
+            None, None, None,
+            kind=kind, baseline=baseline, maximize=maximize, mean=mean, force=force, floor=floor, alpha=alpha,
+            missing=missing, weights=_amounts(weight, "--weight"), work=_amounts(work, "--work"),
+        )  # fmt: skip
+        findings = summarize_results(_read(context)[0], keys, Origin("eet summarize", Path.cwd()))
+        if out:
+            write_reports(findings, out)
+    console.show(findings, out, as_json=as_json, explain=False)
+
+
+def _amounts(items: list[str] | None, flag: str) -> dict[str, float]:
+    try:
+        return {name: float(amount) for name, _, amount in (x.rpartition("=") for x in items or ())}
+    except ValueError:
+        raise InputError(
+            flag, "it takes a problem and a number.", f"Write {flag} PROBLEM=2."
+        ) from None

@@ -1,0 +1,123 @@
+"""The commands that take a results folder."""
+
+import csv
+import io
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from eet_bench.cli import console
+from eet_bench.cli.console import AsJson, Explain, Jobs
+
+FolderPath = Annotated[Path, typer.Argument(metavar="DIR", help="A study's results folder.")]
+
+
+def status(folder: FolderPath, as_json: AsJson = False) -> None:
+    """Show what is settled, what is open, failures, and the time left."""
+    with console.command():
+        from eet_bench.api.status import status as read_status
+        from eet_bench.cli.views import status_view
+
+        found = read_status(folder)
+    if as_json:
+        console.print_json(found)
+    else:
+        console.print_blocks(status_view(found))
+
+
+def report(folder: FolderPath, as_json: AsJson = False, explain: Explain = False) -> None:
+    """Rebuild the reports from the stored runs."""
+    with console.command():
+        from eet_bench.api.running import write_outputs
+        from eet_bench.api.stored import StoredStudy
+
+        stored = StoredStudy.open(folder)
+        findings = stored.findings()
+        write_outputs(findings, stored.plan, stored.folder)
+    console.show(findings, folder, as_json=as_json, explain=explain)
+
+
+def export(folder: FolderPath, as_json: AsJson = False) -> None:
+    """Print the runs as CSV, a row for each."""
+    with console.command():
+        from eet_bench.api.stored import EXPORT_COLUMNS, StoredStudy
+
+        rows = list(StoredStudy.open(folder, runs_only=True).rows())
+    if as_json:
+        console.print_json({"runs": rows})
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(EXPORT_COLUMNS)
+    writer.writerows([_inert(row[column]) for column in EXPORT_COLUMNS] for row in rows)
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would take such text for a formula. The product's readers remove the mark."""
+    return (
+        f"'{value}" if isinstance(value, str) and re.match(r"\s*[-=+@]|'[-=+@']", value) else value
+    )
+
+
+def verify(
+    folder: FolderPath,
+    sample: Annotated[int, typer.Option(min=1, help="How many runs to repeat.")] = 20,
+    everything: Annotated[bool, typer.Option("--all", help="Repeat every run.")] = False,
+    jobs: Jobs = -1,
+    as_json: AsJson = False,
+) -> None:
+    """Repeat stored runs and every decision. Fails if anything has changed."""
+    with console.command():
+        from eet_bench.api import verifying
+        from eet_bench.api.running import job_count
+        from eet_bench.report.blocks import Paragraph
+
+        found = verifying.verify(folder, None if everything else sample, job_count(jobs))
+    if as_json:
+        console.print_json(found)
+    else:
+        outcome = "Nothing has changed." if found.ok else "The study does NOT verify:"
+        headline = f"Repeated {found.runs_repeated:,} of {found.runs_stored:,} runs, and every decision. {outcome}"
+        console.print_blocks(map(Paragraph, (headline, *found.differences)))
+    raise typer.Exit(0 if found.ok else 1)
+
+
+def replay(
+    folder: FolderPath,
+    run: Annotated[
+        str, typer.Argument(help="algorithm/problem/run, or a key or row number of `eet export`.")
+    ],
+    as_json: AsJson = False,
+) -> None:
+    """Repeat one run in the foreground, where prints and debuggers work."""
+    with console.command():
+        from eet_bench.api import verifying
+        from eet_bench.api.stored import StoredStudy
+        from eet_bench.report.blocks import Paragraph
+
+        stored = StoredStudy.open(folder, runs_only=True)
+        before = verifying.find_run(stored, run)
+        result = verifying.session_of(stored).bench.execute(before.spec)
+        difference = verifying.run_difference(before.result, result)
+        if result.error:
+            console.say(result.error)
+    if as_json:
+        console.print_json({"run": before.spec, "result": result, "same": not difference})
+    else:
+        value = "" if result.value is None else f", value {result.value!r}"
+        outcome = (
+            f"Against the stored run, {difference}."
+            if difference
+            else "It is the same as the stored run."
+        )
+        console.print_blocks(
+            [
+                Paragraph(
+                    f"{verifying.name_of(before)}, seed {before.spec.seed}: {result.status}{value}. {outcome}"
+                )
+            ]
+        )

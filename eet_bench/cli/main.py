@@ -1,0 +1,65 @@
+"""The `eet` command."""
+
+import io
+import os
+import signal
+import sys
+from types import FrameType
+from typing import Annotated
+
+import typer
+
+from eet_bench import __version__
+from eet_bench.cli import existing, folders, starters, studies
+from eet_bench.cli.console import Interrupted
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+for _command in (
+    *(starters.init, studies.check, studies.run, studies.tune, studies.submit),
+    *(existing.compare, existing.summarize),
+    *(folders.status, folders.report, folders.export, folders.verify, folders.replay),
+):
+    app.command()(_command)
+app.command("list")(starters.list_names)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"eet-bench {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Is my algorithm better? Benchmark and tune metaheuristics, with every decision recorded."""
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    for name in _STOPPING:  # A second signal must not break into the clean-up.
+        signal.signal(getattr(signal, name), lambda *_: None)
+    raise Interrupted(signal.Signals(number).name)
+
+
+_STOPPING = [name for name in ("SIGINT", "SIGTERM", "SIGUSR1") if hasattr(signal, name)]
+
+
+def main() -> None:
+    for name in _STOPPING:
+        signal.signal(getattr(signal, name), _interrupt)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # The driver's arrays are small. Threads for them would only take cores from the workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    app(prog_name="eet")

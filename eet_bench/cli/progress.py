@@ -1,0 +1,122 @@
+"""Shows a study as it goes: a live display at a terminal, and plain lines in a log."""
+
+import sys
+import time
+from collections.abc import Sequence
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.text import Text
+
+from eet_bench.api.running import Session, Watcher
+from eet_bench.cli.console import say
+from eet_bench.core.comparison import Comparison
+from eet_bench.core.recorder import Names
+from eet_bench.model.numbers import count, delta_range, delta_text
+from eet_bench.model.runs import RunResult, RunSpec
+from eet_bench.model.steps import Step
+from eet_bench.report.blocks import printable
+from eet_bench.report.sections.answer import title_of
+from eet_bench.runtime.folder import Folder
+
+_LOG_SECONDS = 30
+_LINES_SHOWN = 10
+_ACTIVITIES = {
+    "pilot": "pilot runs",
+    "default": "comparing the defaults",
+    "search": "tuning",
+    **dict.fromkeys(("tuned", "untuned", "best"), "validating on fresh seeds"),
+    **dict.fromkeys(("sample", "incumbent", "probe"), "sampling the settings"),
+}
+
+
+class Progress(Watcher):
+    def __init__(self, session: Session) -> None:
+        self.made = 0
+        self._reused = self._failed = self._round = self._in_round = 0
+        self._activity, self._logged = "starting", time.monotonic()
+        self._open: dict[Names, str] = {}
+        self._settled: list[str] = []
+        self._live = None
+        if sys.stderr.isatty():
+            self._live = Live(
+                console=Console(stderr=True),
+                get_renderable=self._render,
+                transient=True,
+                redirect_stdout=False,
+            )
+        session.plan.policy.template.on("look_taken", self._look_taken)
+        session.plan.policy.template.on("verdict", self._verdict)
+
+    def __enter__(self) -> "Progress":
+        if self._live:
+            self._live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._live:
+            self._live.stop()
+        say(f"{self._totals()}.\n")
+
+    def opened(self, folder: Folder) -> None:
+        if damaged := folder.store.damaged:
+            say(
+                f"{count(len(damaged), 'damaged record')} will be ignored, and run again if needed: {'; '.join(damaged[:3])}."
+            )
+
+    def round_began(self, specs: Sequence[RunSpec], stored: int) -> None:
+        self._reused += stored
+        self._round, self._in_round = len(specs), stored
+        activity = (
+            _ACTIVITIES.get(specs[0].stage.split(".")[0], "comparing") if specs else self._activity
+        )
+        changed, self._activity = activity != self._activity, activity
+        self._log(now=changed and stored < len(specs))
+
+    def run_finished(self, spec: RunSpec, result: RunResult) -> None:
+        self.made += 1
+        self._in_round += 1
+        self._failed += result.failed
+        self._log()
+
+    def reporting(self) -> None:
+        self._activity = "writing the reports"
+
+    def _look_taken(self, names: Names, step: Step) -> None:
+        seen = step.evidence
+        interval = delta_range((float(seen["low"]), float(seen["high"])))
+        self._open[names] = (
+            f"{names}: {seen['runs']} runs, delta {delta_text(float(seen['delta']))} ({interval})"
+        )
+
+    def _verdict(self, found: Comparison) -> None:
+        self._open.pop(Names(found.a, found.b, found.problem), None)
+        self._settled.append(f"{title_of(found)}: {found.verdict} after {found.n_a} runs")
+        if self.made and not self._live:
+            say(self._settled[-1])
+
+    def _totals(self) -> str:
+        failed = f", {self._failed:,} of them failed" * bool(self._failed)
+        return f"{count(self.made, 'run')} made{failed}{f', {self._reused:,} reused' * bool(self._reused)}"
+
+    def _log(self, *, now: bool = False) -> None:
+        if not self._live and (now or time.monotonic() - self._logged > _LOG_SECONDS):
+            self._logged = time.monotonic()
+            say(f"{time.strftime('%H:%M:%S')} {self._activity}: {self._totals()}")
+
+    def _render(self) -> RenderableType:
+        waiting = list(self._open.values())[:_LINES_SHOWN]
+        settled = self._settled[max(len(self._settled) + len(waiting) - _LINES_SHOWN, 0) :]
+        return Group(
+            Text(f"{self._activity.capitalize()}: {self._totals()}", style="bold"),
+            Group(
+                ProgressBar(max(self._round, 1), self._in_round, width=40),
+                Text(f" {self._in_round}/{self._round} of this round"),
+            ),
+            *(
+                Text(printable(line), style="dim", no_wrap=True, overflow="ellipsis")
+                for line in settled
+            ),
+            *(Text(printable(line), no_wrap=True, overflow="ellipsis") for line in waiting),
+        )

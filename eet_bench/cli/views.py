@@ -1,0 +1,89 @@
+"""What `eet check` and `eet status` print."""
+
+from collections.abc import Iterator
+
+from eet_bench.api.checking import Checked
+from eet_bench.api.running import Session
+from eet_bench.api.status import Status
+from eet_bench.cli.console import span
+from eet_bench.model.numbers import count, delta_text, listing, number
+from eet_bench.report.blocks import Block, Caution, Paragraph, Table
+from eet_bench.report.sections.answer import differences
+
+
+def check_view(checked: Checked, session: Session) -> Iterator[Block]:
+    plan, cost = session.plan, checked.cost
+    yield Paragraph(
+        f"The config loads: {count(len(plan.config.algorithms), 'algorithm')} on {count(len(plan.measures), 'problem')}."
+    )
+    yield Table(
+        caption="Trial runs, which do not count.",
+        header=[
+            "algorithm",
+            "problem",
+            "status",
+            "seconds",
+            "same seed repeats",
+            "other seed differs",
+        ],
+        rows=[
+            [
+                x.algorithm,
+                x.problem,
+                x.status,
+                number(x.seconds, 2),
+                *(("NO", "yes")[flag] for flag in (x.repeats, x.varies)),
+            ]
+            for x in checked.trials
+        ],
+        align="lllrll",
+    )
+    yield from map(Caution, checked.warnings)
+    yield from differences(plan.survey.settings)
+    yield Table(
+        caption=f"The power that {plan.design.looks[-1]} runs at most buy, roughly.",
+        header=["true delta", "verdict", "chance", "mean runs"],
+        rows=[
+            [
+                f"{x.delta:g}",
+                "better" if x.delta else "equivalent",
+                f"{x.verdict_share:.0%}",
+                f"{x.mean_runs:.0f}",
+            ]
+            for x in checked.power
+        ],
+        align="llrr",
+    )
+    yield Paragraph(f"`eet {session.kind}` will take {span(cost.runs, cost.seconds, cost.jobs)}.")
+
+
+def status_view(status: Status) -> Iterator[Block]:
+    settled = sum(x.verdict != "open" for x in status.comparisons)
+    yield Paragraph(
+        f"The study is {status.state}: {count(status.runs, 'run')} stored, and {settled} of "
+        f"{count(len(status.comparisons), 'comparison')} settled."
+    )
+    if status.runs_left[1]:
+        yield Paragraph(f"Left: {span(status.runs_left, status.seconds_left, status.jobs)}.")
+    if status.failures:
+        yield Caution(
+            f"Failed runs: {listing([f'{n} {kind}' for kind, n in status.failures.items()])}."
+        )
+    if status.damaged:
+        yield Caution(f"Damaged records, which are ignored: {'; '.join(status.damaged[:5])}.")
+    yield Table(
+        caption="Each comparison, at its latest look.",
+        header=["problem", "A", "B", "verdict", "runs", "delta"],
+        rows=[
+            [
+                x.problem,
+                x.a,
+                x.b,
+                x.verdict,
+                str(x.runs),
+                "" if x.delta is None else delta_text(x.delta),
+            ]
+            for x in status.comparisons
+        ],
+        align="llllrr",
+    )

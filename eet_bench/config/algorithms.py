@@ -1,0 +1,146 @@
+"""The [algorithms] tables, made into things that can run."""
+
+import inspect
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from eet_bench.adapters.bench import Algorithm
+from eet_bench.adapters.loading import existing_file
+from eet_bench.adapters.optimisers.base import Optimiser
+from eet_bench.adapters.optimisers.function import FunctionOptimiser
+from eet_bench.adapters.optimisers.program import IRACE_ARGUMENTS, Program, hash_files
+from eet_bench.adapters.options import load, title_of
+from eet_bench.adapters.problems.python import derives_from
+from eet_bench.adapters.pymoo_names import Role, find_named
+from eet_bench.config.schema import AlgorithmTable
+from eet_bench.config.spaces import Schema
+from eet_bench.config.validation import Origin
+from eet_bench.model.errors import InputError, suggest
+
+_SOURCES = ("use", "command", "target_runner")
+
+
+def inherited(tables: Mapping[str, AlgorithmTable], origin: Origin) -> dict[str, AlgorithmTable]:
+    """With `extends` applied."""
+
+    def resolve(name: str, chain: tuple[str, ...]) -> AlgorithmTable:
+        table, where = tables[name], origin.at("algorithms", name)
+        if table.extends is None:
+            return table
+        if table.extends not in tables:
+            what = f"it extends '{table.extends}', which is not an algorithm."
+            raise InputError(where, what, suggest(table.extends, tables.keys() - {name}))
+        if table.extends in chain:
+            what = f"extends goes in a circle: {' -> '.join((*chain, table.extends))}."
+            raise InputError(where, what, "Give one of them its own `use` instead.")
+        parent = resolve(table.extends, (*chain, table.extends))
+        own = {key: getattr(table, key) for key in table.model_fields_set}
+        if own.keys() & set(_SOURCES):
+            own = dict.fromkeys(_SOURCES) | own
+        own["params"] = merged(parent.params, table.params)
+        if isinstance(parent.space, dict) and isinstance(table.space, dict):
+            # The parameters of an operator that has been replaced are no longer there to tune.
+            gone = [k for k, v in table.params.items() if _replaces(parent.params.get(k), v)]
+            kept = {k: v for k, v in parent.space.items() if k.split(".")[0] not in gone}
+            own["space"] = kept | table.space
+        return parent.model_copy(update=own | {"extends": None})
+
+    return {name: resolve(name, (name,)) for name in tables}
+
+
+def _replaces(old: object, new: object) -> bool:
+    return (
+        isinstance(new, dict)
+        and "use" in new
+        and not (isinstance(old, dict) and old.get("use") == new["use"])
+    )
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(base)
+    for key, new in changes.items():
+        old = base.get(key)
+        both = isinstance(old, dict) and isinstance(new, dict) and not _replaces(old, new)
+        result[key] = merged(base[key], new) if both else new
+    return result
+
+
+def resolved(value: Any, role: Role, origin: Origin, *path: str) -> Any:
+    """With every `use` string, however deep, replaced by a reference."""
+    if isinstance(value, list):
+        return [resolved(item, role, origin, *path) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "use" in value and isinstance(value.get("params"), dict):  # The long way to write options.
+        value = {key: item for key, item in value.items() if key != "params"} | value["params"]
+    return {
+        key: find_named(item, role, origin.folder, origin.at(*path))
+        if key == "use" and isinstance(item, str)
+        else resolved(item, "operator", origin, *path, str(key))
+        for key, item in value.items()
+    }
+
+
+def make_algorithm(name: str, table: AlgorithmTable, schema: Schema, origin: Origin) -> Algorithm:
+    path = "algorithms", name
+    labelled = {
+        parameter: {
+            label: resolved(x, "operator", origin, *path, "space") for label, x in labels.items()
+        }
+        for parameter, labels in schema.labelled.items()
+    }
+    return Algorithm(
+        optimiser=_optimiser(table, schema, origin, path),
+        params=resolved(table.params, "operator", origin, *path, "params"),
+        labelled=labelled,
+        where=origin.at(*path, "params"),
+    )
+
+
+def _optimiser(
+    table: AlgorithmTable, schema: Schema, origin: Origin, path: tuple[str, str]
+) -> Optimiser:
+    where = origin.at(*path)
+    if sum(getattr(table, key) is not None for key in _SOURCES) != 1:
+        fix = 'For example: use = "pymoo:GA", use = "file.py:function" or command = ["./solver", "{seed}"].'
+        raise InputError(where, "it needs exactly one of use, command and target_runner.", fix)
+    if table.use is None:
+        return _program(table, schema, origin, where)
+    if table.pattern:
+        raise InputError(where, "pattern applies to a command only.", "Remove it.")
+    target = resolved({"use": table.use}, "algorithm", origin, *path)["use"]
+    loaded = load(target)
+    if derives_from(loaded, "Algorithm"):
+        from eet_bench.adapters.optimisers.pymoo import PymooOptimiser
+
+        return PymooOptimiser(target)
+    if not callable(loaded) or inspect.isclass(loaded) or derives_from(loaded, "Operator"):
+        fix = "An operator goes under params, as in params.mutation = { use = ... }."
+        if not derives_from(loaded, "Operator"):
+            fix = "Name a function f(seed, **params). For results that exist already, use compare."
+        raise InputError(where, f"{title_of(target)} is not a function or a pymoo algorithm.", fix)
+    return FunctionOptimiser(target)
+
+
+def _program(table: AlgorithmTable, schema: Schema, origin: Origin, where: str) -> Program:
+    command = table.command or [str(table.target_runner), *IRACE_ARGUMENTS]
+    for script in (
+        word for word in command[1:] if re.fullmatch(r"[\w./-]+\.(py|R|jl|jar|sh)", word)
+    ):
+        if command[command.index(script) - 1] == command[0]:
+            existing_file(script, origin.folder, where)
+    try:
+        if table.pattern and re.compile(table.pattern).groups != 1:
+            raise re.error("it must have exactly one group")
+    except re.error as error:
+        fix = "Put brackets around the number, as in pattern = 'best: (\\S+)'."
+        raise InputError(where, f"pattern is not usable: {error}.", fix) from None
+    return Program(
+        command=tuple(command),
+        pattern=table.pattern,
+        switches=schema.switches,
+        irace=table.target_runner is not None,
+        file_hashes=hash_files(command, origin.folder),
+        folder=origin.folder,
+    )

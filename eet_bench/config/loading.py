@@ -1,0 +1,124 @@
+"""Reads a config, from a file, from keywords, or from both."""
+
+import inspect
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from eet_bench.adapters.files import MEGABYTE, read_bytes
+from eet_bench.adapters.options import title_of
+from eet_bench.config.schema import Config, ExperimentTable, TuningTable, keys_of
+from eet_bench.config.validation import Origin, validated
+from eet_bench.model.errors import InputError, suggest
+from eet_bench.model.text import decode
+
+_LARGEST_CONFIG = 4 * MEGABYTE
+_DEEPEST = 30
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    # A no-break space comes with text pasted from a web page, and looks like a plain one.
+    text = decode(read_bytes(path, _LARGEST_CONFIG), str(path)).replace("\xa0", " ")
+    try:
+        data = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise _syntax_error(str(error), text, path) from None
+    except (RecursionError, ValueError):
+        data = None
+    if data is None or _deeper_than(data, _DEEPEST):
+        what = f"it is nested more than {_DEEPEST} deep, or holds an absurdly long number."
+        raise InputError(str(path), what, "Check that it is the right file.")
+    return data
+
+
+def _deeper_than(value: object, limit: int) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return limit < 0 or any(_deeper_than(item, limit - 1) for item in items)
+
+
+def _syntax_error(message: str, text: str, path: Path) -> InputError:
+    lines, found = text.split("\n"), re.search(r" \(at line (\d+), column \d+\)", message)
+    number = int(found[1]) if found else len(lines)
+    line = lines[number - 1].strip()
+    fix = 'In TOML, text is in "quotes", decimals have a point, and each key appears once.'
+    if re.search("[\u201c\u201d\u2018\u2019]", line):
+        fix = 'It has curly quotes. Replace them with straight ones: ".'
+    elif "\\" in line:
+        fix = "Write paths with / instead of \\."
+    elif re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):
+        fix = "Write true and false in lower case."
+    elif re.search(r"=\s*-?\.\d", line):
+        fix = "Write a digit before the point, as in 0.05."
+    what = f"{re.sub(r' [(]at .*', '', message)}, in: {line[:100]}"
+    return InputError(f"{path}, line {number}", what, fix)
+
+
+def load_config(
+    path: str | PathLike[str] | None, keywords: Mapping[str, Any], caller: str
+) -> tuple[Config, Origin]:
+    """Keywords are laid over the file. Those of [experiment] and [tuning] may be given bare."""
+    if path is None:
+        data, origin = {}, Origin(caller, Path.cwd())
+    elif isinstance(path, str | PathLike):
+        data = read_toml(Path(path))
+        origin = Origin(str(Path(path)), Path(path).absolute().parent, is_file=True)
+    else:
+        fix = "Pass the path of a config, or keywords such as algorithms={...}."
+        raise InputError(caller, f"a {type(path).__name__} is not a config.", fix)
+    tables = {"experiment": keys_of(ExperimentTable), "tuning": keys_of(TuningTable)}
+    order = ("tuning", "experiment") if caller == "eet.tune" else ("experiment",)
+    for key, value in keywords.items():
+        if key in ("algorithms", "problems"):
+            data[key] = _named(value, key, caller)
+        elif key == "space" and isinstance(value, Mapping):
+            continue
+        elif key in keys_of(Config):
+            both = isinstance(value, Mapping) and isinstance(data.get(key), dict)
+            data[key] = {**data[key], **value} if both else value
+        elif table := next((name for name in order if key in tables[name]), None):
+            data[table] = {**data.get(table, {}), key: value}
+        else:
+            known = [
+                *keys_of(Config),
+                *(key for name in order for key in tables[name]),
+                "out",
+                "n_jobs",
+            ]
+            raise InputError(caller, f"there is no keyword '{key}'.", suggest(key, known))
+    for name, space in keywords.get("space", {}).items():
+        if name not in data.get("algorithms", {}):
+            fix = "Give space={algorithm's name: {parameter: range}}."
+            raise InputError(caller, f"space names '{name}', which is not an algorithm.", fix)
+        data["algorithms"][name] = {**data["algorithms"][name], "space": space}
+    config = validated(Config, data, origin)
+    if config.root:
+        origin = replace(origin, folder=origin.folder / config.root)
+    return config, origin
+
+
+def _named(given: object, key: str, caller: str) -> dict[str, Any]:
+    """In Python, a table may be just what it would `use`, and names may be left to the objects."""
+    if not isinstance(given, Mapping):
+        items = given if isinstance(given, list | tuple) else [given]
+        given = {_own_name(item): item for item in items}
+        if len(given) < len(items):
+            fix = "Give a dict from name to object instead."
+            raise InputError(caller, f"two of the {key} would have the same name.", fix)
+    return {
+        name: dict(item) if isinstance(item, Mapping) else {"use": item}
+        for name, item in given.items()
+    }
+
+
+def _own_name(item: object) -> str:
+    if isinstance(item, str):
+        return item.rpartition(":")[2]
+    return (
+        title_of(item)
+        if inspect.isroutine(item) or not isinstance(item, int | float)
+        else str(item)
+    )

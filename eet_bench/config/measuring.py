@@ -1,0 +1,66 @@
+"""Which measure each problem gets, and whether it can have it."""
+
+from eet_bench.adapters.measures import Measure, MeasureName
+from eet_bench.config.schema import Config, ProblemTable
+from eet_bench.config.survey import ProblemFacts, Survey
+from eet_bench.config.validation import Origin
+from eet_bench.model.errors import InputError
+
+_OF_FRONTS = ("hypervolume", "igd_plus")
+
+
+def make_measure(problem: str, config: Config, survey: Survey, origin: Origin) -> Measure:
+    facts, experiment = survey.problems[problem], config.experiment
+    table = config.problems.get(facts.table, ProblemTable())
+    measure = Measure(
+        name=experiment.measure or _natural(facts),
+        objective_maximized=bool(facts.maximize),
+        budget=config.budget,
+        cutoff=experiment.cutoff,
+        optimum=table.optimum,
+        target=experiment.target if table.target is None else table.target,
+        target_error=experiment.target_error,
+    )
+    if obstacle := _obstacle(measure, facts, survey):
+        what = (
+            f"{measure.name} cannot be measured{f' on {problem}' * bool(problem)}: {obstacle[0]}."
+        )
+        raise InputError(origin.setting("experiment"), what, obstacle[1])
+    corners = [corner for corner in (table.ideal, table.nadir) if corner is not None]
+    sign = -1 if facts.maximize else 1
+    if corners and (
+        [len(corner) for corner in corners] != [facts.n_obj] * 2
+        or any(sign * low >= sign * high for low, high in zip(*corners, strict=True))
+    ):
+        fix = f"Give both, with {facts.n_obj} numbers each, and the ideal better in every one."
+        raise InputError(origin.at("problems", facts.table), "ideal and nadir do not fit.", fix)
+    return measure
+
+
+def _natural(facts: ProblemFacts) -> MeasureName:
+    if facts.n_obj > 1:
+        return "hypervolume"
+    return "error" if facts.instances and facts.has_optimum else "value"
+
+
+def _obstacle(measure: Measure, facts: ProblemFacts, survey: Survey) -> tuple[str, str] | None:
+    name, cutoff = measure.name, measure.cutoff
+    if (name in _OF_FRONTS) != (facts.n_obj > 1) and name != "seconds":
+        if facts.n_obj > 1:
+            return "it has several objectives", "Use hypervolume or igd_plus."
+        return "it has one objective", "Leave measure out."
+    if cutoff and (name in (*_OF_FRONTS, "seconds") or cutoff > (measure.budget or cutoff)):
+        return "the stored runs do not give it at that cutoff", "Remove cutoff, or change budget."
+    needs_trace = cutoff or name in ("time_to_target", "area", "log_area", *_OF_FRONTS)
+    if needs_trace and (survey.uncounted or not facts.counted):
+        fix = "Let each function take `problem` and evaluate it, or return the measure itself."
+        return "that needs every evaluation to pass through the harness", fix
+    to_target = name in ("success", "time_to_target")
+    if to_target and measure.target is None and measure.target_error is None:
+        return "there is no target", "Set target, or target_error for a distance from the optimum."
+    known = measure.optimum is not None or (facts.has_optimum and not survey.uncounted)
+    if (name in ("error", "log_area") or (to_target and measure.target is None)) and not known:
+        return "its optimum is not known", "Give optimum in the problem's table."
+    if name in ("area", "log_area") and facts.constrained:
+        return "a run has no value until it is feasible", "Use time_to_target."
+    return None

@@ -1,0 +1,148 @@
+"""The analysis keys, made into a policy and a design. Plug-ins are applied here."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from eet_bench.adapters.loading import find
+from eet_bench.config.schema import AnalysisTable, StoppingTable
+from eet_bench.config.validation import Origin
+from eet_bench.core.parts import Part
+from eet_bench.core.policy import Policy, choices_by_node
+from eet_bench.core.template import Template, standard_template
+from eet_bench.experimental.boundaries import boundaries
+from eet_bench.experimental.design import Design
+from eet_bench.experimental.schedule import SCHEDULES, planned_looks
+from eet_bench.experimental.spending import SPENDING
+from eet_bench.model.errors import InputError, describe, suggest
+
+_FIRST_RUNS = 8  # The fewest at which a first look keeps its share of alpha whatever the spreads.
+
+
+def make_policy(table: AnalysisTable, origin: Origin) -> Policy:
+    where = origin.setting("experiment")
+    if table.negligible > table.margin and "negligible" in table.model_fields_set:
+        what = f"negligible ({table.negligible}) is above margin ({table.margin}), so some true effects could never get a verdict."
+        raise InputError(where, what, "Lower negligible, or raise margin.")
+    template = standard_template(table.small_sample)
+    for plugin in table.plugins:
+        _apply(plugin, template, origin)
+    return Policy(
+        alpha=table.alpha,
+        margin=table.margin,
+        negligible=min(table.negligible, table.margin),
+        paired=bool(table.paired),
+        tolerance=table.tolerance or 0.0,
+        overrides=_overrides(table, template, where),
+        template=template,
+    )
+
+
+def _apply(plugin: Any, template: Template, origin: Origin) -> None:
+    where, shown = origin.setting("experiment"), plugin
+    if isinstance(plugin, str):
+        plugin = find(plugin + ":register" * plugin.endswith(".py"), origin.folder, where).load()
+    try:
+        if inspect.isclass(plugin) and issubclass(plugin, Part):
+            plugin = plugin()
+        if isinstance(plugin, Part):
+            template.add(plugin)
+        else:
+            plugin(template)
+    except InputError:
+        raise
+    except Exception as error:
+        fix = "A plug-in is a test, an effect size, a check, or a function that takes the template."
+        raise InputError(
+            where, f"the plug-in {shown!r} failed with {describe(error)}.", fix
+        ) from error
+
+
+def _overrides(table: AnalysisTable, template: Template, where: str) -> dict[str, str]:
+    overrides = dict(_dotted(table.overrides))
+    direction = None if table.maximize is None else "maximize" if table.maximize else "minimize"
+    shorthands = {
+        "effect": table.effect,
+        "kind": table.kind,
+        "missing": table.missing,
+        "direction": direction,
+    }
+    if table.test is not None:
+        shorthands["decider"] = "cliff" if table.test == "cliff" else "tree"
+        shorthands["test"] = None if table.test in ("cliff", "tree") else table.test
+    choices = choices_by_node(template)
+    for node, choice in shorthands.items():
+        if choice is not None and overrides.setdefault(node, choice) != choice:
+            what = f"{node} is set to both '{choice}' and '{overrides[node]}'."
+            raise InputError(where, what, "Remove it from overrides.")
+    for node, choice in overrides.items():
+        if node not in choices:
+            raise InputError(
+                where, f"there is no node '{node}' to override.", suggest(node, choices)
+            )
+        if choice not in choices[node]:
+            raise InputError(where, f"{node} cannot be '{choice}'.", suggest(choice, choices[node]))
+    if overrides.get("enough") == "yes" and overrides.get("decider") == "tree":
+        what = "enough = 'yes' skips the tree, so its test cannot decide."
+        raise InputError(where, what, "Remove one of the two.")
+    return overrides
+
+
+def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _dotted(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, ("no", "yes")[value] if isinstance(value, bool) else str(value)
+
+
+def make_design(table: StoppingTable, origin: Origin) -> Design:
+    where, given = origin.setting("experiment"), table.model_fields_set
+    if table.runs is not None:
+        for key in sorted(given & {"min_runs", "max_runs", "precision", "schedule"}):
+            if key != "max_runs" and getattr(table, key) is not None:
+                what = f"runs fixes the number of runs, so {key} would have no effect."
+                raise InputError(where, what, "Remove one of the two.")
+        return Design(looks=(table.runs,), correction=table.correction)
+    min_runs = table.min_runs or min(_FIRST_RUNS, table.max_runs)
+    if min_runs > table.max_runs:
+        what = f"min_runs ({min_runs}) is above max_runs ({table.max_runs})."
+        raise InputError(where, what, "Lower min_runs, or raise max_runs.")
+    schedule, max_runs = table.schedule, table.max_runs
+    if isinstance(schedule, list):
+        listed = schedule
+        schedule = lambda *_: listed  # noqa: E731
+        if listed and "max_runs" not in given and isinstance(listed[-1], int):
+            max_runs = listed[-1]
+    spending = named_function("spending", table.spending, SPENDING, origin, where)
+    schedule = named_function("schedule", schedule, SCHEDULES, origin, where)
+    try:
+        looks = planned_looks(schedule, min_runs, max_runs)
+        for sides in (1, 2):  # Tries the spending function before any run starts.
+            boundaries(looks, spending, sides)
+    except InputError as error:
+        raise InputError(f"{where}, {error.where}", error.what, error.fix) from error
+    return Design(
+        looks=looks, spending=spending, precision=table.precision, correction=table.correction
+    )
+
+
+def named_function(
+    key: str, given: Any, built_in: Mapping[str, Any], origin: Origin, where: str
+) -> Any:
+    """A built-in's name, "file.py:name", an entry point, or the function itself."""
+    if isinstance(given, str):
+        if given in built_in:
+            return built_in[given]
+        try:
+            given = find(given, origin.folder, where).load()
+        except InputError:
+            if ":" in given:
+                raise
+            raise InputError(
+                where, f"{key} cannot be '{given}'.", suggest(given, built_in)
+            ) from None
+    if not callable(given):
+        fix = f"Give one of {', '.join(built_in)}, or a function."
+        raise InputError(where, f"{key} cannot be {given!r:.60}.", fix)
+    return given

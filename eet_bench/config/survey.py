@@ -1,0 +1,28 @@
+"""What the analysis needs to know of the user's code. Stored, so that reports need no code."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ProblemFacts:
+    table: str = ""  # The name of the table that it came from.
+    maximize: bool | None = None
+    counted: bool = False  # The harness owns the objective.
+    n_obj: int = 1
+    constrained: bool = False
+    has_optimum: bool = False
+    instances: bool = False
+    front: list[list[float]] | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Survey:
+    problems: dict[str, ProblemFacts]
+    settings: dict[str, dict[str, Any]]  # By algorithm: every setting in effect.
+    uncounted: list[str]  # Algorithms that report their own result.
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        problems = {name: ProblemFacts(**facts) for name, facts in data["problems"].items()}
+        return cls(problems=problems, settings=data["settings"], uncounted=data["uncounted"])

@@ -1,0 +1,94 @@
+"""Configs that the product writes: the resolved one, and the tuned one."""
+
+import os
+from collections.abc import Mapping
+from datetime import date, time
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from eet_bench.adapters.bench import overlaid
+from eet_bench.config.algorithms import inherited
+from eet_bench.config.schema import Config
+from eet_bench.config.spaces import read_schema
+from eet_bench.config.validation import Origin
+from eet_bench.model.json import to_json
+from eet_bench.model.runs import Setting
+
+
+def resolved_toml(config: Config, origin: Origin, folder: Path | None) -> str:
+    """Runs as it is from `folder`, unless it named Python objects, of which only names remain."""
+    return _toml(_tables(config, origin, folder))
+
+
+def holds_objects(config: Config) -> bool:
+    def is_object(value: Any) -> bool:
+        if isinstance(value, dict | list):
+            return any(map(is_object, value.values() if isinstance(value, dict) else value))
+        return not isinstance(value, str | int | float | date | time)
+
+    return is_object(_dump(config))
+
+
+def tuned_toml(config: Config, origin: Origin, folder: Path, best: Mapping[str, Setting]) -> str:
+    data = _tables(config, origin, folder)
+    data.pop("tuning", None)
+    for name, table in inherited(config.algorithms, origin).items():
+        own = data["algorithms"][name]
+        own["params"] = overlaid(
+            table.params, best[name], read_schema(name, table, origin).labelled
+        )
+        if not isinstance(table.space, str):  # An irace file also holds a program's switches.
+            own.pop("space", None)
+            own.pop("forbidden", None)
+    return "# The best setting that tuning found for each algorithm.\n" + _toml(data)
+
+
+def _dump(table: Any) -> dict[str, Any]:
+    """Not model_dump, which would copy users' objects and take dataclasses apart."""
+
+    def value_of(value: Any) -> Any:
+        if hasattr(value, "model_fields_set"):
+            return _dump(value)
+        return (
+            {key: value_of(item) for key, item in value.items()}
+            if isinstance(value, dict)
+            else value
+        )
+
+    return {
+        key: value_of(value)
+        for key, value in table
+        if key in table.model_fields_set and value is not None
+    }
+
+
+def _tables(config: Config, origin: Origin, folder: Path | None) -> dict[str, Any]:
+    data = {"seed": config.seed} | _dump(config)
+    data["algorithms"] = {
+        name: _dump(x) for name, x in inherited(config.algorithms, origin).items()
+    }
+    data.pop("root", None)
+    if folder:
+        try:
+            data["root"] = Path(
+                os.path.relpath(origin.folder.resolve(), folder.resolve())
+            ).as_posix()
+        except ValueError:  # Another drive.
+            data["root"] = origin.folder.resolve().as_posix()
+    return data
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, str | int | float | date | time):
+        return value
+    return name if isinstance(name := to_json(value), str) else type(value).__name__
+
+
+def _toml(data: dict[str, Any]) -> str:
+    return tomli_w.dumps(_plain(data))
