@@ -59,4 +59,4 @@ class FrontScale:
 
     def _normalised(self, front: Front | Floats) -> Floats:
         points = np.array(front, dtype=float).reshape(-1, len(self.ideal))
-        return (points - self.ideal) / (self.nadir - self.ideal)
+        return np.asarray((points - self.ideal) / (self.nadir - self.ideal))

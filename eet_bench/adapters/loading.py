@@ -145,7 +145,7 @@ def _load_error(origin: str, error: BaseException, where: str) -> InputError:
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if Path(frame.filename).name == Path(origin).name]
     place = f"{origin}, line {lines[-1]}," if lines else origin
-    missing = isinstance(error, ModuleNotFoundError)
+    missing = any(isinstance(x, ImportError) for x in (error, error.__context__))
     fix = "Check the name, or install the package." if missing else "Correct the code."
     return InputError(where, f"loading {place} failed with {describe(error)}.", fix)
 

@@ -36,7 +36,7 @@ class Objective:
         if solutions.dtype == object:  # Mixed or structured variables, which only the user knows.
             return solutions, np.ones(len(solutions), dtype=bool)
         if self.encoding == "permutation":
-            legal = (np.sort(solutions, axis=1) == np.arange(self.n_var)).all(axis=1)
+            legal: Any = (np.sort(solutions, axis=1) == np.arange(self.n_var)).all(axis=1)
             return np.where(legal[:, None], solutions, np.arange(self.n_var)).astype(int), legal
         legal = np.isfinite(solutions).all(axis=1)
         if self.encoding != "real" and solutions.dtype.kind == "f":

@@ -88,7 +88,9 @@ def required(target: Callable[..., Any]) -> list[str]:
 
 def accepted(target: Callable[..., Any]) -> tuple[dict[str, Any], bool]:
     """The options with their defaults, and whether any other name is really taken too."""
-    return _class_options(target) if inspect.isclass(target) else _function_options(target)
+    options: Any = _class_options if inspect.isclass(target) else _function_options
+    found: tuple[dict[str, Any], bool] = options(target)
+    return found
 
 
 def _function_options(function: Callable[..., Any]) -> tuple[dict[str, Any], bool]:

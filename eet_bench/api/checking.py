@@ -107,9 +107,15 @@ def check(session: Session, jobs: int) -> Checked:
 def _doubts(trial: Trial) -> Iterator[str]:
     who = f"{trial.algorithm}{f' on {trial.problem}' * bool(trial.problem)}"
     if not trial.repeats:
-        yield f"{who} does not repeat under one seed, so its runs cannot be verified. Draw all randomness from the seed."
+        yield (
+            f"{who} does not repeat under one seed, so its runs cannot be verified. Draw all "
+            "randomness from the seed."
+        )
     elif not trial.varies and not trial.error:
-        yield f"{who} gave one result for two seeds. If it ignores its seed, its runs are copies, not independent evidence."
+        yield (
+            f"{who} gave one result for two seeds. If it ignores its seed, its runs are copies, "
+            "not independent evidence."
+        )
 
 
 def cost(session: Session, pace: float, jobs: int) -> Cost:

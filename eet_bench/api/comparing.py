@@ -132,7 +132,7 @@ def summarize(
 def summarize_results(results: "Results", keys: Mapping[str, Any], origin: Origin) -> Findings:
     keys = dict(keys)
     baseline = keys.pop("baseline", None)
-    analysis = {
+    analysis: dict[str, Any] = {
         key: keys.pop(key)
         for key in ("maximize", "alpha", "tolerance", "missing", "average")
         if key in keys
@@ -154,7 +154,10 @@ def summarize_results(results: "Results", keys: Mapping[str, Any], origin: Origi
     request = make_request(validated(SummaryTable, keys, origin), baseline, None)
     summary = summarise(existing.grid, request, table.alpha)
     if request.kind is None:
-        note = "Give the kind of value (time, rate, ratio, error or score) to get a mean, not just ranks."
+        note = (
+            "Give the kind of value (time, rate, ratio, error or score) to get a mean, not just "
+            "ranks."
+        )
         summary = replace(summary, warnings=(*summary.warnings, note))
     return replace(existing.findings, grid=None, suite=Suite(summary=summary))
 

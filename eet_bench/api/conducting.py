@@ -94,7 +94,10 @@ def _with_floor_advice(found: Comparison, plan: Plan, done: Experiment) -> Compa
         and measure.error_of(run.trace[-1][1], run) <= _FLOOR
         for run in runs
     ):
-        advice = "Every run reached the optimum. measure = 'time_to_target' with target_error = 1e-8 would separate them"
+        advice = (
+            "Every run reached the optimum. measure = 'time_to_target' with target_error = 1e-8 "
+            "would separate them"
+        )
     return (
         replace(found, warnings=(*found.warnings, f"{advice}, from the stored runs."))
         if advice

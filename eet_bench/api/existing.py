@@ -72,7 +72,8 @@ class Existing:
             warnings.append(direction_doubt(results))
         if stated and any(way != policy.maximize for way in results.maximize.values()):
             warnings.append(
-                f"The input suggests that {'lower' if policy.maximize else 'higher'} is better, but the opposite was asked for."
+                f"The input suggests that {'lower' if policy.maximize else 'higher'} is better, "
+                "but the opposite was asked for."
             )
         truth_values = not stated and all(sample.boolean for sample in cells.values())
         grid = Grid(
@@ -284,6 +285,9 @@ def _reading_steps(
     ]
     if paired:
         where = "" if len(paired) == len(grid.problems) else f" on {listing(sorted(paired))}"
-        reason = f"Runs are paired{where}: by their instance or number where they have one, else in order."
+        reason = (
+            f"Runs are paired{where}: by their instance or number where they have one, else in "
+            "order."
+        )
         steps.append(Step(node="input.pairing", choice="paired", reason=reason))
     return steps

@@ -76,13 +76,15 @@ def _history(manifest: dict[str, Any]) -> Iterator[Step]:
     for change in manifest["changes"]:
         old, new = ("its default" if change[end] is None else change[end] for end in ("from", "to"))
         reason = (
-            f"{change['key']} was changed from {old} to {new} after {count(change['runs'], 'run')} had "
+            f"{change['key']} was changed from {old} to {new} after "
+            f"{count(change['runs'], 'run')} had "
             "been seen. Chosen afterwards, it weakens the guarantee on false verdicts."
         )
         yield Step(node="change", choice=change["key"], reason=reason, decided_by="config")
     if manifest["retried"]:
         reason = (
-            f"{count(manifest['retried'], 'failed run')} had another try, on request. If the fault was "
+            f"{count(manifest['retried'], 'failed run')} had another try, on request. If the "
+            "fault was "
             "the algorithm's, that flatters it."
         )
         yield Step(node="retry", choice="failed_runs", reason=reason, decided_by="config")

@@ -137,7 +137,13 @@ class Session:
             from eet_bench.runtime.cluster import OnCluster
 
             return OnCluster(
-                self.bench, limits, log, **(dict(dask) | {"workers": dask.workers or jobs})
+                self.bench,
+                limits,
+                log,
+                address=dask.address,
+                cluster=dask.cluster,
+                workers=dask.workers or jobs,
+                options=dask.options,
             )
         if jobs == 1 and limits == Limits() and not isolate:
             return InProcess(self.bench)
@@ -194,7 +200,7 @@ def write_outputs(findings: Findings, plan: Plan, folder: Folder) -> None:
 
 
 def job_count(n_jobs: int) -> int:
-    """As in joblib, -1 is every core and -2 all but one. Under Slurm, cores are the allocation's."""
+    """As in joblib, -1 is every core and -2 all but one. Under Slurm, of the allocation."""
     if not hasattr(n_jobs, "__index__") or n_jobs == 0 or n_jobs > _MOST_JOBS:
         fix = f"Give a whole number up to {_MOST_JOBS}, or -1 for every core."
         raise InputError("jobs", f"the number of workers cannot be {n_jobs!r}.", fix)

@@ -71,7 +71,13 @@ class StoredStudy:
     def open(cls, path: Path, *, runs_only: bool = False) -> "StoredStudy":
         """With `runs_only`, it takes no decision, and so needs none of the plug-ins that would."""
         folder = Folder.existing(path)
-        plain = {"plugins": [], "overrides": {}, "test": None, "effect": None, "spending": "pocock"}
+        plain: dict[str, Any] = {
+            "plugins": [],
+            "overrides": {},
+            "test": None,
+            "effect": None,
+            "spending": "pocock",
+        }
         config, origin = load_config(path / RESOLVED, plain if runs_only else {}, "eet.load")
         if runs_only:
             fixed = config.experiment.model_copy(

@@ -23,7 +23,7 @@ def as_sample(values: Any, name: str) -> Sample:
         )
         raise InputError(where, f"it is a {type(values).__name__}, not a sequence of results.", fix)
     if np.ma.isMaskedArray(values):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     items = values if hasattr(values, "__array__") else list(values)
     try:
         array = np.asarray(items)

@@ -197,4 +197,7 @@ def duration(seconds: float) -> str:
 
 def span(runs: tuple[int, int], seconds: tuple[float, float], jobs: int) -> str:
     amount = " to ".join(dict.fromkeys(f"{n:,}" for n in runs))
-    return f"{amount} runs, about {' to '.join(dict.fromkeys(map(duration, seconds)))} on {jobs} worker{'s' * (jobs > 1)}"
+    return (
+        f"{amount} runs, about {' to '.join(dict.fromkeys(map(duration, seconds)))} on {jobs} "
+        f"worker{'s' * (jobs > 1)}"
+    )

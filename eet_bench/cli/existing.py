@@ -116,11 +116,22 @@ def compare(
                 "eet compare", "--batch and --max-runs plan the looks of --sequential.", "Add it."
             )
         keys = console.keys_from(
-            settings, overrides, plugins,
-            baseline=baseline, maximize=maximize, paired=paired, tolerance=tolerance, alpha=alpha,
-            test=test, missing=missing, sequential=sequential, max_runs=max_runs, min_runs=batch,
-            schedule="even" if batch else None, summary={"kind": kind},
-        )  # fmt: skip
+            settings,
+            overrides,
+            plugins,
+            baseline=baseline,
+            maximize=maximize,
+            paired=paired,
+            tolerance=tolerance,
+            alpha=alpha,
+            test=test,
+            missing=missing,
+            sequential=sequential,
+            max_runs=max_runs,
+            min_runs=batch,
+            schedule="even" if batch else None,
+            summary={"kind": kind},
+        )
         results, ask = _read(context, interactive=interactive)
         findings = compare_results(
             results, keys, Origin("eet compare", Path.cwd()), ask=ask, interactive=interactive
@@ -172,10 +183,20 @@ def summarize(
         from eet_bench.config.validation import Origin
 
         keys = console.keys_from(
-            None, None, None,
-            kind=kind, baseline=baseline, maximize=maximize, mean=mean, force=force, floor=floor, alpha=alpha,
-            missing=missing, weights=_amounts(weight, "--weight"), work=_amounts(work, "--work"),
-        )  # fmt: skip
+            None,
+            None,
+            None,
+            kind=kind,
+            baseline=baseline,
+            maximize=maximize,
+            mean=mean,
+            force=force,
+            floor=floor,
+            alpha=alpha,
+            missing=missing,
+            weights=_amounts(weight, "--weight"),
+            work=_amounts(work, "--work"),
+        )
         findings = summarize_results(_read(context)[0], keys, Origin("eet summarize", Path.cwd()))
         if out:
             write_reports(findings, out)

@@ -81,7 +81,10 @@ def verify(
         console.print_json(found)
     else:
         outcome = "Nothing has changed." if found.ok else "The study does NOT verify:"
-        headline = f"Repeated {found.runs_repeated:,} of {found.runs_stored:,} runs, and every decision. {outcome}"
+        headline = (
+            f"Repeated {found.runs_repeated:,} of {found.runs_stored:,} runs, and every decision. "
+            f"{outcome}"
+        )
         console.print_blocks(map(Paragraph, (headline, *found.differences)))
     raise typer.Exit(0 if found.ok else 1)
 
@@ -117,7 +120,8 @@ def replay(
         console.print_blocks(
             [
                 Paragraph(
-                    f"{verifying.name_of(before)}, seed {before.spec.seed}: {result.status}{value}. {outcome}"
+                    f"{verifying.name_of(before)}, seed {before.spec.seed}: {result.status}"
+                    f"{value}. {outcome}"
                 )
             ]
         )

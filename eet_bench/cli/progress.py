@@ -62,7 +62,8 @@ class Progress(Watcher):
     def opened(self, folder: Folder) -> None:
         if damaged := folder.store.damaged:
             say(
-                f"{count(len(damaged), 'damaged record')} will be ignored, and run again if needed: {'; '.join(damaged[:3])}."
+                f"{count(len(damaged), 'damaged record')} will be ignored, and run again if "
+                f"needed: {'; '.join(damaged[:3])}."
             )
 
     def round_began(self, specs: Sequence[RunSpec], stored: int) -> None:
@@ -98,7 +99,10 @@ class Progress(Watcher):
 
     def _totals(self) -> str:
         failed = f", {self._failed:,} of them failed" * bool(self._failed)
-        return f"{count(self.made, 'run')} made{failed}{f', {self._reused:,} reused' * bool(self._reused)}"
+        return (
+            f"{count(self.made, 'run')} made{failed}"
+            f"{f', {self._reused:,} reused' * bool(self._reused)}"
+        )
 
     def _log(self, *, now: bool = False) -> None:
         if not self._live and (now or time.monotonic() - self._logged > _LOG_SECONDS):

@@ -59,7 +59,8 @@ def init(
         )
     else:
         print(
-            f"Wrote {len(files)} files. Edit {folder / 'operators.py'}, or try it as it is:\n  eet run {folder / 'study.toml'}"
+            f"Wrote {len(files)} files. Edit {folder / 'operators.py'}, or try it as it is:\n  "
+            f"eet run {folder / 'study.toml'}"
         )
 
 

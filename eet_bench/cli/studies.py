@@ -89,7 +89,8 @@ def _requeue(runs_made: int) -> None:
 
     if not runs_made:
         raise StudyError(
-            "No run finished within the wall time, so the job is not requeued. Raise time under [slurm]."
+            "No run finished within the wall time, so the job is not requeued. Raise time under "
+            "[slurm]."
         )
     console.say("The wall time is near, so the job is requeued.")
     slurm.requeue()

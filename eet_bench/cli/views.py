@@ -14,7 +14,8 @@ from eet_bench.report.sections.answer import differences
 def check_view(checked: Checked, session: Session) -> Iterator[Block]:
     plan, cost = session.plan, checked.cost
     yield Paragraph(
-        f"The config loads: {count(len(plan.config.algorithms), 'algorithm')} on {count(len(plan.measures), 'problem')}."
+        f"The config loads: {count(len(plan.config.algorithms), 'algorithm')} on "
+        f"{count(len(plan.measures), 'problem')}."
     )
     yield Table(
         caption="Trial runs, which do not count.",

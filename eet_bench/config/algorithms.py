@@ -103,7 +103,10 @@ def _optimiser(
 ) -> Optimiser:
     where = origin.at(*path)
     if sum(getattr(table, key) is not None for key in _SOURCES) != 1:
-        fix = 'For example: use = "pymoo:GA", use = "file.py:function" or command = ["./solver", "{seed}"].'
+        fix = (
+            'For example: use = "pymoo:GA", use = "file.py:function" or command = ["./solver", '
+            '"{seed}"].'
+        )
         raise InputError(where, "it needs exactly one of use, command and target_runner.", fix)
     if table.use is None:
         return _program(table, schema, origin, where)

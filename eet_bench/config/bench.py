@@ -84,8 +84,14 @@ def hashes_of(bench: Bench, config: Config) -> dict[str, Any]:
 
 def _check_names(config: Config, origin: Origin, least: int) -> None:
     if len(config.algorithms) < least:
-        what = f"the study needs at least {least} under [algorithms], and has {len(config.algorithms)}."
-        fix = 'Add a table such as [algorithms.ga] with use = "pymoo:GA". `eet init` writes an example.'
+        what = (
+            f"the study needs at least {least} under [algorithms], and has "
+            f"{len(config.algorithms)}."
+        )
+        fix = (
+            'Add a table such as [algorithms.ga] with use = "pymoo:GA". `eet init` writes an '
+            "example."
+        )
         raise InputError(origin.name, what, fix)
     if config.baseline is not None and config.baseline not in config.algorithms:
         what = f"the baseline '{config.baseline}' is not an algorithm."

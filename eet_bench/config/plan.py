@@ -29,7 +29,7 @@ _KINDS: dict[str, ValueKind] = {"error": "error", "time_to_target": "time", "sec
 
 
 def make_request(table: SummaryTable, baseline: str | None, kind: ValueKind | None) -> Request:
-    request = Request(baseline=baseline, **(dict(table) | {"kind": table.kind or kind}))
+    request = replace(Request(baseline=baseline, **dict(table)), kind=table.kind or kind)
     request.check()
     return request
 

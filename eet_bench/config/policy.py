@@ -22,7 +22,10 @@ _FIRST_RUNS = 8  # The fewest at which a first look keeps its share of alpha wha
 def make_policy(table: AnalysisTable, origin: Origin) -> Policy:
     where = origin.setting("experiment")
     if table.negligible > table.margin and "negligible" in table.model_fields_set:
-        what = f"negligible ({table.negligible}) is above margin ({table.margin}), so some true effects could never get a verdict."
+        what = (
+            f"negligible ({table.negligible}) is above margin ({table.margin}), so some true "
+            "effects could never get a verdict."
+        )
         raise InputError(where, what, "Lower negligible, or raise margin.")
     template = standard_template(table.small_sample)
     for plugin in table.plugins:

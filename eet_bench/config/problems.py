@@ -81,7 +81,10 @@ class ProblemReader:
             span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
             numbers += span[: _MOST_NUMBERS + 1] or [0]
         if not (0 < len(numbers) <= _MOST_NUMBERS and min(numbers) >= 1 and max(numbers) <= most):
-            fix = f'Write numbers from 1 to {most:,}, at most {_MOST_NUMBERS:,} of them, as [1, 2] or "1-5, 8".'
+            fix = (
+                f"Write numbers from 1 to {most:,}, at most {_MOST_NUMBERS:,} of them, as [1, 2] "
+                'or "1-5, 8".'
+            )
             raise InputError(self._where, f"{key} cannot be {given!r:.60}.", fix)
         return tuple(dict.fromkeys(numbers))
 
@@ -160,7 +163,7 @@ class ProblemReader:
 
     def _bounds(self) -> tuple[tuple[float, float], ...]:
         table, n_var = self.table, self.table.n_var
-        implied: dict[Any, list[int]] = {
+        implied: dict[Any, list[Any]] = {
             "binary": [0, 1],
             "permutation": [0, max((n_var or 0) - 1, 1)],
         }

@@ -43,9 +43,7 @@ def clean(a: Sample, b: Sample, recorder: Recorder, *, clusters: int = 0) -> Sam
     maximize = _settle_direction(a, b, kind, recorder)
     if kind == "binary":  # A run that failed is simply no success.
         a, b = (
-            Sample.of(np.where(x.violations > 0, float(not maximize), x.values))
-            if _zeros_and_ones(x)
-            else x
+            Sample.of(np.where(x.violations > 0, float(not maximize), x.values)) if x.boolean else x
             for x in (a, b)
         )
     if policy.tolerance:
@@ -103,7 +101,8 @@ def _settle_missing(a: Sample, b: Sample, recorder: Recorder) -> tuple[Sample, S
 
 
 def _zeros_and_ones(sample: Sample) -> bool:
-    return bool(((sample.values == 0) | (sample.values == 1) | (sample.violations > 0)).all())
+    plain = ((sample.values == 0) | (sample.values == 1)) & (sample.violations == 0)
+    return bool((plain | np.isinf(sample.violations)).all())
 
 
 def _settle_kind(a: Sample, b: Sample, recorder: Recorder) -> Kind:

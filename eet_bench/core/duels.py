@@ -67,8 +67,8 @@ class Rules:
 
     def matrix(self, a: Sample, b: Sample) -> Ints:
         """Every duel's outcome, a row for each run of A. Quadratic, so for small samples."""
-        rows, columns = np.divmod(np.arange(len(a) * len(b)), len(b))
-        return self.pairwise(a[rows], b[columns]).reshape(len(a), len(b))
+        column = Sample(a.values[:, None], a.violations[:, None], a.censored[:, None])
+        return self.pairwise(column, b)
 
 
 class Duels:

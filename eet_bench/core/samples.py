@@ -1,8 +1,9 @@
 """Two cleaned samples, and the views of them that tests share."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, lru_cache, wraps
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from eet_bench.core.cliff_paired import PairedCliff
 from eet_bench.core.duels import Duels, Rules
 from eet_bench.model.samples import Floats, Ints, Sample
 
+K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
 Kind = Literal["real", "binary", "time_to_target"]
 
 
@@ -95,10 +98,24 @@ class Samples:
         return _read_only(merged * outcomes)
 
 
+def per_sample(function: Callable[[Floats, K], T]) -> Callable[[Floats, K], T]:
+    """Remembers results for small samples: in a suite, each is part of many comparisons."""
+
+    @lru_cache(maxsize=512)
+    def by_content(content: bytes, key: K) -> T:
+        return function(np.frombuffer(content), key)
+
+    @wraps(function)
+    def remembering(values: Floats, key: K) -> T:
+        return by_content(values.tobytes(), key) if len(values) <= 1000 else function(values, key)
+
+    return remembering
+
+
 def standardise(values: Floats) -> Floats:
     """Finite values centred and brought near 1. Powers of two, so that scaling is exact."""
     scaled = to_unit_scale(values)
-    return to_unit_scale(scaled - np.median(scaled))
+    return to_unit_scale(scaled - np.partition(scaled, len(scaled) // 2)[len(scaled) // 2])
 
 
 def to_unit_scale(values: Floats) -> Floats:

@@ -19,7 +19,8 @@ def _select(x: Floats, y: Floats, start: Ints, stop: Ints, ranks: list[int]) -> 
     """Narrow each row's range around the ranks, guided by a sample (Floyd and Rivest, 1975)."""
     if (total := int((stop - start).sum())) <= _LIST_UP_TO:
         widths = stop - start
-        columns = np.arange(total) + np.repeat(stop - np.cumsum(widths), widths)
+        offsets: Ints = np.repeat(stop - widths.cumsum(), widths)
+        columns: Ints = np.arange(total) + offsets
         sums = np.partition(np.repeat(x, widths) + y[columns], ranks)
         return [float(sums[rank]) for rank in ranks]
     if ranks[-1] - ranks[0] > total // 20:

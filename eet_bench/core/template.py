@@ -34,7 +34,7 @@ class Template:
 
     def __init__(self) -> None:
         self.select: Selector = first_that_fits
-        self._parts: list[Part] = []
+        self._parts: dict[str, list[Part]] = {"test": [], "effect": []}  # By node.
         self._extra: list[tuple[str, Precondition]] = []
         self._callbacks: list[tuple[Event, Callable[..., Any]]] = []
 
@@ -47,16 +47,16 @@ class Template:
             if not getattr(part, attribute, None):
                 what = f"{type(part).__name__} has no '{attribute}'."
                 raise InputError("template.add", what, "Set it as a class attribute.")
-        rivals = self.candidates(_node_of(part))
+        rivals = self._parts.setdefault(_node_of(part), [])
         if any(rival.name == part.name for rival in rivals):
             fix = f"Rename it, or first call template.remove('{part.name}')."
             raise InputError("template.add", f"'{part.name}' is already there.", fix)
-        position = len(self._parts) if last or not rivals else self._parts.index(rivals[0])
-        self._parts.insert(position, part)
+        rivals.insert(len(rivals) if last else 0, part)
 
     def remove(self, name: str) -> None:
         self._check_known("template.remove", name)
-        self._parts = [part for part in self._parts if part.name != name]
+        for parts in self._parts.values():
+            parts[:] = [part for part in parts if part.name != name]
 
     def require(self, name: str, precondition: Precondition) -> None:
         """Add a precondition to a part that is already there."""
@@ -76,11 +76,11 @@ class Template:
 
     @property
     def check_nodes(self) -> list[str]:
-        return list(dict.fromkeys(part.node for part in self._parts if isinstance(part, Check)))
+        return [node for node in self._parts if node not in ("test", "effect")]
 
-    def candidates(self, node: str) -> list[Part]:
+    def candidates(self, node: str) -> Sequence[Part]:
         """The parts at a node: "test", "effect", or the node of a check."""
-        return [part for part in self._parts if _node_of(part) == node]
+        return self._parts.get(node, ())
 
     def unmet(self, part: Part, facts: Facts) -> str:
         """The first precondition that fails, or "" if all hold."""
@@ -88,7 +88,7 @@ class Template:
         return next((rule.needs for rule in (*part.requires, *extra) if not rule.holds(facts)), "")
 
     def _check_known(self, where: str, name: str) -> None:
-        names = [part.name for part in self._parts]
+        names = [part.name for parts in self._parts.values() for part in parts]
         if name not in names:
             raise InputError(where, f"there is no part '{name}'.", suggest(name, names))
 

@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from eet_bench.core.samples import Samples, UndefinedError
 from eet_bench.model.errors import InputError, describe
 from eet_bench.model.steps import Decider, Evidence, Step
 
-Result = TypeVar("Result", Finding, Outcome, Estimate)
+Result = TypeVar("Result", bound=Finding | Outcome | Estimate)
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +141,7 @@ class Tree:
         return name
 
     def _record(
-        self, node: str, chosen: Chosen[Result], rejected: dict[str, str], broken: str
+        self, node: str, chosen: Chosen[Any], rejected: dict[str, str], broken: str
     ) -> None:
         result, label = chosen.result, chosen.part.label
         evidence: Evidence

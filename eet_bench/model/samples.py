@@ -50,7 +50,7 @@ class Sample:
 
     @property
     def missing(self) -> Bools:
-        return np.isnan(self.values) & (self.violations == 0)
+        return np.asarray(np.isnan(self.values) & (self.violations == 0))
 
     def scores(self, *, maximize: bool) -> Floats:
         """The values, with failed and infeasible runs at the worst infinity."""

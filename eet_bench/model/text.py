@@ -13,7 +13,10 @@ _MARKS = (
 
 
 def decode(content: bytes, where: str) -> str:
-    """UTF-8, UTF-16 or Windows-1252, with plain newlines. Guessing further mislabels short files."""
+    """UTF-8, UTF-16 or Windows-1252, with \\n for newlines.
+
+    A detector would mislabel short files.
+    """
     encoding = next((name for mark, name in _MARKS if content.startswith(mark)), "utf-8-sig")
     head = content[:200]
     if encoding == "utf-8-sig" and len(head) > 1 and head.count(0) > len(head) / 3:

@@ -42,12 +42,18 @@ def read_cec(table: Table, reading: Reading) -> Piece | None:
     if len(matrix) == 1:
         return None
     if len(matrix) not in _CHECKPOINTS or np.isnan(matrix[-1]).any():
-        what = f"it is named like a CEC file, but has {len(matrix)} checkpoints or gaps in the last, as if cut short."
+        what = (
+            f"it is named like a CEC file, but has {len(matrix)} checkpoints or gaps in the last, "
+            "as if cut short."
+        )
         raise InputError(
             table.source, what, "Restore it, or give --layout if it is another kind of table."
         )
     if (matrix[-1] > matrix[0]).any():
-        what = "it is named like a CEC file, but its errors grow from the first checkpoint to the last."
+        what = (
+            "it is named like a CEC file, but its errors grow from the first checkpoint to the "
+            "last."
+        )
         raise InputError(table.source, what, "Give --layout if it is another kind of table.")
     problem = f"F{int(name[2])} d{int(name[3])}"
     return Piece(

@@ -12,7 +12,7 @@ import pandas as pd
 from eet_bench.model.errors import InputError
 from eet_bench.model.text import decode
 from eet_bench.readers import cells, names
-from eet_bench.readers.framing import frame, tidy_rows
+from eet_bench.readers.framing import SEARCHED_FOR_STATISTICS, frame, tidy_rows
 from eet_bench.readers.options import MOST_CELLS, Reading
 from eet_bench.readers.table import Column, Table
 
@@ -79,7 +79,10 @@ def _sniff(text: str, reading: Reading) -> str:
     ]
     for delimiter in "\t;|":
         having = sum(delimiter in line for line in lines)
-        if having > len(lines) / 2 or (having > 2 and delimiter in "".join(lines[:3])):
+        # It may merely be part of a name, in which case no number stands between two of them.
+        parts = (cell for line in lines if delimiter in line for cell in line.split(delimiter))
+        common = having > len(lines) / 2 or (having > 2 and delimiter in "".join(lines[:3]))
+        if common and any(cells.is_number(cell) or cells.is_summary(cell) for cell in parts):
             # Tabs and spaces mixed, or tabs that only align: both just part the values.
             last = lines[-1].strip()
             mixed = (
@@ -110,7 +113,7 @@ def _one_column_or_commas(lines: list[str], has_header: bool, reading: Reading) 
     """Is "1,5" one value, or two?"""
     if not any("," in line for line in lines):
         return "\t" if len(lines) > 1 else " "
-    leading = [line.split(",")[0] for line in lines]
+    leading = [line.split(",")[0] for line in lines if "," in line]
     numbered = len(lines) > 2 and leading in (
         [str(n + s) for n in range(len(lines))] for s in (0, 1)
     )
@@ -139,21 +142,26 @@ def _read_regular(content: bytes, source: str, title: str, reading: Reading) -> 
     if sample.semicolons or reading.options.decimal == "comma":
         textual = list(range(width))
     types: Any = dict.fromkeys(range(width), "float64") | dict.fromkeys(textual, "category")
+    blanks: Any = {i: ["", "NA", "nan", "NaN"] for i in range(width) if i not in textual}
     try:
         parsed = pd.read_csv(
-            io.BytesIO(content),
+            io.BytesIO(content.rstrip()),
             sep=delimiter,
             header=None,
             skiprows=first - 1,
             dtype=types,
             keep_default_na=False,
-            na_values={i: ["", "NA", "nan", "NaN"] for i in range(width) if i not in textual},
+            na_values=blanks,
             skip_blank_lines=False,
             float_precision="round_trip",
         )
     except ValueError:
         return None
-    if parsed.shape[1] != width:
+    if (
+        parsed.shape[1] != width
+        or len(parsed) <= SEARCHED_FOR_STATISTICS
+        or (not textual and parsed.isna().all(axis=1).any())
+    ):
         return None
     columns = []
     for index, column in enumerate(sample.columns):
@@ -161,9 +169,13 @@ def _read_regular(content: bytes, source: str, title: str, reading: Reading) -> 
             columns.append(Column(column.name, column.position, parsed[index].to_numpy()))
             continue
         distinct, codes = parsed[index].cat.categories.tolist(), parsed[index].cat.codes.to_numpy()
-        if codes.min() < 0 or column.name in distinct or names.is_statistic(distinct[codes[-1]]):
+        if (
+            codes.min() < 0
+            or {"", column.name} & set(distinct)
+            or names.is_statistic(distinct[codes[-1]])
+        ):
             return None
-        columns.append(Column(column.name, column.position, codes, distinct))
+        columns.append(Column(column.name, column.position, codes.astype(np.int64), distinct))
     if content[content.rfind(b"\n") + 1 :].count(delimiter.encode()) not in (0, width - 1):
         return None
     return replace(sample, columns=columns, lines=np.arange(first, first + len(parsed)))

@@ -58,7 +58,7 @@ def read_pieces(paths: Sequence[Path], reading: Reading) -> tuple[list[Piece], d
 def _expand(path: Path, reading: Reading) -> list[Path]:
     if not path.is_dir():
         return [path]
-    found, others = [], []
+    found, others = list[Path](), list[Path]()
     for file in path.rglob("*"):
         parts = file.relative_to(path).parts
         hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in parts)

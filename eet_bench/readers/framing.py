@@ -13,6 +13,7 @@ from eet_bench.readers.cells import Cell
 from eet_bench.readers.options import MOST_CELLS, MOST_COLUMNS, Reading
 from eet_bench.readers.table import SUMMARY_FIX, Column, Table
 
+SEARCHED_FOR_STATISTICS = 10_000  # Rows. Nobody types a mean under a longer table.
 _PREAMBLE_ROWS = 30
 _PROFILED_ROWS = 60
 _KNOWN = names.ALGORITHM | names.PROBLEM | names.VALUE | names.RUN | names.INSTANCE
@@ -76,7 +77,10 @@ def frame(
             if len(lines) < 8
             else f"{', '.join(lines[:6])} and {len(lines) - 6} more"
         )
-        reason = f"In {source}, row{'s' * (len(lines) > 1)} {shown} held a title, a note or a summary, not runs."
+        reason = (
+            f"In {source}, row{'s' * (len(lines) > 1)} {shown} held a title, a note or a summary, "
+            "not runs."
+        )
         reading.note("skipped", "rows", reason)
 
     width = max(len(row.cells) for row in body)
@@ -84,7 +88,10 @@ def frame(
     if spaced and (
         short := next((row for row in body if len(row.cells) < max(width, len(titles))), None)
     ):
-        what = f"it has {len(short.cells)} of {max(width, len(titles))} values, and spaces cannot show which are missing."
+        what = (
+            f"it has {len(short.cells)} of {max(width, len(titles))} values, and spaces cannot "
+            "show which are missing."
+        )
         raise InputError(
             f"{source}, row {short.line}",
             what,
@@ -219,7 +226,7 @@ def _is_footer(row: Row, above: Row, numeric: list[int]) -> bool:
 
 def _unlabelled_statistics(body: list[Row], numeric: list[int]) -> int:
     """How many of the last rows are a mean, or a mean and an sd, typed under the runs."""
-    if not 6 <= len(body) <= 10_000:
+    if not 6 <= len(body) <= SEARCHED_FOR_STATISTICS:
         return 0
     for rows in (2, 1):
         matches = []

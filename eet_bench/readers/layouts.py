@@ -54,7 +54,7 @@ def interpret(table: Table, reading: Reading) -> Piece:
             if not table.has_header:
                 table = _with_value_heading(table, data)
             return read_long(table, algorithm, reading)
-    if len(data) == 1 or (len(table) == 1 and not table.has_header):
+    if layout is None and (len(data) == 1 or (len(table) == 1 and not table.has_header)):
         return _one_sample(table, data, reading)
     if not table.has_header and layout is None and len(data) > len(table):
         doubt = f"it has no header, and {len(table)} rows of {len(data)} values."
@@ -89,7 +89,7 @@ def _is_bookkeeping(column: Column, table: Table, reading: Reading) -> bool:
 
 
 def _counts_up(column: Column) -> bool:
-    labels = column.labels()[:1000].tolist()
+    labels = [str(text) for text in column.labels()[:1000].tolist()]
     return labels in ([str(start + n) for n in range(len(labels))] for start in (0, 1))
 
 
@@ -211,13 +211,13 @@ def _rows_are_algorithms(
     table: Table, label: Column | None, data: list[Column], reading: Reading
 ) -> Piece:
     data = _without_statistics(table, data, reading)
-    algorithms = label.labels().tolist() if label else [f"row {line}" for line in table.lines]
+    algorithms = label.texts() if label else [f"row {line}" for line in table.lines]
     whole = Sample.join(*table.samples(data, reading))
     are_runs = all(names.is_run_label(c.name) or not c.name or c.name.isdigit() for c in data)
     problem = table.find(names.PROBLEM | names.INSTANCE, reading.options.problem_column)
     if problem is label and problem is not None:  # A file for each algorithm.
         algorithms = [table.title] * len(table)
-    problems = problem.labels().tolist() if problem else [""] * len(table)
+    problems = problem.texts() if problem else [""] * len(table)
     _refuse_repeats(table, [f"{a} {p}".strip() for a, p in zip(algorithms, problems, strict=True)])
     runs = []
     for row, algorithm in enumerate(algorithms):

@@ -17,6 +17,11 @@ from eet_bench.readers.pieces import Piece, Runs
 
 _RESTORE = "The logger may have been stopped while writing. Restore the file."
 _COCO_TARGET = 1e-8
+_COCO_METRICS = {
+    "error": "final error",
+    "evaluations": "evaluations used",
+    "time_to_target": "evaluations to an error of 1e-8",
+}
 
 
 def _instance_keys(instances: Iterable[object]) -> Any:
@@ -66,9 +71,9 @@ def read_iohprofiler(index: dict[str, Any], source: str) -> Piece:
 
 def read_coco(text: str, path: Path, reading: Reading) -> Piece:
     metric = (reading.options.metric or "error").lower()
-    if metric not in ("error", "evaluations"):
+    if metric not in _COCO_METRICS:
         raise InputError(
-            str(path), f"there is no metric '{metric}'.", suggest(metric, ("error", "evaluations"))
+            str(path), f"there is no metric '{metric}'.", suggest(metric, _COCO_METRICS)
         )
     header: dict[str, str] = {}
     runs = []
@@ -92,16 +97,21 @@ def read_coco(text: str, path: Path, reading: Reading) -> Piece:
                     f"it lists {len(entries)} runs, but {file} holds {len(blocks)}.",
                     _RESTORE,
                 )
-            keys = _instance_keys(entry.split(":")[0] for entry in entries)
+            listed = [re.fullmatch(r"([0-9]+):([0-9]{1,15})\|\S+", entry) for entry in entries]
+            if not all(listed):
+                raise InputError(
+                    where, "a run is not written as instance:evaluations|error.", _RESTORE
+                )
+            keys = _instance_keys(match[1] for match in listed if match)
+            used = [float(match[2]) for match in listed if match]
             problem = f"f{header['funcId']} d{header['DIM']}"
-            runs.append(Runs(header["algId"], problem, _coco_sample(blocks, metric), keys))
+            runs.append(Runs(header["algId"], problem, _coco_sample(blocks, used, metric), keys))
     if not runs:
         raise InputError(str(path), "it lists no run.", _RESTORE)
-    what = "final error" if metric == "error" else "evaluations to an error of 1e-8"
     return Piece(
         source=str(path),
         title=path.stem,
-        layout=f"COCO runs, with the {what} of each",
+        layout=f"COCO runs, with the {_COCO_METRICS[metric]} of each",
         runs=runs,
         quantity=metric,
         by_instance=True,
@@ -116,8 +126,8 @@ def _coco_blocks(path: Path) -> list[list[tuple[float, float]]]:
             blocks.append([])
         elif words := line.split():
             try:
-                blocks[-1].append((float(words[0]), float(words[2])))
-                words[3]  # A line that is cut short may have lost the error's exponent.
+                at, _, error, _, *_ = words  # Without a fourth, the error may be cut short.
+                blocks[-1].append((float(at), float(error)))
             except (IndexError, ValueError):
                 raise InputError(
                     f"{path}, row {number}", "this is not a line of COCO data.", _RESTORE
@@ -125,11 +135,13 @@ def _coco_blocks(path: Path) -> list[list[tuple[float, float]]]:
     return [block for block in blocks if block]
 
 
-def _coco_sample(blocks: list[list[tuple[float, float]]], metric: str) -> Sample:
+def _coco_sample(blocks: list[list[tuple[float, float]]], used: list[float], metric: str) -> Sample:
+    if metric == "evaluations":
+        return Sample.of(np.array(used))
     if metric == "error":
         return Sample.of(np.array([min(error for _, error in block) for block in blocks]))
     arrivals = [
         next((at for at, error in block if error <= _COCO_TARGET), None) for block in blocks
     ]
-    times = [block[-1][0] if at is None else at for at, block in zip(arrivals, blocks, strict=True)]
+    times = [end if at is None else at for at, end in zip(arrivals, used, strict=True)]
     return Sample(np.array(times), np.zeros(len(times)), np.array([at is None for at in arrivals]))

@@ -177,7 +177,10 @@ def _refuse_repeats(table: Table, rows: Any, keys: Any, run: Column, used: list[
     ]
     what = f"this run is also in row {table.lines[rows[first]]}"
     what += f", with another {listing(differing)}." if differing else "."
-    fix = "Keep each run's final row only. If a column tells problems apart, name it with --problem-column."
+    fix = (
+        "Keep each run's final row only. If a column tells problems apart, name it with "
+        "--problem-column."
+    )
     raise InputError(table.place(rows[second], run), what, fix)
 
 
@@ -235,6 +238,6 @@ def _directions(table: Table, problems: "pd.Categorical | None") -> dict[str, bo
     column = table.find({"direction"})
     if column is None or column.numeric:
         return {}
-    where = [""] * len(table) if problems is None else problems.tolist()
-    stated = set(zip(where, column.labels().tolist(), strict=True))
+    where = [""] * len(table) if problems is None else list(map(str, problems))
+    stated = set(zip(where, column.texts(), strict=True))
     return {problem: way.startswith("max") for problem, way in stated if way[:3] in ("min", "max")}

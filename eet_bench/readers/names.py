@@ -128,7 +128,8 @@ _LOWER = {
 }
 _UNCLEAR = {"fitness", "score", "quality", "performance"}
 _STATISTIC = re.compile(
-    r"(mean|avg|average|median|std|stdev|stddev|sd|standard deviation|std dev|var|variance|min|minimum"
+    r"(mean|avg|average|median|std|stdev|stddev|sd|standard deviation|std "
+    r"dev|var|variance|min|minimum"
     r"|max|maximum|best|worst|total|sum|count|iqr|sem|\d\d%|mittelwert|summe|moyenne)"
     r"( (of )?(ranks?|values?|runs|errors?))?"
 )

@@ -53,7 +53,9 @@ def samples_for(
     for problem, found in (
         by_problem.items() if paired or (paired is None and results._by_instance) else ()
     ):
-        keys = [[] if runs.keys is None else runs.keys.tolist() for runs in found]
+        keys: list[list[object]] = [
+            [] if runs.keys is None else runs.keys.tolist() for runs in found
+        ]
         keyed = all(
             len(set(own)) == len(runs.sample) for own, runs in zip(keys, found, strict=True)
         )
@@ -177,7 +179,7 @@ def _settle_overlap(pieces: list[Piece], reading: Reading) -> tuple[list[Piece],
     dwindling = all(b <= a for a, b in pairwise(columns)) and columns[-1] < columns[0]
     numbered = len({piece.title.rstrip("0123456789") for piece in pieces}) == 1
     adastop = dwindling and numbered and all(cell[1] == "" for cell in owners)
-    choice = reading.options.files or (
+    choice: str | None = reading.options.files or (
         "batches" if adastop or all(cell[1] for cell in owners) else None
     )
     if choice is None:
@@ -242,7 +244,8 @@ def _directions(
     if adastop:
         return (
             dict.fromkeys(problems, True),
-            "These look like AdaStop's batches, so higher was taken to be better. If not, give --minimize.",
+            "These look like AdaStop's batches, so higher was taken to be better. If not, give "
+            "--minimize.",
         )
     usual = names.usual_direction(quantity)
     if usual in ("maximize", "minimize"):
@@ -255,7 +258,8 @@ def _directions(
     hint = next((x for x in hints if names.usual_direction(x) in ("maximize", "unclear")), None)
     return (
         {},
-        f"Lower was taken to be better, though '{hint}' is often maximised. If so here, give --maximize."
+        f"Lower was taken to be better, though '{hint}' is often maximised. If so here, give "
+        "--maximize."
         if hint
         else "",
     )

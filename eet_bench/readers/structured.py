@@ -70,7 +70,7 @@ def json_table(data: Any, source: str, title: str) -> Table:
         raise InputError(source, what, _SHAPES)
     if isinstance(data, list):
         return _table({"value": data}, source, title)
-    parts = (
+    parts: dict[str, Any] = (
         {k: v for k, v in data.items() if isinstance(v, list | dict)}
         if isinstance(data, dict)
         else {}
@@ -195,6 +195,6 @@ def npy_table(content: bytes, source: str, title: str) -> Table:
             source, what, "Save it with numpy.save(path, numpy.asarray(values, float))."
         )
     array = array.reshape(len(array), -1)
-    _check_size(*array.shape, source)
+    _check_size(len(array), array.shape[1], source)
     columns = [Column("", i + 1, array[:, i].astype(float)) for i in range(array.shape[1])]
     return Table(source, title, columns, np.arange(1, len(array) + 1), has_header=False)

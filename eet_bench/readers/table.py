@@ -43,6 +43,9 @@ class Column:
         sample = [self.distinct[int(code)] for code in self.data[:500]]
         return sum(map(cells.is_text, sample)) <= sum(map(cells.is_number, sample))
 
+    def texts(self) -> list[str]:
+        return [str(text) for text in self.labels().tolist()]
+
     def labels(self) -> "pd.Categorical":
         codes: Any
         distinct: Any
@@ -138,7 +141,10 @@ class Table:
             raise InputError(place, what, "Write all numbers in one way.")
         if seen.keys() == {"either"}:
             place, cell = example("either")
-            doubt = f"{cell!r} could be {cells.parse(cell, 'point'):g} or {cells.parse(cell, 'comma'):g}."
+            doubt = (
+                f"{cell!r} could be {cells.parse(cell, 'point'):g} or "
+                f"{cells.parse(cell, 'comma'):g}."
+            )
             meanings = {"point": "the decimal mark is a point", "comma": "it is a comma"}
             return (
                 "comma" if reading.settle("decimal", place, doubt, meanings) == "comma" else "point"

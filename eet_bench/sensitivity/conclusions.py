@@ -20,7 +20,10 @@ def _sentence(default: Comparison, tuned: Comparison, repeats: int) -> str:
     if before and after:
         if before == after:
             return f"{before[0]}'s advantage is real: it remains when {before[1]} is tuned as well."
-        return f"{before[0]} wins only through its defaults: once both are tuned, {after[0]} is better."
+        return (
+            f"{before[0]} wins only through its defaults: once both are tuned, {after[0]} is "
+            "better."
+        )
     if after:
         return f"{after[0]} is better than {after[1]}, but this shows only once both are tuned."
     if before:
@@ -31,7 +34,8 @@ def _sentence(default: Comparison, tuned: Comparison, repeats: int) -> str:
         if high < default.delta_ci[0] or low > default.delta_ci[1]:
             return f"{disappears}: it has shrunk to what cannot be told from none ({remainder})."
         return (
-            f"{before[0]}'s advantage at the defaults is not confirmed once {before[1]} is tuned as "
+            f"{before[0]}'s advantage at the defaults is not confirmed once {before[1]} is tuned "
+            "as "
             f"well ({remainder}). More repeats would show whether any remains."
         )
     if tuned.verdict == "equivalent":

@@ -12,7 +12,10 @@ _LINE = re.compile(
     rf"""(?P<name>[\w.]+)\s+(?P<switch>{_QUOTED})\s+(?P<type>[cori])(?P<log>\s*,\s*log)?\s*"""
     rf"""\((?P<domain>(?:{_QUOTED}|[^)"'])*)\)\s*(?:\|(?P<condition>.*))?"""
 )
-_FORM = 'Write it as: name "switch" type (values) | condition, where type is c, o, i, r, i,log or r,log.'
+_FORM = (
+    'Write it as: name "switch" type (values) | condition, where type is c, o, i, r, i,log or '
+    "r,log."
+)
 
 
 @dataclass(slots=True)
@@ -64,7 +67,10 @@ def _parameter(match: re.Match[str], where: str) -> Parameter:
         low, high = (float(word.strip("\"'")) for word in words)
     except ValueError:
         what = f"the range ({match['domain'][:40]}) is not two numbers."
-        fix = "For a range that depends on another parameter, give its widest ends and a [forbidden] rule."
+        fix = (
+            "For a range that depends on another parameter, give its widest ends and a "
+            "[forbidden] rule."
+        )
         raise InputError(where, what, fix) from None
     return Parameter(
         name=name,

@@ -139,8 +139,10 @@ class TuningStudy:
         ]
         leader = int(np.argmin(mean_ranks(pooled, self.training, by_seed=False)))
         reason = (
-            f"The common target is the tuned runs of {everyone[leader].name}, which rank best on the "
-            f"training problems. A setting reaches it unless delta is below -{self._policy.margin:g}."
+            f"The common target is the tuned runs of {everyone[leader].name}, which rank best on "
+            "the "
+            "training problems. A setting reaches it unless delta is below "
+            f"-{self._policy.margin:g}."
         )
         step = Step(node="tuning.target", choice=everyone[leader].name, reason=reason)
         return Standard(pooled[leader], self._policy.margin), step
@@ -148,7 +150,10 @@ class TuningStudy:
     def _describe(self, one: _Progress, target: Standard) -> Procedure[Tuned]:
         basics = self._basics(one)
         if not one.tunings:
-            note = f"{one.name} has no space, so it was not tuned. Its rivals had effort that it did not."
+            note = (
+                f"{one.name} has no space, so it was not tuned. Its rivals had effort that it did "
+                "not."
+            )
             return replace(basics, warnings=(note,))
         space, alpha = self.spaces[one.name], self._policy.alpha
         standards = Standard(one.best.samples(), self._policy.margin), target
@@ -274,16 +279,22 @@ class TuningStudy:
             else getattr(effort.sampler, "__name__", "own")
         )
         budget = (
-            f"Each algorithm is tuned {effort.repeats} times. A tuning has {effort.trials} trials in "
-            f"batches of {effort.batch}, and exactly {count(effort.rounds * len(self.training), 'run')}. "
-            f"A setting outside the best third after {min(FIRST_RUNS, effort.runs_per_trial)} runs is "
+            f"Each algorithm is tuned {effort.repeats} times. A tuning has {effort.trials} trials "
+            "in "
+            f"batches of {effort.batch}, and exactly "
+            f"{count(effort.rounds * len(self.training), 'run')}. "
+            f"A setting outside the best third after {min(FIRST_RUNS, effort.runs_per_trial)} "
+            "runs is "
             "dropped, and the runs so saved go to a race among the best."
         )
         problems = listing([arena.problem for arena in self.held_out])
         validation = (
             f"The verdicts come from fresh seeds on {problems}, which no tuning saw."
             if self.held_out
-            else "The verdicts come from fresh seeds on the training problems, so they say nothing of others."
+            else (
+                "The verdicts come from fresh seeds on the training problems, so they say nothing "
+                "of others."
+            )
         )
         robustness = (
             f"Robustness comes from {effort.samples} settings of a Sobol sequence, each with "

@@ -9,7 +9,7 @@ import numpy as np
 from eet_bench.experimental.design import Arena
 from eet_bench.experimental.screening import LOOKS, Standard, screen
 from eet_bench.model.runs import Procedure
-from eet_bench.model.samples import Floats
+from eet_bench.model.samples import Floats, Ints
 from eet_bench.model.steps import Record
 from eet_bench.sensitivity.candidates import Candidate, mean_ranks
 from eet_bench.sensitivity.tuner import Tuning
@@ -78,7 +78,7 @@ def expected_best(
     return curves
 
 
-def _best_of(draws: Floats, ranks: Floats, values: Floats, shares: Floats) -> Floats:
+def _best_of(draws: Ints, ranks: Floats, values: Floats, shares: Floats) -> Floats:
     """A row for each weighting of the settings, and a column for each number of draws."""
     order = np.argsort(-ranks, kind="stable")
     no_better = np.cumsum(shares[:, order], axis=1)[:, None, :] ** draws[:, None]

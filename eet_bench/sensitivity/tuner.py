@@ -82,7 +82,7 @@ def _scores(trials: Sequence[Candidate], first: int, full: int) -> Floats:
     """By the runs that all have had. Those with more runs then swap scores among themselves."""
     scores = _ranks(trials, first)
     promoted = np.flatnonzero([len(trial.rounds) >= full for trial in trials])
-    order = np.argsort(_ranks([trials[i] for i in promoted], full), kind="stable")
+    order = np.argsort(_ranks([trials[i] for i in promoted.tolist()], full), kind="stable")
     scores[promoted[order]] = np.sort(scores[promoted])
     return scores
 

@@ -33,7 +33,7 @@ def improvements(grid: Grid, pairs: Sequence[tuple[str, str]], alpha: float) -> 
         whole = {name: grid.cells[name, problem] for name in grid.algorithms}
         paired = problem in grid.paired and len({len(runs) for runs in whole.values()}) == 1
         part = {name: runs[:_RUNS_RESAMPLED] for name, runs in whole.items()}
-        weights = {name: _weights(rng, len(runs)) for name, runs in part.items()}
+        weights = {name: _weights(rng, len(runs)).astype(np.float32) for name, runs in part.items()}
         for index, (a, b) in enumerate(pairs):
             if paired:
                 estimates[index] += rules.pairwise(whole[a], whole[b]).mean()
@@ -42,7 +42,9 @@ def improvements(grid: Grid, pairs: Sequence[tuple[str, str]], alpha: float) -> 
             else:
                 estimates[index] += rules.net_wins(whole[a], whole[b]).mean() / len(whole[b])
                 outcomes = rules.matrix(part[a], part[b])
-                resampled = np.einsum("ij,ij->i", weights[a] @ outcomes.astype(float), weights[b])
+                resampled = np.einsum(
+                    "ij,ij->i", weights[a] @ outcomes.astype(np.float32), weights[b]
+                )
             errors[index] += resampled - outcomes.mean()
     reach = np.quantile(errors, [alpha / 2, 1 - alpha / 2], axis=1)
     low, middle, high = np.clip(
@@ -68,7 +70,7 @@ def _weights(rng: np.random.Generator, runs: int) -> Floats:
 class Profiles(Record):
     """For each algorithm, its distance from the best on each problem, sorted."""
 
-    # A ratio (Dolan and More, 2002) needs positive values. A gap is 0 for the best, 1 for the worst.
+    # A ratio (Dolan and More, 2002) needs positive values. A gap runs from 0 (best) to 1.
     scale: Literal["ratio", "gap"]
     distances: dict[str, list[float]]
 

@@ -64,7 +64,10 @@ def summarise(
         raw, maximize = rank_table(grid, cycles), False
     else:
         if any(grid.rules[problem].maximize != maximize for problem in grid.problems):
-            what = "some problems are maximised and some minimised, so no mean of them has a direction."
+            what = (
+                "some problems are maximised and some minimised, so no mean of them has a "
+                "direction."
+            )
             raise InputError("summary", what, "Use kind 'score', which ranks them.")
         within: Mean = mean if mean in ("geometric", "harmonic") else "arithmetic"
         raw = np.array([[weighted_mean(within, x, np.ones(len(x))) for x in row] for row in cells])
@@ -151,12 +154,18 @@ def _check(whole: Grid, grid: Grid, request: Request) -> None:
 
 def _preparation(whole: Grid, grid: Grid, request: Request) -> Iterator[Step]:
     if dropped := [problem for problem in whole.problems if problem not in grid.problems]:
-        reason = f"Left out of the summary, since some algorithm has no result there: {listing(dropped)}."
+        reason = (
+            "Left out of the summary, since some algorithm has no result there: "
+            f"{listing(dropped)}."
+        )
         yield Step(node="missing", choice="drop", reason=reason)
     if request.floor is not None:
         cells = (grid.cells[a, p] for a in grid.algorithms for p in grid.problems)
         if raised := sum(int((cell.values < request.floor).sum()) for cell in cells):
-            reason = f"{count(raised, 'value')} rose to the floor of {request.floor:g}, and the mean depends on that floor."
+            reason = (
+                f"{count(raised, 'value')} rose to the floor of {request.floor:g}, and the mean "
+                "depends on that floor."
+            )
             yield Step(
                 node="floor", choice=f"{request.floor:g}", reason=reason, decided_by="config"
             )

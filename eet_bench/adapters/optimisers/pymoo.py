@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 from pymoo.core.algorithm import Algorithm
-from pymoo.core.termination import NoTermination
-from pymoo.core.variable import Variable
+from pymoo.core.problem import ElementwiseProblem
+from pymoo.core.variable import Real, Variable
 from pymoo.termination.max_eval import MaximumFunctionCallTermination
 from pymoo.util.ref_dirs import get_reference_directions
 
@@ -50,11 +50,15 @@ class PymooOptimiser:
 
     def run(self, task: Task) -> None:
         algorithm, problem = self._build(task), task.problem
-        # Some algorithms pace themselves by this. The counted problem makes the stop exact.
-        limit = MaximumFunctionCallTermination(task.budget) if task.budget else NoTermination()
-        algorithm.setup(problem, termination=limit, seed=task.seed, verbose=False)
+        searched = by_name(problem) if type(algorithm).__name__ == "Optuna" else problem
+        # Some algorithms pace themselves by the limit, but it may stop them short. So they go
+        # on until the counted problem ends the run, or until they can go no further.
+        limit = MaximumFunctionCallTermination(task.budget)
+        algorithm.setup(searched, termination=limit, seed=task.seed, verbose=False)
         idle = 0
-        while algorithm.has_next() and idle < _IDLE_GENERATIONS:
+        while problem.evaluations != task.budget and idle < _IDLE_GENERATIONS:
+            if algorithm.termination.force_termination:
+                break
             before = problem.evaluations
             algorithm.next()
             idle = idle + 1 if problem.evaluations == before else 0
@@ -94,6 +98,22 @@ class PymooOptimiser:
             what = f"{cls.__name__} cannot search the permutations of {problem}."
             raise InputError(task.where, what, "Use pymoo:GA, which gets suitable operators.")
         return options
+
+
+def by_name(problem: CountedProblem) -> Any:
+    """The problem with named variables, which pymoo's Optuna insists on."""
+    if hasattr(problem, "vars"):
+        return problem
+    named = {
+        f"x{i}": Real(bounds=ends) for i, ends in enumerate(zip(*problem.bounds(), strict=True))
+    }
+
+    class Named(ElementwiseProblem):  # type: ignore[misc]
+        def _evaluate(self, x: dict[str, float], out: dict[str, Any], *_: Any, **__: Any) -> None:
+            out |= problem.evaluate(np.array([x[key] for key in named]), return_as_dictionary=True)
+
+    sizes = {key: getattr(problem, key) for key in ("n_obj", "n_ieq_constr", "n_eq_constr")}
+    return Named(vars=named, **sizes)
 
 
 @cache

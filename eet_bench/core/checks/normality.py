@@ -9,7 +9,7 @@ from scipy import special, stats
 
 from eet_bench.core.exact import SMALLEST_P
 from eet_bench.core.parts import Check, Finding, Precondition
-from eet_bench.core.samples import Samples, UndefinedError, standardise, varies
+from eet_bench.core.samples import Samples, UndefinedError, per_sample, standardise, varies
 from eet_bench.model.samples import Floats
 
 CHECK_ALPHA = 0.05  # Checks steer the tree and make no claim, so they do not share alpha.
@@ -48,7 +48,7 @@ class _Normality(Check):
             rng = np.random.default_rng(len(values))
             values = rng.choice(np.sort(values), _CALIBRATED_UP_TO, replace=False)
             evidence["subsample"] = _CALIBRATED_UP_TO
-        statistic, p_value = self.test(standardise(values))
+        statistic, p_value = _tested(values, type(self))
         normal = p_value > CHECK_ALPHA
         return Finding(
             finding="normal" if normal else "not_normal",
@@ -60,8 +60,14 @@ class _Normality(Check):
     @abstractmethod
     def _size_rule(self) -> Precondition: ...
 
+    @staticmethod
     @abstractmethod
-    def test(self, values: Floats) -> tuple[float, float]: ...
+    def test(values: Floats) -> tuple[float, float]: ...
+
+
+@per_sample
+def _tested(values: Floats, check: type[_Normality]) -> tuple[float, float]:
+    return check.test(standardise(values))
 
 
 class ShapiroWilk(_Normality):
@@ -73,7 +79,8 @@ class ShapiroWilk(_Normality):
             lambda facts: len(self.values(facts.samples)) <= _WILK_UP_TO,
         )
 
-    def test(self, values: Floats) -> tuple[float, float]:
+    @staticmethod
+    def test(values: Floats) -> tuple[float, float]:
         result = stats.shapiro(values)
         return float(result.statistic), float(result.pvalue)
 
@@ -87,7 +94,8 @@ class ShapiroFrancia(_Normality):
             lambda facts: len(self.values(facts.samples)) > _WILK_UP_TO,
         )
 
-    def test(self, values: Floats) -> tuple[float, float]:
+    @staticmethod
+    def test(values: Floats) -> tuple[float, float]:
         n = len(values)
         expected = special.ndtri((np.arange(1, n + 1) - 3 / 8) / (n + 1 / 4))
         statistic = float(np.corrcoef(np.sort(values), expected)[0, 1] ** 2)

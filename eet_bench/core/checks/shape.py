@@ -11,7 +11,7 @@ import numpy as np
 
 from eet_bench.core.parts import Check, Finding
 from eet_bench.core.preconditions import BOTH_VARY, FINITE
-from eet_bench.core.samples import Samples, UndefinedError, standardise, varies
+from eet_bench.core.samples import Samples, UndefinedError, per_sample, standardise, varies
 from eet_bench.core.scopes import ForIndependentValues, ForPairedValues
 from eet_bench.model.samples import Floats
 
@@ -26,25 +26,27 @@ class Moment:
     error: float
 
 
+@per_sample
 def standardised_moment(values: Floats, order: int) -> Moment:
     """Skewness (order 3) or kurtosis (order 4; 3 if normal), without small-sample correction."""
     n = len(values)
     if n < 5 or not np.isfinite(values).all() or not varies(values):
         raise UndefinedError("it takes at least 5 finite values that are not all equal")
     x = standardise(values)
-    x -= x.mean()
+    x -= x.sum() / n
     square = x * x
     powers = (x, square, square * x, square * square)[:order]
-    value = float(powers[-1].mean() / square.mean() ** (order / 2))
+    sums = [float(power.sum()) for power in powers]
+    value = float(sums[-1] / n / (sums[1] / n) ** (order / 2))
     # Each sample that leaves one value out: its raw moments, then its central ones.
-    mean, second, third, *fourth = ((power.sum() - power) / (n - 1) for power in powers)
+    mean, second, third, *fourth = ((sums[i] - power) / (n - 1) for i, power in enumerate(powers))
     shift = mean * mean
     if order == 3:
         central = third - mean * (3 * second - 2 * shift)
     else:
         central = fourth[0] - 4 * mean * third + shift * (6 * second - 3 * shift)
     variance = second - shift
-    if variance.min() <= 1e-9 * square.mean():  # One value carries all the variation.
+    if variance.min() <= 1e-9 * sums[1] / n:  # One value carries all the variation.
         return Moment(value, abs(value))
     return Moment(value, math.sqrt((n - 1) * float((central / variance ** (order / 2)).var())))
 

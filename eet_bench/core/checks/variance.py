@@ -1,6 +1,9 @@
 """Do the samples have the same variance?"""
 
-from scipy import stats
+from typing import Any
+
+import numpy as np
+from scipy import special, stats
 
 from eet_bench.core.checks.normality import CHECK_ALPHA
 from eet_bench.core.exact import SMALLEST_P
@@ -8,12 +11,13 @@ from eet_bench.core.parts import Check, Finding
 from eet_bench.core.preconditions import BOTH_NORMAL, FINITE
 from eet_bench.core.samples import Samples, UndefinedError, varies
 from eet_bench.core.scopes import ForIndependentValues
+from eet_bench.model.samples import quantile
 
 
 class _Variance(ForIndependentValues, Check):
     node, findings = "variance", ("equal", "unequal")
 
-    def _finding(self, statistic: float, p_value: float) -> Finding:
+    def _finding(self, statistic: Any, p_value: Any) -> Finding:
         equal = p_value > CHECK_ALPHA
         return Finding(
             finding="equal" if equal else "unequal",
@@ -41,4 +45,8 @@ class BrownForsythe(_Variance):
             raise UndefinedError("both samples are constant")
         if min(samples.sizes) < 3:
             raise UndefinedError("it takes at least 3 values")
-        return self._finding(*stats.levene(*samples.merits, center="median"))
+        # scipy's levene would take a quarter of a large suite's time, in handling its arguments.
+        a, b = (np.abs(sample - quantile(sample, 0.5)) for sample in samples.merits)
+        (m, n), df = samples.sizes, sum(samples.sizes) - 2
+        statistic = df * m * n / (m + n) * (a.mean() - b.mean()) ** 2 / (m * a.var() + n * b.var())
+        return self._finding(statistic, special.fdtrc(1, df, statistic))

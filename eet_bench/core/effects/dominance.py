@@ -41,6 +41,7 @@ class RankBiserial(ForPairedValues, EffectSize):
         if abs(r) == 1:  # Fisher's z is infinite, so use the exact bound for n wins out of n.
             bound = r * (2 * (alpha / 2) ** (1 / n) - 1)
             return Estimate(estimate=r, ci=(min(r, bound), max(r, bound)))
+        # n leaves the tied pairs out, as r does. R's effectsize counts them, and so is too narrow.
         reach = -float(special.ndtri(alpha / 2)) * math.sqrt((4 * n + 2) / (3 * n * (n + 1)))
         centre = math.atanh(r)
         return Estimate(estimate=r, ci=(math.tanh(centre - reach), math.tanh(centre + reach)))

@@ -1,6 +1,7 @@
 """Tests of means."""
 
 import math
+from typing import Any
 
 from scipy import stats
 
@@ -26,7 +27,7 @@ def _without_variance(difference: float, exact_p: float) -> Outcome:
     )
 
 
-def _t_outcome(statistic: float, p_value: float, df: float) -> Outcome:
+def _t_outcome(statistic: Any, p_value: Any, df: Any) -> Outcome:
     t = float(statistic)
     return Outcome(statistic=t, p_value=float(p_value), direction=t, evidence={"df": float(df)})
 
@@ -35,8 +36,12 @@ def _two_sample_t(samples: Samples, *, pooled: bool) -> Outcome:
     a, b = samples.merits
     if not (varies(a) or varies(b)):
         return _without_variance(float(a[0] - b[0]), separation_p(*samples.sizes))
-    result = stats.ttest_ind(a, b, equal_var=pooled)
-    return _t_outcome(result.statistic, result.pvalue, result.df)
+    m, n = samples.sizes
+    sd_a, sd_b = float(a.std(ddof=1)), float(b.std(ddof=1))
+    t, p_value = stats.ttest_ind_from_stats(a.mean(), sd_a, m, b.mean(), sd_b, n, equal_var=pooled)
+    share = sd_a**2 / m / (sd_a**2 / m + sd_b**2 / n)
+    welch_df = 1 / (share**2 / (m - 1) + (1 - share) ** 2 / (n - 1))
+    return _t_outcome(t, p_value, m + n - 2 if pooled else welch_df)
 
 
 class Student(ForIndependentValues, HypothesisTest):

@@ -32,7 +32,7 @@ class Fisher(HypothesisTest):
         (successes_a, failures_a), (successes_b, failures_b) = table
         return Outcome(
             statistic=successes_a,
-            p_value=float(stats.fisher_exact(table).pvalue),
+            p_value=float(stats.fisher_exact(np.array(table)).pvalue),
             direction=successes_a * failures_b - successes_b * failures_a,
             evidence={"successes_a": successes_a, "successes_b": successes_b},
         )

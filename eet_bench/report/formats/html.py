@@ -14,7 +14,8 @@ def to_page(title: str, blocks: Iterable[b.Block], svgs: Mapping[str, bytes]) ->
     return (
         '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f'<link rel="icon" href="data:,">\n<title>{_text(title)}</title>\n<style>\n{style}</style>\n'
+        f'<link rel="icon" href="data:,">\n<title>{_text(title)}</title>\n<style>\n'
+        f"{style}</style>\n"
         f"</head>\n<body>\n<h1>{_text(title)}</h1>\n{to_html(blocks, svgs)}\n</body>\n</html>\n"
     )
 
@@ -67,5 +68,6 @@ def _table(table: b.Table) -> str:
     footer = f"<tfoot>{row(table.footer, 'td')}</tfoot>" if table.footer else ""
     return (
         f'<figure>{caption * bool(table.caption)}<div class="scroll"><table>'
-        f"<thead>{row(table.header, 'th')}</thead>\n<tbody>{body}</tbody>{footer}</table></div></figure>"
+        f"<thead>{row(table.header, 'th')}</thead>\n"
+        f"<tbody>{body}</tbody>{footer}</table></div></figure>"
     )

@@ -51,14 +51,18 @@ def _block(block: b.Block) -> str:
             items = "\n".join(
                 f"\\bibitem{{{_key(k)}}} {escape(str(SOURCES[k]))}" for k in block.keys
             )
-            return f"{paragraph(block)}\n{{\\small\\begin{{thebibliography}}{{99}}\n{items}\n\\end{{thebibliography}}}}"
+            return (
+                f"{paragraph(block)}\n"
+                f"{{\\small\\begin{{thebibliography}}{{99}}\n{items}\n\\end{{thebibliography}}}}"
+            )
         case b.Fold(title, inner):
             return f"\\subsection*{{\\normalsize {escape(title)}}}\n\n{_blocks(inner)}"
         case b.Figure():
             path = f"figures/{block.name}.pdf"
             return (
                 f"\\begin{{minipage}}{{\\linewidth}}\\centering\\small\n"
-                f"\\IfFileExists{{{path}}}{{\\includegraphics[width=\\linewidth]{{{path}}}}}{{({path} is missing)}}\n"
+                f"\\IfFileExists{{{path}}}{{\\includegraphics[width=\\linewidth]{{{path}}}}}"
+                f"{{({path} is missing)}}\n"
                 f"\\figurecaption{{{escape(block.caption)}}}\n\\end{{minipage}}"
             )
         case b.Table():

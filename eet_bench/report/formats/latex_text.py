@@ -58,7 +58,10 @@ _ACCENTS = dict(
         strict=True,
     )
 )
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma sigma tau upsilon phi chi psi omega"
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma "
+    "sigma tau upsilon phi chi psi omega"
+)
 for _offset, _name in enumerate(_GREEK.split()):
     _MATHS[chr(0x3B1 + _offset)] = "o" if _name == "-" else "\\" + _name
     if _name in (
@@ -85,7 +88,7 @@ def _character(character: str) -> str:
         return character
     if character in _MATHS:
         return f"${_MATHS[character]}$"
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
     return f"{{[}}U+{ord(character):04X}{{]}}"

@@ -53,7 +53,8 @@ def verdicts(comparisons: Sequence[Comparison], *, lead: bool = True) -> Iterato
         yield Caution(f"{_scope(found, comparisons)}: {text}")
     if len(ranked) > _WARNINGS_SHOWN:
         yield Caution(
-            f"{len(ranked) - _WARNINGS_SHOWN} more warnings stand beside their comparisons in the full report."
+            f"{len(ranked) - _WARNINGS_SHOWN} more warnings stand beside their comparisons in the "
+            "full report."
         )
 
 
@@ -162,7 +163,8 @@ def _one_problem_table(findings: Findings, grid: Grid, problem: str) -> Table:
     ]
     return Table(
         name="results",
-        caption=f"The {quantity_of(findings)}{f' on {problem}' * bool(problem)}; {_direction(grid)}.",
+        caption=f"The {quantity_of(findings)}{f' on {problem}' * bool(problem)}; "
+        f"{_direction(grid)}.",
         header=["algorithm", "runs", average, "IQR" if average == "median" else "sd", *rates],
         rows=rows,
         align="l" + "r" * (3 + len(rates)),
@@ -179,7 +181,10 @@ def _suite_tables(findings: Findings, grid: Grid) -> Iterator[Block]:
         cells, row = _cells(findings, grid, problem), [problem]
         for name in grid.algorithms:
             centre, spread, best = cells.get(name, ("", "", False))
-            text = f"{centre}{f' ({spread})' * bool(spread)} {marks.get((name, baseline, problem), '')}".strip()
+            text = (
+                f"{centre}{f' ({spread})' * bool(spread)} "
+                f"{marks.get((name, baseline, problem), '')}"
+            ).strip()
             row.append(Best(text) if best else text)
         rows.append(row)
     key = "/".join(MARKS.values())
@@ -188,7 +193,10 @@ def _suite_tables(findings: Findings, grid: Grid) -> Iterator[Block]:
         counts = Counter(marks.get((a, b, problem)) for problem in grid.problems)
         return "/".join(str(counts[mark]) for mark in MARKS.values()) if (a, b) in pairs else ""
 
-    legend = f"+ better, \u2212 worse, = equivalent ({margin_in_words(findings.policy.margin)}), ? inconclusive."
+    legend = (
+        f"+ better, \u2212 worse, = equivalent ({margin_in_words(findings.policy.margin)}), ? "
+        "inconclusive."
+    )
     what = {"median": "Median (IQR)", "mean": "Mean (sd)"}[grid.average] if marks else "Value"
     yield Table(
         name="results",
@@ -212,7 +220,10 @@ def _suite_tables(findings: Findings, grid: Grid) -> Iterator[Block]:
     for kind in _rate_kinds(grid):
         yield Table(
             name=kind,
-            caption=f"The share of runs that {'ended with a feasible solution' if kind == 'feasible' else 'reached the target'}.",
+            caption=(
+                "The share of runs that "
+                f"{'ended feasible' if kind == 'feasible' else 'reached the target'}."
+            ),
             header=["problem", *grid.algorithms],
             rows=[
                 [

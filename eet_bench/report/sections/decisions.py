@@ -42,7 +42,10 @@ def effect_text(effect: EffectResult) -> str:
 
 def second_opinion(comparison: Comparison) -> str:
     test, effect, shift = comparison.test, comparison.effect, comparison.shift
-    text = f"Selected test: {test.name}, p = {p_text(test.p_value)} as a single test. Effect size: {effect.name} {effect_text(effect)}."
+    text = (
+        f"Selected test: {test.name}, p = {p_text(test.p_value)} as a single test. Effect size: "
+        f"{effect.name} {effect_text(effect)}."
+    )
     if shift and shift.name != effect.name:
         text += f" Shift in the results' own units: {effect_text(shift)}."
     return f"{text} Larger favours {comparison.a}."
@@ -52,8 +55,8 @@ def comparisons_table(comparisons: Sequence[Comparison], name: str = "comparison
     optional = [key for key in ("stage", "problem") if any(x[key] for x in comparisons)]
     return Table(
         name=name,
-        caption="Cliff's delta, positive in favour of A. Intervals and p-values allow for the looks "
-        "taken and for the other comparisons.",
+        caption="Cliff's delta, positive in favour of A. Intervals and p-values allow for the "
+        "looks taken and for the other comparisons.",
         header=[*optional, "A", "B", "verdict", "delta", "interval", "p", "runs"],
         rows=[
             [

@@ -22,12 +22,18 @@ def overview(findings: Findings) -> Iterator[Block]:
         pairs, note = pairs[:_MOST_PANELS], f" The first {_MOST_PANELS} pairs are shown."
         comparisons = [x for x in comparisons if (x.a, x.b) in pairs]
     if len(comparisons) > 1:
-        caption = f"Each delta with its interval; to the right favours the first named. Grey is the margin of equivalence.{note}"
+        caption = (
+            "Each delta with its interval; to the right favours the first named. Grey is the "
+            f"margin of equivalence.{note}"
+        )
         yield Figure(name="forest", caption=caption, draw=partial(across.forest, comparisons))
     if suite and suite.mean_ranks and suite.critical_difference and len(suite.mean_ranks) > 2:
         yield Figure(
             name="critical-differences",
-            caption="Mean ranks, the best on the left. A bar joins algorithms that Nemenyi's test cannot tell apart, which does not show them to be equal."
+            caption=(
+                "Mean ranks, the best on the left. A bar joins algorithms that Nemenyi's test "
+                "cannot tell apart, which does not show them to be equal."
+            )
             + " Some wins form a cycle, so this is no true order." * bool(suite.cycles),
             draw=partial(across.critical_differences, suite.mean_ranks, suite.critical_difference),
         )
@@ -78,17 +84,26 @@ def tunings(findings: Findings) -> Iterator[Block]:
     tuned = {name: found for name, found in findings.tuning.algorithms.items() if found.winners}
     yield Figure(
         name="tuning-curves",
-        caption="The expected best of n random settings, with a pointwise band. Last, how soon the tunings reached the common target.",
+        caption=(
+            "The expected best of n random settings, with a pointwise band. Last, how soon the "
+            "tunings reached the common target."
+        ),
         draw=partial(tuning.tuning_curves, tuned, findings.tuning.effort.trials),
     )
     yield Figure(
         name="robustness",
-        caption="The share of good settings, with its interval, and each parameter's share of the variation that single parameters explain.",
+        caption=(
+            "The share of good settings, with its interval, and each parameter's share of the "
+            "variation that single parameters explain."
+        ),
         draw=partial(tuning.robustness_and_importance, tuned),
     )
     for index, (name, found) in enumerate(tuned.items()):
         yield Figure(
             name=file_name("landscape", index + 1, name),
-            caption=f"{name}: the sampled settings. Filled ones are as good as the best, whose value is dashed. A cross at the top failed.",
+            caption=(
+                f"{name}: the sampled settings. Filled ones are as good as the best, whose value "
+                "is dashed. A cross at the top failed."
+            ),
             draw=partial(tuning.landscape, found, index),
         )

@@ -70,7 +70,8 @@ def _verdicts(findings: Findings) -> Parts:
     )
     yield (
         f". An algorithm was called better or worse if {decider} was significant at alpha = "
-        f"{policy.alpha:g} and delta was at least {policy.negligible:g} in size, and equivalent if two "
+        f"{policy.alpha:g} and delta was at least {policy.negligible:g} in size, and equivalent "
+        "if two "
         f"one-sided tests placed delta inside the {margin_in_words(policy.margin)}. "
     )
     if policy.tolerance:
@@ -84,7 +85,11 @@ def _multiplicity(findings: Findings) -> Parts:
         yield "No correction was made for the number of comparisons. "
         return
     family = "each stage" if findings.tuning else f"all {len(findings.comparisons)} comparisons"
-    yield f"Alpha held over {'each problem separately' if findings.correction == 'per_problem' else family}, by Holm's method"
+    yield (
+        "Alpha held over "
+        f"{'each problem separately' if findings.correction == 'per_problem' else family}, by "
+        "Holm's method"
+    )
     yield Cite("holm")
     if findings.design and findings.design.adaptive:
         yield " in its group-sequential form"
@@ -131,7 +136,10 @@ def _suite(findings: Findings) -> Parts:
         yield Cite("ranks")
         yield ". "
     if suite and suite.summary and suite.summary.mean != "ranks":
-        yield f"The suite was summarised by the {suite.summary.mean}{' mean' * (suite.summary.mean != 'total')}"
+        yield (
+            f"The suite was summarised by the {suite.summary.mean}"
+            f"{' mean' * (suite.summary.mean != 'total')}"
+        )
         yield Cite("means")
         yield ". "
 

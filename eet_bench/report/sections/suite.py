@@ -35,7 +35,10 @@ def summary_blocks(summary: Summary) -> Iterator[Block]:
     normalised = "".join(f" {step.reason}" for step in summary.trace if step.node == "normalise")
     yield Table(
         name="summary",
-        caption=f"The {title} over the problems; {'higher' if summary.higher_is_better else 'lower'} is better. {summary.reason}{normalised}",
+        caption=(
+            f"The {title} over the problems; {'higher' if summary.higher_is_better else 'lower'} "
+            f"is better. {summary.reason}{normalised}"
+        ),
         header=[
             "algorithm",
             title,
@@ -67,7 +70,8 @@ def tests(suite: Suite) -> Iterator[Block]:
     if suite.summary and suite.summary.mean == "ranks":
         yield from summary_blocks(suite.summary)
     yield Paragraph(
-        f"Friedman's statistic is {number(suite.friedman.statistic, 4)} (p = {p_text(suite.friedman.p_value)}), "
+        f"Friedman's statistic is {number(suite.friedman.statistic, 4)} (p = "
+        f"{p_text(suite.friedman.p_value)}), "
         f"and Iman and Davenport's F is {number(suite.iman_davenport.statistic, 4)} "
         f"(p = {p_text(suite.iman_davenport.p_value)}), both corrected for ties."
     )
@@ -76,9 +80,12 @@ def tests(suite: Suite) -> Iterator[Block]:
     ]
     yield Table(
         name="post-hoc",
-        caption="Pairs across problems: those that A wins, ties and loses, and p-values with Holm's "
-        "correction. The signed-rank test decides."
-        + " P(A wins) is for one run of each on a random problem, with a stratified bootstrap interval."
+        caption="Pairs across problems: those that A wins, ties and loses, and p-values with "
+        "Holm's correction. The signed-rank test decides."
+        + (
+            " P(A wins) is for one run of each on a random problem, with a stratified bootstrap "
+            "interval."
+        )
         * bool(chances),
         header=[
             "A",

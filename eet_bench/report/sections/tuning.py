@@ -13,9 +13,9 @@ _STAGES = {"default": "At their defaults", "tuned": "Both tuned", "gain": "The g
 def headline(tuning: TuningFindings) -> Iterator[Block]:
     yield from (Paragraph(sentence, lead=True) for sentence in tuning.conclusions)
     for stage, title in _STAGES.items():
-        if found := [x for x in tuning.comparisons if x.stage == stage]:
+        if staged := [x for x in tuning.comparisons if x.stage == stage]:
             yield Paragraph(f"{title}:")
-            yield from verdicts(found, lead=False)
+            yield from verdicts(staged, lead=False)
     yield Table(
         name="tuning-results",
         caption="The median result on fresh seeds.",
@@ -30,7 +30,8 @@ def headline(tuning: TuningFindings) -> Iterator[Block]:
     tuned = {name: found for name, found in tuning.algorithms.items() if found.winners}
     yield Table(
         name="tunability",
-        caption="Robustness is the share of settings as good as the algorithm's own tuned one. Then the "
+        caption="Robustness is the share of settings as good as the algorithm's own tuned one. "
+        "Then the "
         "share that reach the common target, and the median trials to reach it.",
         header=[
             "algorithm",
@@ -86,7 +87,10 @@ def _schema_table(index: int, name: str, found: Tuned) -> Table:
         )
     return Table(
         name=f"schema-{index:02d}",
-        caption=f"The schema of {name}. The good range spans the sampled settings that were as good as the best.",
+        caption=(
+            f"The schema of {name}. The good range spans the sampled settings that were as good "
+            "as the best."
+        ),
         header=["parameter", "range", "best", "good range", "importance"],
         rows=rows,
         align="lwlwr",
@@ -97,7 +101,10 @@ def details(tuning: TuningFindings) -> Iterator[Block]:
     tuned = {name: found for name, found in tuning.algorithms.items() if found.winners}
     yield Table(
         name="tuning-budgets",
-        caption="What one tuning spent, and how many of the sampled settings were judged on an estimate alone.",
+        caption=(
+            "What one tuning spent, and how many of the sampled settings were judged on an "
+            "estimate alone."
+        ),
         header=["algorithm", "trials", "runs", "evaluations", "borderline settings"],
         rows=[
             [
