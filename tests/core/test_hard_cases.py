@@ -1,0 +1,138 @@
+"""Inputs on which other tools go wrong."""
+
+import math
+
+import numpy as np
+import pytest
+
+import eet_bench as eet
+from tests.support import public, step, warned
+
+
+def test_complete_separation_is_exact():
+    found = eet.compare([1, 2, 3, 4], [6, 7, 8, 9])
+    assert (found.verdict, found.delta, found.p_value) == ("better", 1, pytest.approx(2 / 70))
+    assert 0 < found.delta_ci[0] < 0.5
+    assert warned(found, "clean sweep is luck 1 time in 8")
+
+
+def test_three_runs_can_never_be_significant():
+    found = eet.compare([1, 2, 3], [6, 7, 8])
+    assert (found.verdict, found.p_value) == ("inconclusive", pytest.approx(0.1))
+    assert found.delta_ci[0] <= 0
+    assert f"About {found.more_runs} more runs" in found.sentence
+
+
+def test_near_separation_is_no_surer_than_separation():
+    a, b = np.arange(20.0), np.arange(20.0) + 18.5
+    assert eet.compare(a, b).p_value >= eet.compare(a, b + 1).p_value
+
+
+def test_one_run_says_what_is_needed():
+    with pytest.raises(eet.InputError, match="At least 2 runs"):
+        eet.compare([1], [2])
+
+
+@pytest.mark.parametrize(("values", "paired"), [([0.0] * 51, False), (list(range(20)), True)])
+def test_everything_ties(values, paired):
+    found = eet.compare(values, values, paired=paired)
+    assert (found.verdict, found.delta, found.p_value) == ("equivalent", 0, 1)
+    assert warned(found, "harder problem")
+    assert "two duels in three" in found.sentence
+
+
+def test_a_few_ties_do_not_show_equivalence():
+    # One algorithm could differ in a third of its runs, and all 5 still tie 13% of the time.
+    found = eet.compare([0] * 5, [0] * 5)
+    assert found.verdict == "inconclusive"
+    assert found.delta_ci[1] == pytest.approx(1 - 0.025 ** (1 / 5))
+
+
+@pytest.mark.parametrize("test", [None, "student_t", "welch_t", "mann_whitney", "brunner_munzel"])
+def test_equal_constants(test):
+    found = eet.compare([0.1] * 10, [0.1] * 7, test=test)
+    assert found.p_value == found.test.p_value == 1
+    assert step(found, "normality.a").evidence["finding"] == "not_normal"
+
+
+def test_rounding_does_not_break_ties():
+    found = eet.compare(
+        [0.3, 0.2, 0.4, 0.9, 1.3], [0.1, 0.4, 0.2, 0.7, 1.0], paired=True, test="signed_rank"
+    )
+    assert found.test.p_value == 0.3125
+
+
+def test_a_tiny_scale_does_not_change_normality():
+    values = np.array([1] * 8 + [2, 90]) * 1e-25
+    found = eet.compare(values, values * 2)
+    assert step(found, "normality.a").evidence["p_value"] == pytest.approx(1.16e-7, rel=0.01)
+
+
+def test_direction_never_comes_from_medians():
+    found = eet.compare([0] * 4 + [5] * 5, [5] * 5 + [9] * 4)
+    assert (found.verdict, round(found.a12, 3)) == ("better", 0.846)
+
+
+def test_residuals_decide():
+    results = eet.read(public("cec2017/jSO_5_10.txt"), public("cec2017/LSHADE_SPACMA_5_10.txt"))
+    a, b = results["jSO"], results["LSHADE_SPACMA"]
+    found = eet.compare(a, b)
+    assert (found.verdict, round(found.test.p_value, 3)) == ("better", 0.002)
+    assert warned(found, "tiny differences")
+    tolerant = eet.compare(a, b, tolerance=0.1)
+    assert not tolerant.significant
+    assert tolerant.test.p_value > 0.5
+
+
+@pytest.mark.parametrize(
+    ("scale", "offset", "words"),
+    [(1e-10, 0, "below 1e-8"), (1e-5, 1e9, "rounding error"), (1, 0, None)],
+)
+def test_tiny_differences_are_flagged_and_real_ones_are_not(scale, offset, words):
+    a, b = np.random.default_rng(0).normal([[0], [2]], 1, (2, 30)) * scale + offset
+    found = eet.compare(a, b)
+    assert found.verdict == "better"
+    assert warned(found, words) if words else not warned(found, "tolerance")
+
+
+def test_values_exactly_the_tolerance_apart_do_not_tie():
+    assert eet.compare([0.2] * 5, [0.3] * 5, tolerance=0.1).delta == 1
+    assert eet.compare([0.2] * 5, [0.299] * 5, tolerance=0.1).delta == 0
+
+
+def test_a_missing_value_is_counted_and_can_mean_failure():
+    found = eet.compare([1, 2, None], [4, 5, 6])
+    assert (found.n_a, found.delta, found.p_value) == (2, 1, pytest.approx(0.2))
+    assert warned(found, "missing = 'failure'")
+    assert eet.compare([1, 2, math.nan], [4, 5, 6], missing="failure").delta == pytest.approx(1 / 3)
+
+
+def test_a_missing_value_takes_its_pair_with_it():
+    found = eet.compare([1, None, 3, 4], [2, 0, 4, 5], paired=True)
+    assert (found.n_a, found.n_b, found.delta) == (3, 3, 1)
+
+
+def test_infinite_values_rank_by_sign():
+    assert eet.compare([-math.inf] * 5, [1, 2, 3, 4, math.inf]).delta == 1
+
+
+def test_a_real_but_negligible_difference_is_called_so():
+    a, b = np.random.default_rng(0).normal([[0], [0.1]], 1, (2, 5000))
+    found = eet.compare(a, b)
+    assert (found.verdict, found.significant) == ("equivalent", True)
+    assert "real but negligible" in found.sentence
+
+
+def test_true_is_success_and_ones_are_queried():
+    a, b = [True] * 18 + [False] * 2, [True] * 5 + [False] * 15
+    assert eet.compare(a, b).verdict == "better"
+    assert eet.compare(a, b, maximize=False).verdict == "worse"
+    as_numbers = eet.compare(np.array(a, int), np.array(b, int))
+    assert as_numbers.verdict == "worse"
+    assert warned(as_numbers, "maximize = true")
+
+
+@pytest.mark.parametrize("bad", ["12", 3, [[1, 2], [3, 4]], [1, "x"], {"a": 1}, [1, [2]], [1j, 2j]])
+def test_what_is_not_a_sample_is_refused(bad):
+    with pytest.raises(eet.InputError, match="sample A"):
+        eet.compare(bad, [1, 2, 3])

@@ -1,0 +1,70 @@
+"""Files that others published, against the figures of their sources."""
+
+import numpy as np
+import pytest
+
+import eet_bench as eet
+from tests.support import public, warned
+
+
+def test_cec():
+    results = eet.read(public("cec2017"))
+    assert set(results.algorithms) == {"DES", "EBOwithCMAR", "LSHADE_SPACMA", "MOS-SOCO2011", "jSO"}
+    assert warned(results, "five columns are summaries")
+    jso = results["jSO", "F5 d10"]
+    assert (len(jso), jso.mean(), jso.std(ddof=1)) == pytest.approx(
+        (51, 1.755811, 0.760041), abs=1e-6
+    )
+    assert len(results["MOS-SOCO2011", "F5 d10"]) == 51
+    study = eet.compare(results, baseline="jSO")
+    chances = {x.a: 1 - x.a12 for x in study.comparisons if x.problem == "F5 d10" and x.a[0] != "M"}
+    assert chances == pytest.approx(
+        {"EBOwithCMAR": 0.0196, "DES": 0.4118, "LSHADE_SPACMA": 0.673}, abs=5e-4
+    )
+    assert [x.verdict for x in study.comparisons if x.problem == "F1 d10"] == ["equivalent"]
+
+
+def test_saes():
+    for metric, higher in (("HV", True), ("ep", False)):
+        results = eet.read(public("saes"), metric=metric)
+        assert (len(results.algorithms), len(results.problems), len(results["MOEAD", "DTLZ1"])) == (
+            5,
+            7,
+            30,
+        )
+        assert set(results.maximize.values()) == {higher}
+
+
+def test_jmetalpy():
+    results = eet.read(public("jmetalpy"), metric="HV")
+    assert results["MOEAD", "ZDT4"].tolist() == [0] * 30
+    assert all(results.maximize.values())
+    assert warned(eet.summarize(results, "ratio", "MOEAD"), "zero or negative")
+
+
+def test_adastop():
+    results = eet.read(public("adastop-walker"))
+    means = {name: results[name].mean() for name in results.algorithms}
+    assert means == pytest.approx(
+        {"SAC": 4543.398, "PPO": 2901.528, "TRPO": 1215.416, "DDPG": 884.119}, abs=1e-3
+    )
+    assert results.maximize == {"": True}
+    scores = eet.read(*sorted(public("adastop-paper").glob("*.txt")))
+    (found,) = eet.compare(scores, maximize=True).comparisons
+    assert (found.n_a, round(found.a12, 3)) == (192, 0.833)
+
+
+def test_iohprofiler():
+    results = eet.read(public("iohprofiler"))
+    assert [np.median(results[name]) for name in results.algorithms] == pytest.approx(
+        [0.001910, 0.049588], abs=1e-6
+    )
+    assert "15 pairs" in eet.compare(results).comparisons[0].sentence
+
+
+def test_coco():
+    assert eet.read(public("coco"))["BFGS-scipy-2019"].max() < 1e-8
+    times = eet.read(public("coco"), metric="evaluations")["BFGS-scipy-2019"]
+    assert (len(times), round(times.mean(), 2)) == (15, 19.13)
+    first_hits = eet.read(public("coco"), metric="time_to_target")["BFGS-scipy-2019"]
+    assert first_hits[:4].tolist() == [10, 14, 14, 10]

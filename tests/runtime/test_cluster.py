@@ -1,0 +1,189 @@
+"""Real Dask and real Slurm, on loopback."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+import eet_bench as eet
+from eet_bench.adapters.loading import find
+from eet_bench.runtime.executors import pickled
+from tests.runtime.test_isolation import SLOW, TUNING, wait_for
+from tests.support import ROOT, eet_command, outcomes, stored_runs, write
+
+pytestmark = pytest.mark.usefixtures("no_reports")
+commands = pytest.mark.parametrize("command", ["run", "tune"])
+
+
+def study(folder, command, tables):
+    write(folder, SLOW)
+    with (folder / "study.toml").open("a") as config:
+        config.write(TUNING * (command == "tune"))
+    calm = getattr(eet, command)(folder / "study.toml", out=folder / "calm").to_dict()
+    with (folder / "study.toml").open("a") as config:
+        config.write(f"\n{tables}\n")
+    return calm
+
+
+def assert_same(folder, calm):
+    assert json.loads((folder / "out/result.json").read_text()) == calm
+    assert outcomes(folder / "out") == outcomes(folder / "calm")
+
+
+@pytest.mark.parametrize("command", ["run", pytest.param("tune", marks=pytest.mark.slow)])
+def test_a_local_dask_cluster_listens_on_loopback_and_survives_a_lost_worker(tmp_path, command):
+    pytest.importorskip("distributed")
+    import psutil
+
+    calm = study(tmp_path, command, "[dask]\nworkers = 2")
+    arguments = [sys.executable, "-m", "eet_bench", command, "study.toml", "--out", "out"]
+    driver = psutil.Popen(arguments, cwd=tmp_path, env=os.environ | {"PAUSE": "0.02"})
+    wait_for(lambda: len(stored_runs(tmp_path / "out")) > 4)
+    family = [driver, *driver.children(recursive=True)]
+    assert {c.laddr.ip for p in family for c in p.net_connections() if c.status == "LISTEN"} == {
+        "127.0.0.1"
+    }
+    next(p for p in family if "worker.py" in " ".join(p.cmdline())).parent().send_signal(
+        signal.SIGKILL
+    )
+    assert driver.wait() == 0
+    assert_same(tmp_path, calm)
+    assert "noise" in (tmp_path / "out/runs.log").read_text()
+
+
+@pytest.mark.slow
+def test_an_existing_scheduler_gets_the_same_isolation():
+    distributed = pytest.importorskip("distributed")
+    web = {"dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", **web
+    ) as cluster:
+        crashing = lambda seed: os._exit(1) if seed % 3 == 0 else seed  # noqa: E731
+        found = eet.run(
+            algorithms={"a": crashing, "b": float},
+            runs=8,
+            dask={"address": cluster.scheduler_address},
+        )
+    assert any("exited with status 1" in warning for warning in found.comparisons[0].warnings)
+
+
+def test_users_files_reach_a_worker_that_cannot_see_them(tmp_path):
+    write(
+        tmp_path / "home",
+        {
+            "code.py": "from far_helper import N\ndef f(seed):\n    return N\n",
+            "far_helper.py": "N = 7\n",
+        },
+    )
+    payload = pickled(find("code.py:f", tmp_path / "home", "here"))
+    shutil.rmtree(tmp_path / "home")
+    script = "import pickle, sys; print(pickle.load(sys.stdin.buffer).load()(1))"
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", script], input=payload, capture_output=True, check=True
+        ).stdout.strip()
+        == b"7"
+    )
+
+
+def test_the_script_keeps_users_text_as_text(tmp_path):
+    write(tmp_path, SLOW)
+    config = (tmp_path / "study.toml").rename(tmp_path / "my $(study) 50%.toml")
+    script = eet_command("submit", config.name, "--dry-run", cwd=tmp_path).stdout
+    assert f'#SBATCH --output="{tmp_path}/results/my $(study) 50%%/slurm.log"' in script
+    assert f"run '{config}' --out" in script
+    assert "#SBATCH --requeue" in script
+    assert not (tmp_path / "results").exists()
+
+
+@pytest.fixture(scope="module")
+def slurm():
+    if not (shutil.which("slurmctld") and os.geteuid() == 0):
+        pytest.skip("needs Slurm, and root to start it")
+    folder = Path(tempfile.mkdtemp(prefix="eet-slurm-"))  # Its parents must be open to munge.
+    folder.chmod(0o755)
+    tool = ["bash", str(ROOT / "tests/e2e/local-slurm")]
+    subprocess.run(
+        [*tool, "start", folder / "cluster"],
+        check=True,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SLURM_CONF", str(folder / "cluster/slurm.conf"))
+        try:
+            yield
+        finally:
+            subprocess.run([*tool, "stop", folder / "cluster"], check=False)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def queue(*options):
+    return subprocess.run(
+        ["squeue", "-h", *options], capture_output=True, text=True, check=True
+    ).stdout.split()
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("slurm")
+@pytest.mark.usefixtures("slurm")
+class TestSlurm:
+    def submit(self, folder):
+        return json.loads(
+            eet_command("submit", "study.toml", "--out", "out", "--json", cwd=folder).stdout
+        )["job"]
+
+    @commands
+    def test_a_job_requeues_itself(self, tmp_path, command):
+        calm = study(
+            tmp_path,
+            command,
+            '[slurm]\ncpus = 1\nsetup = ["export PAUSE=$([ -z $SLURM_RESTART_COUNT ] && echo 0.3 '
+            '|| echo 0)"]',
+        )
+        job = self.submit(tmp_path)
+        wait_for(lambda: len(stored_runs(tmp_path / "out")) > 4)
+        subprocess.run(["scancel", "--batch", "--signal=USR1", job], check=True)  # As at wall time.
+        wait_for(lambda: queue("-j", job, "-o", "%T") == ["PENDING"])
+        subprocess.run(["scontrol", "update", f"JobId={job}", "StartTime=now"], check=True)
+        wait_for(lambda: not queue())
+        assert "the job is requeued" in (tmp_path / "out/slurm.log").read_text()
+        assert json.loads((tmp_path / "out/study.json").read_text())["jobs"] == 1
+        assert_same(tmp_path, calm)
+
+    def test_a_job_that_finishes_no_run_stops(self, tmp_path):
+        study(tmp_path, "run", '[slurm]\ncpus = 1\nsetup = ["export PAUSE=600"]')
+        job = self.submit(tmp_path)
+        wait_for((tmp_path / "out/runs.log").exists)
+        subprocess.run(["scancel", "--batch", "--signal=USR1", job], check=True)
+        wait_for(lambda: not queue())
+        assert "not requeued" in (tmp_path / "out/slurm.log").read_text()
+
+    @commands
+    def test_dask_replaces_a_cancelled_worker(self, tmp_path, command):
+        options = (
+            'memory = "1GB", walltime = "00:10:00", scheduler_options = { host = "127.0.0.1" }, '
+            'worker_extra_args = ["--host", "127.0.0.1"]'
+        )
+        calm = study(
+            tmp_path, command, f'[dask]\ncluster = "slurm"\nworkers = 1\noptions = {{ {options} }}'
+        )
+        arguments = [sys.executable, "-m", "eet_bench", command, "study.toml", "--out", "out"]
+        driver = subprocess.Popen(arguments, cwd=tmp_path, env=os.environ | {"PAUSE": "0.01"})
+        try:
+            wait_for(lambda: len(stored_runs(tmp_path / "out")) > 4)
+            subprocess.run(["scancel", *queue("-o", "%i")], check=True)
+            time.sleep(0.1)
+            assert driver.wait(timeout=200) == 0
+        finally:
+            driver.kill()
+        assert_same(tmp_path, calm)
+        assert len(list((tmp_path / "out/dask").glob("*.err"))) > 1
+        wait_for(lambda: not queue())

@@ -1,0 +1,111 @@
+"""What many tests share."""
+
+import json
+import math
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import ndtri
+
+ROOT = Path(__file__).parents[1]
+R = json.loads((ROOT / "tests/reference/r_reference.json").read_text())
+EET = [sys.executable, "-m", "eet_bench"]
+
+
+def r_cases(kind):
+    return pytest.mark.parametrize("case", R[kind], ids=lambda case: case["name"])
+
+
+def r_case(kind, name):
+    return next(case for case in R[kind] if case["name"] == name)
+
+
+def floats(values):
+    return np.array([float(value) for value in values])
+
+
+def public(name):
+    """A file that others published. It is not part of the project, so the test may be skipped."""
+    path = ROOT.parent / "shared" / "public" / name
+    if not path.exists():
+        pytest.skip("the published sample files are absent")
+    return path
+
+
+def normal(shift=0.0, spread=1.0):
+    return lambda seed: float(np.random.default_rng(seed).normal(shift, spread))
+
+
+def shift_for(delta):
+    """Between two unit normals, the shift that gives this Cliff's delta."""
+    return math.sqrt(2) * float(ndtri((1 + delta) / 2))
+
+
+def step(comparison, node):
+    return [found for found in comparison.trace if found.node == node][-1]
+
+
+def warned(result, words):
+    return any(words in warning for warning in result.warnings)
+
+
+def write(folder, files):
+    """Returns the path of the first."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+    return folder / next(iter(files))
+
+
+def eet_command(*arguments, cwd, status=0, **options):
+    done = subprocess.run(
+        [*EET, *map(str, arguments)],
+        cwd=cwd,
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+        timeout=600,
+        **({"input": ""} | options),
+    )
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def stored_runs(folder):
+    """Every record, read without the product."""
+    records = []
+    for path in sorted((folder / "runs").glob("*.jsonl")):
+        lines = path.read_text().split("\n")[:-1]
+        records += [record for record in map(json.loads, lines) if "status" in record]
+    return records
+
+
+def outcomes(folder):
+    return sorted(
+        (x["stage"], x["algorithm"], x["problem"], x["run"], x["seed"], x["status"], x.get("value"))
+        for x in stored_runs(folder)
+    )
+
+
+TWO_FUNCTIONS = {
+    "study.toml": """
+        baseline = "old"
+        [algorithms.old]
+        use = "code.py:old"
+        [algorithms.new]
+        use = "code.py:new"
+    """,
+    "code.py": """
+        import random
+
+        def old(seed):
+            return random.gauss(1.0, 1)
+
+        def new(seed):
+            return random.gauss(0.0, 1)
+    """,
+}
