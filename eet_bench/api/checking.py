@@ -77,7 +77,7 @@ def check(session: Session, jobs: int) -> Checked:
             algorithm=name,
             problem=problem,
             status=first.status,
-            seconds=min(first.seconds, again.seconds) / 2 + other.seconds / 2,
+            seconds=min(first.seconds, again.seconds, other.seconds),
             repeats=same_run(first, again),
             varies=not same_run(first, other),
             error=first.error or other.error,
@@ -123,10 +123,8 @@ def cost(session: Session, pace: float, jobs: int) -> Cost:
     return Cost(runs=(least, most), seconds=(least * pace / jobs, most * pace / jobs), jobs=jobs)
 
 
-def seconds_per_run(session: Session, jobs: int) -> float:
-    """From one run of each algorithm on the first problem, which does not count."""
-    problem = next(iter(session.plan.measures))
-    specs = [
-        RunSpec(algorithm=name, problem=problem, run=1, seed=1) for name in session.bench.algorithms
-    ]
-    return sum(result.seconds for result in run_all(session, specs, jobs)) / len(specs)
+def seconds_per_run(session: Session) -> float:
+    """From runs on the first problem, which do not count. A worker's first run is slow."""
+    problem, names = next(iter(session.plan.measures)), list(session.bench.algorithms)
+    specs = [RunSpec(algorithm=name, problem=problem, run=1, seed=1) for name in names[:1] + names]
+    return sum(result.seconds for result in run_all(session, specs, 1)[1:]) / len(names)

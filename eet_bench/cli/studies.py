@@ -78,7 +78,7 @@ def _announce_cost(session: "Session", jobs: int, folder: Path) -> None:
     from eet_bench.api.running import job_count
 
     if not (folder / "runs").exists():  # For a study under way, `eet status` knows better.
-        estimate = cost(session, seconds_per_run(session, job_count(jobs)), job_count(jobs))
+        estimate = cost(session, seconds_per_run(session), job_count(jobs))
         console.say(
             f"Estimated cost: {console.span(estimate.runs, estimate.seconds, estimate.jobs)}."
         )

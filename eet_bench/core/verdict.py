@@ -13,7 +13,7 @@ from eet_bench.model.numbers import percent
 Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
 
 _POWER_Z = 0.84  # 80% power.
-_LEAST_VARIANCE_PER_RUN = 0.4  # Few or separated runs understate it; equal algorithms have 2/3.
+_VARIANCE_PER_RUN = 2 / 3  # Of equal algorithms. It stands in where the estimate is 0.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,13 +35,13 @@ def verdict_of(standing: Standing, delta: float, direction: float, policy: Polic
 def more_runs_needed(root: Dominance, runs: int, level: float, policy: Policy) -> int:
     """Roughly how many more runs of each would settle it, if the estimate is about right."""
     size = abs(root.delta)
-    distances = []  # In standard errors per unit of delta.
+    per_run, needed = root.variance * runs or _VARIANCE_PER_RUN, []
     if size >= policy.negligible and size > 0:
-        distances.append((_POWER_Z - ndtri(level / 2)) / size)
+        needed.append(per_run * ((_POWER_Z - ndtri(level / 2)) / size) ** 2)
     if size < policy.margin:
-        distances.append((_POWER_Z - ndtri(level)) / (policy.margin - size))
-    per_run = max(root.variance * runs, _LEAST_VARIANCE_PER_RUN)
-    more = max(per_run * min(distances) ** 2 - runs, 2)
+        at_the_margin = max(per_run, policy.margin * (1 - policy.margin))
+        needed.append(at_the_margin * ((_POWER_Z - ndtri(level)) / (policy.margin - size)) ** 2)
+    more = max(min(needed) - runs, 2)
     unit = 10 ** max(int(math.log10(more)) - 1, 0) * (5 if 20 < more < 100 else 1)
     return int(math.ceil(more / unit) * unit)
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from typing import Literal
 
 Cell = str | float  # A float came typed from a workbook or JSON. An empty cell is "".
@@ -39,7 +40,7 @@ _SUMMARY = re.compile(r"[-+]?[\d.,]+(?:e[-+]?\d+)?\s*(?:\(|\u00b1|\+/?-|\$?\\pm|
 
 
 def _tidy(text: str) -> str:
-    return text.translate(_TRANSLATION).strip().lstrip("'").lower()
+    return unicodedata.normalize("NFKC", text.translate(_TRANSLATION)).strip().lstrip("'").lower()
 
 
 def is_missing(cell: Cell) -> bool:
@@ -85,7 +86,7 @@ def is_text(cell: Cell) -> bool:
 
 def label(cell: Cell) -> str:
     if isinstance(cell, str):
-        text = cell.strip()
+        text = unicodedata.normalize("NFC", cell).strip()
         return (
             text[1:] if re.match(r"'[-=+@']", text) else text
         )  # An export's guard for spreadsheets.

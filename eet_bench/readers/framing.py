@@ -190,10 +190,16 @@ def _find_header(rows: list[Row], numeric: list[int], given: bool | None) -> tup
         i for i in keyed if i in headings and len(rows[i].cells) == len(rows[last].cells) > 1
     ]:
         last = keyed_here[-1]
-    under = [cells.label(cell) for cell in rows[last].cells if cell != ""]
-    if last - 1 in headings and all(re.fullmatch(r"[(\[].*[)\]]|:?-+:?", text) for text in under):
-        return last - 1, last + 1  # Units, or a rule.
+    for at, below in ((last - 1, last), (last, last + 1)):
+        if at in headings and below < len(rows) and _is_units(rows[below]):
+            return at, below + 1
     return last, last + 1
+
+
+def _is_units(row: Row) -> bool:
+    """Units or a ruled line, under a header."""
+    texts = [cells.label(cell) for cell in row.cells if cell != ""]
+    return all(re.fullmatch(r"[(\[].*[)\]]|:?-+:?|%|m?s|sec|min|h|[kMG]B", text) for text in texts)
 
 
 def _is_aside(row: Row, header: Row | None) -> bool:

@@ -148,10 +148,12 @@ def _value_column(table: Table, used: list[Column], reading: Reading, *, by_metr
 
 def _filled_labels(table: Table, column: Column) -> "pd.Categorical":
     labels = column.labels()
-    if "" in labels.categories:
+    if {"", "NA"} & set(labels.categories):
         fix = "Repeat the name on every row; merged cells hold it only once."
         raise InputError(
-            table.place(int(np.argmax(labels == "")), column), "the name is missing.", fix
+            table.place(int(np.argmax(labels.isin(["", "NA"]))), column),
+            "the name is missing.",
+            fix,
         )
     return labels
 

@@ -1,5 +1,6 @@
 """Joins what the files hold into one set of results, and says how they were understood."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -104,7 +105,8 @@ def assemble(pieces: Sequence[Piece], stated: Mapping[str, bool], reading: Readi
     if not any(len(runs.sample) for runs in joined.values()):
         raise InputError(pieces[0].source, "it holds no runs.", "Check that it is the right file.")
     algorithms, problems = (tuple(dict.fromkeys(cell[i] for cell in joined)) for i in (0, 1))
-    _warn_of_near_names(algorithms, reading)
+    _warn_of_near_names(algorithms, "algorithms", reading)
+    _warn_of_near_names(problems, "problems", reading)
     sizes = [int((~runs.sample.missing).sum()) for runs in joined.values()]
     each = (
         count(sizes[0], "value")
@@ -221,11 +223,12 @@ def _joined(parts: list[Runs]) -> Runs:
     )
 
 
-def _warn_of_near_names(algorithms: Sequence[str], reading: Reading) -> None:
+def _warn_of_near_names(found: Sequence[str], kind: str, reading: Reading) -> None:
     first: dict[str, str] = {}
-    for name in algorithms:
-        if (other := first.setdefault(name.casefold(), name)) != name:
-            reading.warnings.append(f"'{other}' and '{name}' were taken as two algorithms.")
+    for name in found:
+        plain = "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+        if (other := first.setdefault(plain, name)) != name:
+            reading.warnings.append(f"'{other}' and '{name}' were taken as two {kind}.")
 
 
 def _directions(

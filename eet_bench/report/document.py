@@ -34,7 +34,9 @@ def full(findings: Findings) -> Iterator[Block]:
     yield Heading("Answer")
     yield from _answer(findings)
     yield from answer.results_tables(findings)
-    yield from answer.differences(findings.settings)
+    for differences in answer.differences(findings.settings):
+        few = len(differences.rows) <= answer.SPELLED_OUT
+        yield differences if few else Fold("How the algorithms differ", [differences])
     if findings.suite:
         yield Heading("Across problems")
         yield from suite.headline(findings.suite)

@@ -1,5 +1,6 @@
 """The plan of a tuning study: the same for every algorithm."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -35,6 +36,7 @@ class Effort:
         fixed += training * (self.repeats * self.rounds * bool(parameters) + REFERENCE_RUNS)
         if not parameters:
             return fixed, fixed
+        incumbents = math.ceil(2 * math.log(self.trials)) + 2  # Twice what chance gives.
         least = (self.samples + self.repeats) * LOOKS[0]
-        most = (self.samples + self.repeats * (self.trials + 1)) * LOOKS[-1] + parameters * PROBES
+        most = (self.samples + self.repeats * incumbents) * LOOKS[-1] + parameters * PROBES
         return fixed + training * least, fixed + training * most

@@ -90,7 +90,7 @@ def edge_warnings(
     positions = [parameter.position(x[parameter.name]) for x in winners if parameter.name in x]
     typical, own = float(np.median(positions)), parameter.position(value)
     for side, end, towards in (("lower", parameter.low, 0), ("upper", parameter.high, 1)):
-        at_edge = abs(own - towards) <= _EDGE or value == end
+        at_edge = abs(own - towards) <= 2 * _EDGE or value == end
         # One winner at the edge of a wide plateau means nothing; the others must lean there too.
         if (at_edge and abs(typical - towards) <= 4 * _EDGE) or abs(typical - towards) <= _EDGE:
             yield (

@@ -10,7 +10,6 @@ import numpy as np
 from scipy.stats import qmc
 
 from eet_bench.model.errors import InputError, suggest
-from eet_bench.model.numbers import number
 from eet_bench.model.runs import Setting
 from eet_bench.sensitivity.conditions import Condition
 
@@ -73,7 +72,7 @@ class Parameter:
         if self.kind == "choice":
             return ", ".join(map(str, self.choices))
         notes = ", whole" * (self.kind == "int") + ", log scale" * self.log
-        return f"{number(self.low)} to {number(self.high)}{notes}"
+        return f"{self.low:g} to {self.high:g}{notes}"
 
     @property
     def _ends(self) -> tuple[float, float]:

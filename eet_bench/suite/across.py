@@ -59,9 +59,9 @@ def analyse_suite(
         whole = grid = grid.levelled()
         unstopped = grid.first(first_runs)
         reason = (
-            "How many runs an algorithm got depended on its results. So on each problem, ranks and "
-            "means use as many runs of each as all had. Stopping at a verdict overstates an "
-            f"effect, so the probability of improvement uses only the first {first_runs}."
+            "Since the number of runs depended on the results, ranks and means use the same number "
+            "of each algorithm's runs on a problem. Since stopping at a verdict overstates an "
+            f"effect, the probability of improvement uses only the first {first_runs}."
         )
         steps.append(Step(node="suite.runs", choice="levelled", reason=reason))
     n, k = len(grid.problems), len(grid.algorithms)

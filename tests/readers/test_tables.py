@@ -64,6 +64,8 @@ SAME = {
     "offset": ",,,\n" + "".join(f",,{line}\n" for line in CSV.splitlines()),
     "spaces_and_gaps": CSV.replace(",", " , ").replace("\n", " \n\n"),
     "units": CSV.replace("é\n", "é\n(s),(s)\n"),
+    "long_units": LONG.to_csv(index=False).replace("value\n", "value\n-,-,s\n"),
+    "mixed_accents": LONG.to_csv(index=False).replace("é", "e\u0301", 1),
     "labelled_statistics": pd.concat([WIDE, WIDE.agg(["mean", "std"])]).to_csv(),
     "bare_statistics": pd.concat([WIDE, WIDE.agg(["mean", "std"]).round(2)]).to_csv(index=False),
     "note": CSV + "\nMade on the cluster\n",
@@ -291,3 +293,9 @@ def test_pandas_objects_and_standard_input(tmp_path):
     done = eet_command("compare", "-", "--json", cwd=tmp_path, input=CSV)
     assert json.loads(done.stdout)["comparisons"][0]["delta"] == expected
     assert "2 algorithms (GA and DE é), with 5 values each" in done.stderr
+
+
+def test_names_that_nearly_match_are_queried(tmp_path):
+    results = read(tmp_path, "algorithm,problem,value\nGA,f1,1\nga,f1,2\nGA,F1.,3\n")
+    assert warned(results, "'GA' and 'ga' were taken as two algorithms")
+    assert warned(results, "'f1' and 'F1.' were taken as two problems")

@@ -199,7 +199,7 @@ def test_notebook_forms(tmp_path):
     )
     assert found.to_frame()[["a", "delta"]].values.tolist() == [["<b>", 0.6]]
     assert "\\toprule" in found.to_latex()
-    assert "<td>&lt;b&gt;</td>" in found._repr_html_()
+    assert "<td>&lt;b&gt;<td" in found._repr_html_()
     figure = found.plot()
     assert isinstance(figure, matplotlib.figure.Figure)
     assert figure.axes[0].get_xscale() == "symlog"

@@ -1,9 +1,12 @@
-"""Do the samples have the same variance?"""
+"""Do the samples have the same variance?
+
+Both formulas are written out, since scipy's handling of arguments took a third of a suite's time.
+"""
 
 from typing import Any
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from eet_bench.core.checks.normality import CHECK_ALPHA
 from eet_bench.core.exact import SMALLEST_P
@@ -33,7 +36,10 @@ class Bartlett(_Variance):
     def run(self, samples: Samples) -> Finding:
         if not all(varies(sample) for sample in samples.merits):
             raise UndefinedError("a sample is constant")
-        return self._finding(*stats.bartlett(*samples.merits))
+        dfs, variances = np.subtract(samples.sizes, 1), [x.var(ddof=1) for x in samples.merits]
+        unadjusted = dfs.sum() * np.log(dfs @ variances / dfs.sum()) - dfs @ np.log(variances)
+        statistic = max(unadjusted / (1 + ((1 / dfs).sum() - 1 / dfs.sum()) / 3), 0.0)
+        return self._finding(statistic, special.chdtrc(1, statistic))
 
 
 class BrownForsythe(_Variance):
@@ -45,7 +51,6 @@ class BrownForsythe(_Variance):
             raise UndefinedError("both samples are constant")
         if min(samples.sizes) < 3:
             raise UndefinedError("it takes at least 3 values")
-        # scipy's levene would take a quarter of a large suite's time, in handling its arguments.
         a, b = (np.abs(sample - quantile(sample, 0.5)) for sample in samples.merits)
         (m, n), df = samples.sizes, sum(samples.sizes) - 2
         statistic = df * m * n / (m + n) * (a.mean() - b.mean()) ** 2 / (m * a.var() + n * b.var())

@@ -48,6 +48,10 @@ def problem_figure(findings: Findings, grid: Grid, problem: str) -> Figure:
         draw_looks(axes[-1], sequential, [grid.algorithms.index(x.a) for x in sequential])
     if count > 1:
         style.legend(figure, grid.algorithms)
+    style.fix_margins(
+        figure,
+        max(len(x) for label in axes[0].get_yticklabels() for x in label.get_text().split("\n")),
+    )
     return figure
 
 

@@ -24,8 +24,11 @@ _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "os^Dv<>P"
 _LOG_FROM = 200  # The ratio of largest to smallest beyond which an axis is logarithmic.
 _SETTINGS: Any = {
-    "font.size": 8,
-    "axes.titlesize": 8.5,
+    # Like Times, to match a paper, and far quicker to embed than matplotlib's default.
+    "font.family": "serif",
+    "font.serif": ["STIXGeneral", "Times New Roman"],
+    "font.size": 9,
+    "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
@@ -35,6 +38,7 @@ _SETTINGS: Any = {
     "text.usetex": False,
     "pdf.fonttype": 42,
     "svg.hashsalt": "eet",
+    "svg.fonttype": "none",
 }
 
 
@@ -54,8 +58,11 @@ def rendered(block: blocks.Figure) -> tuple[bytes, bytes]:
     pdf, svg = io.BytesIO(), io.BytesIO()
     with styled():
         figure = block.draw()
+        for text in (x for axes in figure.axes for x in (axes.xaxis.label, axes.yaxis.label)):
+            if hasattr(text, "set_fontfeatures"):  # A ligature would embed the font a second time.
+                text.set_fontfeatures(["-liga"])
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-        figure.set_layout_engine("none")
+        figure.set_layout_engine(None)
         figure.savefig(svg, format="svg", metadata={"Date": None})
     return pdf.getvalue(), svg.getvalue()
 
@@ -65,6 +72,23 @@ def panels(count: int, height: float, *, columns: int = 3) -> tuple[Figure, list
     rows = -(-count // columns)
     figure = Figure(figsize=(WIDTH, height * rows), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+
+
+def fix_margins(figure: Figure, label_length: int) -> None:
+    """For one row of panels. Solving the layout would take half of the figure's time."""
+    legend_rows = sum(
+        -(-len(x.get_texts()) // _per_row([text.get_text() for text in x.get_texts()]))
+        for x in figure.legends
+    )
+    height = figure.get_figheight() + 0.17 * legend_rows
+    figure.set_layout_engine(None)
+    figure.set_figheight(height)
+    left, bottom = 0.2 + 0.068 * label_length, 0.48 + 0.19 * legend_rows
+    figure.subplots_adjust(left / WIDTH, bottom / height, 1 - 0.15 / WIDTH, 1 - 0.08 / height, 0.5)
+
+
+def _per_row(names: Sequence[str]) -> int:
+    return max(1, 85 // (8 + max(len(short(name)) for name in names)))
 
 
 def colour(index: int) -> str:
@@ -89,9 +113,11 @@ def short(name: str, length: int = 26) -> str:
 
 def legend(figure: Figure, names: Sequence[str]) -> None:
     handles = [Line2D([], [], **(marker(i) | line(i)), markersize=3) for i in range(len(names))]
-    per_row = max(1, 85 // (8 + max(len(short(name)) for name in names)))
     drawn = figure.legend(
-        handles, ["x"] * len(names), loc="outside lower center", ncols=min(len(names), per_row)
+        handles,
+        ["x"] * len(names),
+        loc="outside lower center",
+        ncols=min(len(names), _per_row(names)),
     )
     for text, name in zip(drawn.get_texts(), names, strict=True):
         text.set_text(short(name))  # Given directly, a label that starts with _ would be dropped.

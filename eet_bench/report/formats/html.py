@@ -1,9 +1,10 @@
 """One self-contained HTML file, with no script."""
 
-import base64
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from importlib import resources
+from urllib.parse import quote
 
 from eet_bench.report import blocks as b
 from eet_bench.report.references import SOURCES
@@ -47,11 +48,29 @@ def _block(block: b.Block, svgs: Mapping[str, bytes]) -> str:
         case b.Fold(title, inner):
             return f"<details><summary>{_text(title)}</summary>\n{to_html(inner, svgs)}\n</details>"
         case b.Figure():
-            source = "data:image/svg+xml;base64," + base64.b64encode(svgs[block.name]).decode()
+            source = "data:image/svg+xml," + quote(_minified(svgs[block.name]), safe=" '=/:;,()")
             image = f'<img alt="{escape(block.caption)}" src="{source}">'
             return f"<figure>{image}<figcaption>{_text(block.caption)}</figcaption></figure>"
         case b.Table():
             return _table(block)
+
+
+def _minified(svg: bytes) -> str:
+    """matplotlib writes six decimals, and repeats a style on every marker."""
+
+    def shorten(tag: re.Match[str]) -> str:
+        return (
+            re.sub(r"(\.\d\d)\d+", r"\1", " ".join(tag[0].split()))
+            .replace("'", "&apos;")
+            .replace('"', "'")
+        )
+
+    def share_style(markers: re.Match[str]) -> str:
+        return f"<g{markers[1]}>{markers[0].replace(markers[1], '')}</g>"
+
+    text = re.sub(r"(?s)<metadata>.*?</metadata>|^.*?(?=<svg)", "", svg.decode())
+    text = re.sub(r"<[^>]+>", shorten, re.sub(r">\s+<", "><", text))
+    return re.sub(r"<use [^>]*?( style='[^']*')/>(?:<use [^>]*?\1/>)+", share_style, text)
 
 
 def _table(table: b.Table) -> str:
@@ -59,8 +78,8 @@ def _table(table: b.Table) -> str:
         parts = []
         for cell, way in zip(cells, table.align, strict=True):
             text = f"<b>{_text(cell)}</b>" if isinstance(cell, b.Best) else _text(cell)
-            parts.append(f"<{tag}{f' class={way}' * (way != 'l')}>{text}</{tag}>")
-        return f"<tr>{''.join(parts)}</tr>"
+            parts.append(f"<{tag}{f' class={way}' * (way != 'l')}>{text}")
+        return f"<tr>{''.join(parts)}"  # The end tags are optional, and a sixth of a large page.
 
     bold = any(isinstance(cell, b.Best) for cells in table.rows for cell in cells)
     caption = f"<figcaption>{_text(table.caption)}{' The best is bold.' * bold}</figcaption>"

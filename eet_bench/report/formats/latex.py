@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from eet_bench.report import blocks as b
 from eet_bench.report.formats.latex_text import escape
@@ -9,6 +10,7 @@ from eet_bench.report.references import SOURCES
 
 _LINE = 108  # Characters of \footnotesize that fit across the page, roughly.
 _COLUMN_GAP = 3
+_UNBROKEN_ROWS = 10
 _WIDEST_CELL = 44  # A longer one wraps.
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,margin=2cm]{geometry}
@@ -17,7 +19,7 @@ _PREAMBLE = r"""\documentclass{article}
 \setlength{\parskip}{0.6em}
 \setlength{\emergencystretch}{4em}
 \setlength{\LTcapwidth}{\textwidth}
-\setlength{\LTpre}{0.4em}
+\setlength{\LTpre}{1.2em}
 \setlength{\LTpost}{0.4em}
 \raggedbottom
 \makeatletter
@@ -95,6 +97,7 @@ def bibliography(keys: Sequence[str]) -> str:
     return "\n".join(entries)
 
 
+@lru_cache(maxsize=8192)
 def _breakable(text: str) -> str:
     """Hashes and paths have no spaces at which a line could end."""
     pieces = re.findall(r"\S{20}(?=\S{8})|\S+|\s+", text) if re.search(r"\S{28}", text) else [text]
@@ -160,7 +163,7 @@ def _longtable(
             f"\\textbf{{{t}}}" if isinstance(cells[c], b.Best) else t
             for c, t in zip(columns, texts, strict=True)
         )
-        return " & ".join(marked) + " \\\\\n"
+        return " & ".join(marked) + f" \\\\{'*' * (len(block.rows) <= _UNBROKEN_ROWS)}\n"
 
     head = f"\\toprule\n{row(block.header)}\\midrule\n"
     # A longtable takes a number even without a caption, so those without one give it back.

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from eet_bench.report.blocks import printable
 
@@ -94,6 +94,7 @@ def _character(character: str) -> str:
     return f"{{[}}U+{ord(character):04X}{{]}}"
 
 
+@lru_cache(maxsize=8192)  # A suite says the same things many times.
 def escape(text: str) -> str:
     text = unicodedata.normalize("NFC", printable(text))
     text = re.sub(r"(?<![\w.)-])-(?=\d|inf\b)", "\u2212", text)

@@ -241,7 +241,7 @@ def _suite_tables(findings: Findings, grid: Grid) -> Iterator[Block]:
         )
 
 
-def differences(settings: Mapping[str, Mapping[str, Any]]) -> Iterator[Block]:
+def differences(settings: Mapping[str, Mapping[str, Any]]) -> Iterator[Table]:
     if rows := setting_differences(settings):
         yield Table(
             name="differences",

@@ -96,7 +96,7 @@ def _account(comparison: Comparison) -> Iterator[Block]:
             rows=[_look_row(step) for step in looks],
             align="lrrrrrrlw",
         )
-    yield steps_table([step for step in comparison.trace if step not in looks])
+    yield steps_table([step for step in comparison.trace if not step.node.startswith("look.")])
 
 
 def _look_row(step: Step) -> list[str]:

@@ -123,9 +123,7 @@ def _tree(findings: Findings) -> Parts:
             ]
             if name in SOURCES:
                 yield Cite(name)
-            yield f" {count(times, 'time')}".replace(" 1 time", " once") * (
-                len(used) > 1 and len(nodes) == 1
-            )
+            yield f" (in {count(times, 'comparison')})" * (len(used) > 1 and len(nodes) == 1)
         yield ". " * bool(used)
 
 
