@@ -12,7 +12,7 @@ import numpy as np
 import eet_bench as eet
 from benchmarks.generators import best_time, in_parallel, repeats, share
 from eet_bench.api.output import write_reports
-from eet_bench.api.running import Session
+from eet_bench.api.running import Session, job_count
 
 
 def false_claims(shifts: Mapping[str, float], baseline: str | None, seed: int) -> tuple[bool, bool]:
@@ -39,6 +39,7 @@ def walk(seed: int, problem: Any, step: float) -> None:
 
 def main() -> None:
     times = repeats(__doc__, 400)
+    eet.compare({"a": [1, 2], "b": [3, 4]})  # Imports are not part of the time.
     rng, seconds = np.random.default_rng(0), []
     for problems in (10, 100):
         data = {
@@ -59,7 +60,7 @@ def main() -> None:
     }
     findings = Session.prepare("run", None, keys).carry_out(None, 1)
     with tempfile.TemporaryDirectory() as folder:
-        writing = best_time(partial(write_reports, findings, Path(folder)), tries=1)
+        writing = best_time(partial(write_reports, findings, Path(folder), job_count(-1)), tries=1)
         size = (Path(folder) / "report.html").stat().st_size / 1e6
     print(f"reports of 8 algorithms on 30 problems, all pairs: {writing:.1f} s, HTML {size:.1f} MB")
 

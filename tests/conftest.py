@@ -11,4 +11,4 @@ settings.load_profile("seeded")
 @pytest.fixture
 def no_reports(monkeypatch):
     """Drawing figures takes seconds, which tests of other things need not wait for."""
-    monkeypatch.setattr("eet_bench.report.files.report_files", lambda findings: {})
+    monkeypatch.setattr("eet_bench.report.files.report_files", lambda *_: {})

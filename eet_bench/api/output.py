@@ -15,11 +15,11 @@ def json_text(data: Mapping[str, object]) -> str:
     return json.dumps(data, indent=1, allow_nan=False) + "\n"
 
 
-def write_reports(findings: Findings, folder: Path) -> None:
+def write_reports(findings: Findings, folder: Path, jobs: int = 1) -> None:
     from eet_bench.report.files import report_files
 
     write_text(make_folder(folder) / "result.json", json_text(findings.to_dict()))
-    files = report_files(findings)
+    files = report_files(findings, jobs)
     for name, content in files.items():
         write_bytes(folder / name, content)
     # A figure left from an earlier version of the study could end up in a paper.

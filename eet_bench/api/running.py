@@ -187,13 +187,13 @@ class Session:
             if folder:
                 watcher.reporting()
                 findings = with_record(findings, self.plan, folder.manifest)
-                write_outputs(findings, self.plan, folder)
+                write_outputs(findings, self.plan, folder, jobs)
         return findings
 
 
-def write_outputs(findings: Findings, plan: Plan, folder: Folder) -> None:
+def write_outputs(findings: Findings, plan: Plan, folder: Folder, jobs: int) -> None:
     path = folder.path
-    write_reports(findings, path)
+    write_reports(findings, path, jobs)
     if findings.tuning and not folder.manifest["from_objects"]:
         best = {name: found.best_params for name, found in findings.tuning.algorithms.items()}
         write_text(path / "tuned.toml", tuned_toml(plan.config, plan.origin, path, best))

@@ -109,6 +109,7 @@ def compare(
     with console.command():
         from eet_bench.api.comparing import compare_results
         from eet_bench.api.output import write_reports
+        from eet_bench.api.running import job_count
         from eet_bench.config.validation import Origin
 
         if (batch or max_runs) and not sequential:
@@ -137,7 +138,7 @@ def compare(
             results, keys, Origin("eet compare", Path.cwd()), ask=ask, interactive=interactive
         )
         if out:
-            write_reports(findings, out)
+            write_reports(findings, out, job_count(-1))
     console.show(findings, out, as_json=as_json, explain=explain)
 
 

@@ -31,12 +31,12 @@ def status(folder: FolderPath, as_json: AsJson = False) -> None:
 def report(folder: FolderPath, as_json: AsJson = False, explain: Explain = False) -> None:
     """Rebuild the reports from the stored runs."""
     with console.command():
-        from eet_bench.api.running import write_outputs
+        from eet_bench.api.running import job_count, write_outputs
         from eet_bench.api.stored import StoredStudy
 
         stored = StoredStudy.open(folder)
         findings = stored.findings()
-        write_outputs(findings, stored.plan, stored.folder)
+        write_outputs(findings, stored.plan, stored.folder, job_count(-1))
     console.show(findings, folder, as_json=as_json, explain=explain)
 
 

@@ -68,6 +68,7 @@ class Figure:
     name: str
     caption: str
     draw: Callable[[], "matplotlib.figure.Figure"]
+    portable: bool = False  # `draw` is small enough to send to another process.
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,7 @@ import pytest
 
 import eet_bench as eet
 from eet_bench.model.numbers import delta_text, number, p_text
+from eet_bench.report import files
 from eet_bench.report.formats.latex_text import escape
 from tests.support import eet_command
 
@@ -206,3 +207,12 @@ def test_notebook_forms(tmp_path):
     assert "1 of 5 failed" in figure.axes[0].get_yticklabels()[0].get_text()
     assert json.loads((tmp_path / "result.json").read_text())["comparisons"] == [found.to_dict()]
     assert found["test"]["name"] == found.test.name
+
+
+def test_figures_drawn_in_other_processes_are_the_same(monkeypatch):
+    monkeypatch.setattr(files, "_FIGURES_PER_PROCESS", 1)
+    study = eet.compare({"a": {"p": [1, 2], "q": [3, 4]}, "b": {"p": [2, 5], "q": [1, 7]}})
+    assert (
+        files.report_files(study._findings, jobs=2)["report.html"]
+        == files.report_files(study._findings)["report.html"]
+    )

@@ -58,9 +58,6 @@ def rendered(block: blocks.Figure) -> tuple[bytes, bytes]:
     pdf, svg = io.BytesIO(), io.BytesIO()
     with styled():
         figure = block.draw()
-        for text in (x for axes in figure.axes for x in (axes.xaxis.label, axes.yaxis.label)):
-            if hasattr(text, "set_fontfeatures"):  # A ligature would embed the font a second time.
-                text.set_fontfeatures(["-liga"])
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         figure.set_layout_engine(None)
         figure.savefig(svg, format="svg", metadata={"Date": None})

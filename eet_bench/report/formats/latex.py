@@ -8,7 +8,7 @@ from eet_bench.report import blocks as b
 from eet_bench.report.formats.latex_text import escape
 from eet_bench.report.references import SOURCES
 
-_LINE = 108  # Characters of \footnotesize that fit across the page, roughly.
+_LINE = 113  # Characters of \footnotesize that fit across the page, roughly.
 _COLUMN_GAP = 3
 _UNBROKEN_ROWS = 10
 _WIDEST_CELL = 44  # A longer one wraps.
@@ -104,16 +104,22 @@ def _breakable(text: str) -> str:
     return r"\allowbreak{}".join(map(escape, pieces))
 
 
+def _length(text: str) -> int:
+    """In widths of a digit."""
+    narrow, wide = sum(map(text.count, " .,()-iljtf")), sum(c.isupper() or c in "mw" for c in text)
+    return round(len(text) - 0.35 * narrow + 0.45 * wide)
+
+
 def table(block: b.Table) -> str:
     """Long tables break across pages. Wide ones continue below, with the first column again."""
     rows = [block.header, *block.rows, *([block.footer] if block.footer else [])]
-    lengths = [max(len(row[column]) for row in rows) for column in range(len(block.header))]
+    lengths = [max(_length(row[column]) for row in rows) for column in range(len(block.header))]
     align = [
         "w" if n > _WIDEST_CELL else "l" if way == "w" and n < 20 else way
         for way, n in zip(block.align, lengths, strict=True)
     ]
     widths = [
-        _COLUMN_GAP + (min(n, 22) if way == "w" else n)
+        _COLUMN_GAP + (min(n, 18) if way == "w" else n)
         for way, n in zip(align, lengths, strict=True)
     ]
     parts = list(_split(widths))

@@ -1,5 +1,6 @@
 """The answer: verdicts in sentences, each with its warnings, and the table of results."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -19,7 +20,7 @@ from eet_bench.suite.grid import Grid
 
 MARKS = {"better": "+", "worse": "\u2212", "equivalent": "=", "inconclusive": "?"}
 SPELLED_OUT = 12  # With more comparisons than this, the answer gives tallies instead.
-_WARNINGS_SHOWN = 15
+_WARNINGS_SHOWN = 8
 
 
 def title_of(comparison: Comparison) -> str:
@@ -48,14 +49,14 @@ def verdicts(comparisons: Sequence[Comparison], *, lead: bool = True) -> Iterato
         for row in tally(comparisons)[: 3 * SPELLED_OUT]:
             parts = [f"{verdict} on {row[verdict]}" for verdict in MARKS if row[verdict]]
             yield Paragraph(f"{row['a']} against {row['b']}: {listing(parts)}.", lead=lead)
-    ranked = sorted(holders.items(), key=lambda item: -len(item[1]))
-    for text, found in ranked[:_WARNINGS_SHOWN]:
-        yield Caution(f"{_scope(found, comparisons)}: {text}")
-    if len(ranked) > _WARNINGS_SHOWN:
-        yield Caution(
-            f"{len(ranked) - _WARNINGS_SHOWN} more warnings stand beside their comparisons in the "
-            "full report."
+    kinds: dict[str, list[str]] = defaultdict(list)
+    for text in holders:  # In a long list, warnings that begin alike differ only in their figures.
+        kinds[text if len(holders) <= _WARNINGS_SHOWN else re.sub(r"\d+", "", text)[:24]].append(
+            text
         )
+    for first, *others in kinds.values():
+        alike = f" ({len(others)} more like this stand beside their comparisons in the report.)"
+        yield Caution(f"{_scope(holders[first], comparisons)}: {first}{alike * bool(others)}")
 
 
 def _scope(found: Sequence[Comparison], everyone: Sequence[Comparison]) -> str:

@@ -1,13 +1,16 @@
 """Which figures a report has, and what their captions say."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
+from eet_bench.core.policy import Policy
 from eet_bench.report.blocks import Block, Figure, Fold, Paragraph, file_name
 from eet_bench.report.figures import across, tuning
 from eet_bench.report.figures.problem import problem_figure
 from eet_bench.report.findings import Findings
 from eet_bench.report.sections.decisions import looks_of
+from eet_bench.suite.grid import Grid
 
 _MOST_PROBLEMS = 50
 _MOST_PANELS = 8
@@ -71,11 +74,25 @@ def problems(findings: Findings) -> Iterator[Block]:
         figure = Figure(
             name=file_name("problem", number, problem),
             caption=caption,
-            draw=partial(problem_figure, findings, grid, problem),
+            draw=partial(problem_figure, *_only(findings, grid, problem), problem),
+            portable=True,
         )
         yield figure if len(grid.problems) <= _UNFOLDED else Fold(problem, [figure])
     if len(grid.problems) > _MOST_PROBLEMS:
         yield Paragraph(f"Only the first {_MOST_PROBLEMS} problems are drawn.")
+
+
+def _only(findings: Findings, grid: Grid, problem: str) -> tuple[Findings, Grid]:
+    part = Findings(
+        title=findings.title,
+        policy=Policy(),
+        comparisons=[x for x in findings.comparisons if x.problem == problem],
+        runs={cell: runs for cell, runs in findings.runs.items() if cell[1] == problem},
+        measures={name: x for name, x in findings.measures.items() if name == problem},
+        quantity=findings.quantity,
+    )
+    cells = {cell: sample for cell, sample in grid.cells.items() if cell[1] == problem}
+    return part, replace(grid, problems=(problem,), cells=cells)
 
 
 def tunings(findings: Findings) -> Iterator[Block]:
