@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+
+.PHONY: demo test test-slow lint
+
+demo: .venv/.installed
+	$(BIN)/eet run configs/quickstart.toml
+
+test: .venv/.installed-dev
+	$(BIN)/pytest -q -n auto -m "not slow"
+
+# Slurm, browsers, 50 kills, installs elsewhere, and every shipped study.
+test-slow: .venv/.installed-dev
+	$(BIN)/pytest -q -n auto -m slow -rs
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e ".[dev]"
+	touch $@ .venv/.installed
