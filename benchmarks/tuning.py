@@ -79,11 +79,11 @@ def main() -> None:
             sep=" | ",
             flush=True,
         )
-    print(f"\nresults depend on | copies called different ({3 * times} studies)")
+    print(f"\nresults depend on | copies called different ({2 * times} studies)")
     for name in ("the setting", "setting and seed"):
         print(
             name,
-            share(in_parallel(partial(copies_differ, name), range(3 * times))),
+            share(in_parallel(partial(copies_differ, name), range(2 * times))),
             sep=" | ",
             flush=True,
         )

@@ -46,3 +46,16 @@ class Objective:
             inside = (solutions >= self.lower - slack) & (solutions <= self.upper + slack)
             legal = legal & inside.all(axis=1)
         return solutions, np.asarray(legal)
+
+
+def of_permutations(
+    size: int, costs: Callable[[Solutions], dict[str, Any]], original: object
+) -> Objective:
+    return Objective(
+        evaluate=costs,
+        n_var=size,
+        lower=np.zeros(size),
+        upper=np.full(size, size - 1.0),
+        encoding="permutation",
+        original=original,
+    )

@@ -21,7 +21,7 @@ def _select(x: Floats, y: Floats, start: Ints, stop: Ints, ranks: list[int]) -> 
         widths = stop - start
         offsets: Ints = np.repeat(stop - widths.cumsum(), widths)
         columns: Ints = np.arange(total) + offsets
-        sums = np.partition(np.repeat(x, widths) + y[columns], ranks)
+        sums = np.partition(x.repeat(widths) + y.take(columns), ranks)
         return [float(sums[rank]) for rank in ranks]
     if ranks[-1] - ranks[0] > total // 20:
         cut = int(np.argmax(np.diff(ranks))) + 1

@@ -39,6 +39,13 @@ _SHAPES = {
 _SUMMARY = re.compile(r"[-+]?[\d.,]+(?:e[-+]?\d+)?\s*(?:\(|\u00b1|\+/?-|\$?\\pm|_\{)\$?\s*[\d.]")
 
 
+def as_cell(value: object) -> Cell:
+    """A value that came typed, from a workbook, JSON or pandas."""
+    if isinstance(value, str | float | bool):
+        return value
+    return float(value) if isinstance(value, int) else str(value)
+
+
 def _tidy(text: str) -> str:
     return unicodedata.normalize("NFKC", text.translate(_TRANSLATION)).strip().lstrip("'").lower()
 

@@ -13,7 +13,7 @@ from eet_bench.model.errors import InputError
 from eet_bench.model.text import decode
 from eet_bench.readers import cells, names
 from eet_bench.readers.framing import SEARCHED_FOR_STATISTICS, frame, tidy_rows
-from eet_bench.readers.options import MOST_CELLS, Reading
+from eet_bench.readers.options import Reading, refuse_if_too_large
 from eet_bench.readers.table import Column, Table
 
 _SNIFFED_LINES = 80
@@ -131,8 +131,7 @@ def _read_regular(content: bytes, source: str, title: str, reading: Reading) -> 
     first, width = int(sample.lines[0]), len(sample.columns)
     if trial.steps or delimiter == " " or b"\x00" in head or sample.columns[-1].position != width:
         return None
-    if content.count(b"\n") * width > MOST_CELLS:
-        raise InputError(source, f"it passes the limit of {MOST_CELLS:,} cells.", "Split it.")
+    refuse_if_too_large(content.count(b"\n"), width, source)
     named = {reading.options.algorithm_column, reading.options.problem_column}
     textual = [
         c.position - 1

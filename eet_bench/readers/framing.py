@@ -10,7 +10,7 @@ from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import listing
 from eet_bench.readers import cells, names
 from eet_bench.readers.cells import Cell
-from eet_bench.readers.options import MOST_CELLS, MOST_COLUMNS, Reading
+from eet_bench.readers.options import Reading, refuse_if_too_large
 from eet_bench.readers.table import SUMMARY_FIX, Column, Table
 
 SEARCHED_FOR_STATISTICS = 10_000  # Rows. Nobody types a mean under a longer table.
@@ -45,9 +45,7 @@ def tidy_rows(raw: Sequence[tuple[int, Sequence[Cell]]], source: str) -> list[Ro
         if stripped:
             rows.append(Row(line, stripped))
     width = max((len(row.cells) for row in rows), default=0)
-    if width > MOST_COLUMNS or width * len(rows) > MOST_CELLS:
-        what = f"it passes the limit of {MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells."
-        raise InputError(source, what, "Check that it is the right file, or split it.")
+    refuse_if_too_large(len(rows), width, source)
     return rows
 
 

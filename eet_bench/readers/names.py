@@ -7,126 +7,39 @@ def key(name: str) -> str:
     return re.sub(r"[^a-z0-9#+]", "", name.lower())
 
 
-ALGORITHM = {
-    "algorithm",
-    "algorithms",
-    "alg",
-    "algo",
-    "algorithmname",
-    "algname",
-    "algid",
-    "method",
-    "solver",
-}
-ALGORITHM |= {
-    "optimizer",
-    "optimiser",
-    "agent",
-    "variant",
-    "configuration",
-    "config",
-    "approach",
-    "heuristic",
-    "model",
-}
-PROBLEM = {
-    "problem",
-    "problems",
-    "problemname",
-    "problemid",
-    "function",
-    "functionid",
-    "func",
-    "funcid",
-    "fid",
-}
-PROBLEM |= {"benchmark", "dataset", "task", "env", "environment", "prob", "testfunction", "program"}
-INSTANCE = {"instance", "instances", "instanceid", "iid", "inst"}
-DIMENSION = {"dimension", "dimensions", "dim", "nvar"}
-RUN = {
-    "run",
-    "runs",
-    "runid",
-    "runno",
-    "runnumber",
-    "run#",
-    "executionid",
-    "execution",
-    "rep",
-    "repeat",
-    "repetition",
-}
-RUN |= {"replicate", "replication", "trial", "fold"}
-INDEX = RUN | {
-    "seed",
-    "seeds",
-    "randomseed",
-    "index",
-    "idx",
-    "id",
-    "no",
-    "nr",
-    "#",
-    "row",
-    "unnamed0",
-}
-METRIC = {"metric", "metricname", "indicator", "indicatorname", "qualityindicator", "measure"}
-VALUE = {"value", "values", "metricvalue", "indicatorvalue", "result", "results"}
-OUTCOME = {
-    "fitness",
-    "bestfitness",
-    "finalfitness",
-    "score",
-    "error",
-    "finalerror",
-    "cost",
-    "objective",
-    "best",
-}
-OUTCOME |= {"besty", "bestvalue", "finalvalue", "bestf", "y", "loss", "gap", "makespan", "success"}
-EXPENSE = {
-    "time",
-    "seconds",
-    "runtime",
-    "cputime",
-    "elapsed",
-    "evaluations",
-    "evals",
-    "nfev",
-    "budget",
-}
-CHECKPOINT = {"generation", "gen", "iteration", "iter", "epoch", "step"}
+def _words(text: str) -> set[str]:
+    return set(text.split())
 
-_HIGHER = {
-    "hv",
-    "hypervolume",
-    "accuracy",
-    "acc",
-    "reward",
-    "return",
-    "auc",
-    "profit",
-    "throughput",
-    "success",
-}
-_HIGHER |= {"speedup", "coverage", "recall"}
-_LOWER = {
-    "igd",
-    "igd+",
-    "gd",
-    "ep",
-    "epsilon",
-    "nhv",
-    "sp",
-    "spread",
-    "error",
-    "loss",
-    "cost",
-    "gap",
-    "regret",
-    "makespan",
-}
-_UNCLEAR = {"fitness", "score", "quality", "performance"}
+
+ALGORITHM = _words(
+    "agent alg algid algname algo algorithm algorithmname algorithms approach config "
+    "configuration heuristic method model optimiser optimizer solver variant"
+)
+PROBLEM = _words(
+    "benchmark dataset env environment fid func funcid function functionid prob problem problemid "
+    "problemname problems program task testfunction"
+)
+INSTANCE = _words("iid inst instance instanceid instances")
+DIMENSION = _words("dim dimension dimensions nvar")
+RUN = _words(
+    "execution executionid fold rep repeat repetition replicate replication run run# runid runno "
+    "runnumber runs trial"
+)
+INDEX = RUN | _words("# id idx index no nr randomseed row seed seeds unnamed0")
+METRIC = _words("indicator indicatorname measure metric metricname qualityindicator")
+VALUE = _words("indicatorvalue metricvalue result results value values")
+OUTCOME = _words(
+    "best bestf bestfitness bestvalue besty cost error finalerror finalfitness finalvalue fitness "
+    "gap loss makespan objective score success y"
+)
+EXPENSE = _words("budget cputime elapsed evals evaluations nfev runtime seconds time")
+CHECKPOINT = _words("epoch gen generation iter iteration step")
+_HIGHER = _words(
+    "acc accuracy auc coverage hv hypervolume profit recall return reward speedup success "
+    "throughput"
+)
+_LOWER = _words("cost ep epsilon error gap gd igd igd+ loss makespan nhv regret sp spread")
+_UNCLEAR = _words("fitness performance quality score")
 _STATISTIC = re.compile(
     r"(mean|avg|average|median|std|stdev|stddev|sd|standard deviation|std "
     r"dev|var|variance|min|minimum"

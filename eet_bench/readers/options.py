@@ -66,3 +66,9 @@ class Reading:
         )
         self._answers[option] = answer
         return answer
+
+
+def refuse_if_too_large(rows: int, columns: int, source: str) -> None:
+    if rows * columns > MOST_CELLS or columns > MOST_COLUMNS:
+        what = f"it passes the limit of {MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells."
+        raise InputError(source, what, "Check that it is the right file, or split it.")

@@ -11,9 +11,9 @@ import pandas as pd
 
 from eet_bench.model.errors import InputError
 from eet_bench.model.samples import Censored
-from eet_bench.readers.cells import Cell
+from eet_bench.readers.cells import Cell, as_cell
 from eet_bench.readers.framing import NoTableError
-from eet_bench.readers.options import MOST_CELLS, MOST_COLUMNS
+from eet_bench.readers.options import refuse_if_too_large
 from eet_bench.readers.table import Column, Table
 
 _DEEPEST = 50
@@ -63,7 +63,7 @@ def json_table(data: Any, source: str, title: str) -> Table:
     if isinstance(data, list) and data and _all(data, dict):
         records = [_flat(record, source) for record in data]
         keys = list(dict.fromkeys(key for record in records for key in record))
-        _check_size(len(records), len(keys), source)
+        refuse_if_too_large(len(records), len(keys), source)
         return _table({key: [record.get(key) for record in records] for key in keys}, source, title)
     if isinstance(data, list) and data and _all(data, list):
         what = "a list of lists names no algorithm."
@@ -85,7 +85,7 @@ def json_table(data: Any, source: str, title: str) -> Table:
 def _nested(parts: Mapping[str, Mapping[str, Any]], source: str, title: str) -> Table:
     inner = list(dict.fromkeys(key for part in parts.values() for key in part))
     if not any(isinstance(value, list) for part in parts.values() for value in part.values()):
-        _check_size(len(inner), len(parts), source)
+        refuse_if_too_large(len(inner), len(parts), source)
         columns = {name: [part.get(key) for key in inner] for name, part in parts.items()}
         return _table({"": inner} | columns, source, title)
     rows = [
@@ -116,31 +116,19 @@ def _flat(
     return flat
 
 
-def _check_size(rows: int, columns: int, source: str) -> None:
-    if rows * columns > MOST_CELLS or columns > MOST_COLUMNS:
-        what = f"it passes the limit of {MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells."
-        raise InputError(source, what, "Check that it is the right file, or split it.")
-
-
 def _cell(value: object) -> Cell:
     if value is None or value is pd.NA or (isinstance(value, float) and math.isnan(value)):
         return "NA"
     if isinstance(value, list | dict):
         return f"a {type(value).__name__}"
-    return (
-        value
-        if isinstance(value, str | float | bool)
-        else float(value)
-        if isinstance(value, int)
-        else str(value)
-    )
+    return as_cell(value)
 
 
 def _table(content: Mapping[str, Sequence[object]], source: str, title: str) -> Table:
     height = max(map(len, content.values()), default=0)
     if not height:
         raise NoTableError(source, "it holds no results.", _SHAPES)
-    _check_size(height, len(content), source)
+    refuse_if_too_large(height, len(content), source)
     columns = [
         Column.of(name.strip(), position, [*map(_cell, values), *[""] * (height - len(values))])
         for position, (name, values) in enumerate(content.items(), start=1)
@@ -195,6 +183,6 @@ def npy_table(content: bytes, source: str, title: str) -> Table:
             source, what, "Save it with numpy.save(path, numpy.asarray(values, float))."
         )
     array = array.reshape(len(array), -1)
-    _check_size(len(array), array.shape[1], source)
+    refuse_if_too_large(len(array), array.shape[1], source)
     columns = [Column("", i + 1, array[:, i].astype(float)) for i in range(array.shape[1])]
     return Table(source, title, columns, np.arange(1, len(array) + 1), has_header=False)

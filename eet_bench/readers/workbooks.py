@@ -7,7 +7,7 @@ import zlib
 from typing import Any
 
 from eet_bench.model.errors import InputError, suggest
-from eet_bench.readers.cells import Cell
+from eet_bench.readers.cells import as_cell
 from eet_bench.readers.framing import NoTableError, frame, tidy_rows
 from eet_bench.readers.options import LARGEST_FILE, MOST_CELLS, Reading
 from eet_bench.readers.table import Table
@@ -25,7 +25,9 @@ def read_workbook(content: bytes, source: str, title: str, reading: Reading) -> 
     tables: dict[str, Table] = {}
     for name, content_rows in sheets.items():
         where = f"{source}, sheet {name}" if len(sheets) > 1 else source
-        raw = [(n, [_cell(value) for value in row]) for n, row in enumerate(content_rows, start=1)]
+        raw = [
+            (n, [as_cell(value) for value in row]) for n, row in enumerate(content_rows, start=1)
+        ]
         try:
             tables[name] = frame(
                 tidy_rows(raw, where), where, name if len(sheets) > 1 else title, reading
@@ -46,16 +48,6 @@ def read_workbook(content: bytes, source: str, title: str, reading: Reading) -> 
         )
         return [tables[reading.settle("sheet", source, doubt, dict.fromkeys(tables, ""))]]
     return list(tables.values())
-
-
-def _cell(value: object) -> Cell:
-    return (
-        value
-        if isinstance(value, str | float | bool)
-        else float(value)
-        if isinstance(value, int)
-        else str(value)
-    )
 
 
 def _sheets(content: bytes, source: str) -> dict[str, list[list[Any]]]:

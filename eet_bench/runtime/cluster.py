@@ -119,10 +119,6 @@ class OnCluster:
         return chunk
 
     def _connect(self) -> Any:
-        import dask
-
-        # Loopback alone is not private on a shared login node, so what is started here uses TLS.
-        self._stack.enter_context(dask.config.set({"distributed.comm.timeouts.connect": "20s"}))
         try:
             target = self._address or self._stack.enter_context(self._start())
             options = self._options if self._address else {}
@@ -137,6 +133,7 @@ class OnCluster:
             raise StudyError(f"The Dask cluster could not be reached: {describe(error)}") from error
 
     def _start(self) -> Any:
+        # Loopback alone is not private on a shared login node, hence TLS.
         quiet = {"silence_logs": logging.CRITICAL, "security": True}
         if self._queue is None:
             web = {
@@ -160,7 +157,10 @@ class OnCluster:
             )
         scheduler = {"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"}
         scheduler |= self._options.get("scheduler_options", {})
-        folder = str(self._log.parent.absolute() / "dask") if self._log else None
+        folder = None
+        if self._log:  # It will hold the TLS key, so it is the user's alone.
+            folder = str(self._log.parent.absolute() / "dask")
+            Path(folder).mkdir(mode=0o700, exist_ok=True)
         own_files = {
             "log_directory": folder,
             "shared_temp_directory": folder,

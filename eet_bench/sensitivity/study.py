@@ -13,13 +13,14 @@ from eet_bench.core.recorder import Names
 from eet_bench.core.survival import median_time
 from eet_bench.experimental.design import Arena, Design
 from eet_bench.experimental.family import conclude_together
-from eet_bench.experimental.screening import LOOKS, ByProblem, Standard
+from eet_bench.experimental.screening import ByProblem, Standard
 from eet_bench.experimental.sequential import experiment
-from eet_bench.model.numbers import count, listing
+from eet_bench.model.numbers import listing
 from eet_bench.model.runs import Procedure, together
 from eet_bench.model.samples import Sample, quantile
 from eet_bench.model.steps import Step
 from eet_bench.sensitivity import importance
+from eet_bench.sensitivity.account import plan_steps
 from eet_bench.sensitivity.candidates import Candidate, mean_ranks
 from eet_bench.sensitivity.conclusions import conclusion
 from eet_bench.sensitivity.effort import REFERENCE_RUNS, Effort
@@ -93,7 +94,7 @@ class TuningStudy:
                 *(conclusion(before, after, self.effort.repeats) for before, after in both),
                 *crossings(curves, self.training),
             ],
-            steps=[*self._plan_steps(), target_step],
+            steps=[*plan_steps(self.effort, self.training, self.held_out), target_step],
             effort=self.effort,
             maximize={x.problem: x.policy.maximize for x in (*self.training, *self.held_out)},
         )
@@ -270,45 +271,6 @@ class TuningStudy:
             if a in times and b in times
         ]
         return conclude_together(analyses, self.design.correction)
-
-    def _plan_steps(self) -> list[Step]:
-        effort = self.effort
-        sampler = (
-            effort.sampler
-            if isinstance(effort.sampler, str)
-            else getattr(effort.sampler, "__name__", "own")
-        )
-        budget = (
-            f"Each algorithm is tuned {effort.repeats} times. A tuning has {effort.trials} trials "
-            "in "
-            f"batches of {effort.batch}, and exactly "
-            f"{count(effort.rounds * len(self.training), 'run')}. "
-            f"A setting outside the best third after {min(FIRST_RUNS, effort.runs_per_trial)} "
-            "runs is "
-            "dropped, and the runs so saved go to a race among the best."
-        )
-        problems = listing([arena.problem for arena in self.held_out])
-        validation = (
-            f"The verdicts come from fresh seeds on {problems}, which no tuning saw."
-            if self.held_out
-            else (
-                "The verdicts come from fresh seeds on the training problems, so they say nothing "
-                "of others."
-            )
-        )
-        robustness = (
-            f"Robustness comes from {effort.samples} settings of a Sobol sequence, each with "
-            f"{LOOKS[0]} to {LOOKS[-1]} runs against {REFERENCE_RUNS} of the best setting."
-        )
-        return [
-            Step(node="tuning.sampler", choice=sampler, reason=budget),
-            Step(
-                node="tuning.validation",
-                choice="held_out" if self.held_out else "fresh_seeds",
-                reason=validation,
-            ),
-            Step(node="tuning.robustness", choice="sobol", reason=robustness),
-        ]
 
 
 def _failure_warnings(one: _Progress) -> list[str]:

@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
@@ -67,7 +66,7 @@ def test_an_existing_scheduler_gets_the_same_isolation():
     ) as cluster:
         crashing = lambda seed: os._exit(1) if seed % 3 == 0 else seed  # noqa: E731
         found = eet.run(
-            algorithms={"a": crashing, "b": float},
+            algorithms={"a": crashing, "b": abs},
             runs=8,
             dask={"address": cluster.scheduler_address},
         )
@@ -180,7 +179,6 @@ class TestSlurm:
         try:
             wait_for(lambda: len(stored_runs(tmp_path / "out")) > 4)
             subprocess.run(["scancel", *queue("-o", "%i")], check=True)
-            time.sleep(0.1)
             assert driver.wait(timeout=200) == 0
         finally:
             driver.kill()

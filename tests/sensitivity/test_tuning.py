@@ -248,4 +248,5 @@ def test_operators_are_tuned_and_the_result_is_a_config(tmp_path):
     }
     tuned = eet.run(tmp_path / "results/study/tuned.toml")
     assert tuned.comparisons[0].verdict == "better"
-    assert tuned.to_dict()["differences"]["mutation"]["ga"] == "FunctionMutation"
+    strength = tuned.to_dict()["differences"]["mutation.strength"]["ga"]
+    assert strength == tuning["ga"]["best_params"]["mutation.strength"]

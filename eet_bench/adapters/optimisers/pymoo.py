@@ -135,6 +135,9 @@ def _attributes(owner: object, prefix: str, depth: int) -> dict[str, object]:
             found[prefix + key] = plain
         elif key in ("mating", "initialization"):  # Users give their members as options.
             found |= _attributes(plain, prefix, depth)
+        elif isinstance(plain, partial):
+            found[prefix + key] = title_of(plain.func)
+            found |= {prefix + name: option for name, option in plain.keywords.items()}
         elif inspect.isroutine(plain):
             found[prefix + key] = plain.__name__
         elif hasattr(plain, "do") and depth:

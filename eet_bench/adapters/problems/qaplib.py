@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from eet_bench.adapters.objective import Objective, Solutions
+from eet_bench.adapters.objective import Objective, Solutions, of_permutations
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.adapters.problems.tokens import Numbers
 from eet_bench.model.samples import Floats
@@ -17,15 +17,7 @@ class Assignment(ProblemSource):
     distances: Floats
 
     def build(self, run: int) -> Objective:
-        n = len(self.flows)
-        return Objective(
-            evaluate=self._costs,
-            n_var=n,
-            lower=np.zeros(n),
-            upper=np.full(n, n - 1.0),
-            encoding="permutation",
-            original=self,
-        )
+        return of_permutations(len(self.flows), self._costs, self)
 
     def _costs(self, orders: Solutions) -> dict[str, Any]:
         return {"F": np.array([(self.flows * self.distances[p][:, p]).sum() for p in orders])}

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from eet_bench.adapters.objective import Objective, Solutions
+from eet_bench.adapters.objective import Objective, Solutions, of_permutations
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.adapters.problems.tokens import DAMAGED, LARGEST_SIZE, Numbers
 from eet_bench.model.errors import InputError
@@ -29,15 +29,7 @@ class Tour(ProblemSource):
     data: Floats  # Coordinates, or the whole matrix if the metric is EXPLICIT.
 
     def build(self, run: int) -> Objective:
-        n = len(self.data)
-        return Objective(
-            evaluate=self._lengths,
-            n_var=n,
-            lower=np.zeros(n),
-            upper=np.full(n, n - 1.0),
-            encoding="permutation",
-            original=self,
-        )
+        return of_permutations(len(self.data), self._lengths, self)
 
     def distance(self, start: Solutions, end: Solutions) -> Floats:
         """Between cities, numbered from 0. Takes arrays."""
