@@ -3,6 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import partial
 from pathlib import PurePath
@@ -11,6 +12,7 @@ from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, Modul
 import numpy as np
 
 from eet_bench.adapters.loading import Reference, is_library, module_digest
+from eet_bench.adapters.source import WHOLE_FILE
 from eet_bench.model.seeds import digest
 
 _CLASS_NOISE = {"__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "_abc_impl"}
@@ -54,7 +56,7 @@ class _Outline:
         if isinstance(value, set | frozenset):
             return sorted((self.of(item) for item in value), key=str)
         if isinstance(value, ModuleType):
-            return value.__name__ if is_library(value) else module_digest(value, "globals")
+            return value.__name__ if is_library(value) else module_digest(value, WHOLE_FILE)
         if isinstance(value, CodeType):
             return [
                 value.co_code.hex(),
@@ -74,7 +76,10 @@ class _Outline:
 
     def _definition(self, value: type | FunctionType | BuiltinFunctionType) -> object:
         module = sys.modules.get(value.__module__ or "builtins")
-        closure = [cell.cell_contents for cell in getattr(value, "__closure__", None) or ()]
+        closure = []
+        for cell in getattr(value, "__closure__", None) or ():
+            with suppress(ValueError):  # A variable that is not assigned yet.
+                closure.append(cell.cell_contents)
         if isinstance(value, BuiltinFunctionType) or (module and is_library(module)):
             return [module and module_digest(module, ""), value.__qualname__, self.of(closure)]
         if isinstance(value, type):

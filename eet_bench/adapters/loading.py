@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from eet_bench.adapters.source import imported_files, source_digest
+from eet_bench.adapters.source import WHOLE_FILE, imported_files, imported_modules, source_digest
 from eet_bench.model.errors import InputError, describe, suggest
 from eet_bench.model.seeds import digest
 
@@ -54,6 +54,7 @@ def find(use: str, folder: Path, where: str) -> Reference:
         origin, name = _entry_point(use, where)
     if not (origin and name):
         raise InputError(where, f"'{use}' does not name anything.", _FORMS)
+    _forget_edited_modules()
     try:
         if origin.endswith(".py"):
             file = existing_file(origin, folder, where)
@@ -65,6 +66,12 @@ def find(use: str, folder: Path, where: str) -> Reference:
                 (k, p.relative_to(file.parent).as_posix(), p.read_bytes()) for k, p in paths.items()
             )
             module = _execute(file, source, helpers)
+            # Only running it shows the user's modules that it finds elsewhere on sys.path.
+            elsewhere = (
+                sys.modules.get(x) for x in sorted(imported_modules(tree.body, file) - paths.keys())
+            )
+            if others := [_watch(x) for x in elsewhere if x and not is_library(x)]:
+                fingerprint = digest(fingerprint, others)
             found = Reference(
                 text=use,
                 name=name,
@@ -77,6 +84,8 @@ def find(use: str, folder: Path, where: str) -> Reference:
             if any((folder / f"{origin.split('.')[0]}{end}").exists() for end in ("", ".py")):
                 _importable_from(folder.resolve())
             module = importlib.import_module(origin)
+            if not is_library(module):
+                _watch(module)
             found = Reference(
                 text=use, name=name, module=origin, fingerprint=module_digest(module, name)
             )
@@ -90,6 +99,24 @@ def find(use: str, folder: Path, where: str) -> Reference:
         own = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
         raise InputError(where, f"{origin} has no '{name}'.", suggest(name, own)) from None
     return found
+
+
+_watched: dict[str, str] = {}  # The user's imported modules, with their hash when first seen.
+
+
+def _watch(module: ModuleType) -> str:
+    return _watched.setdefault(module.__name__, module_digest(module, WHOLE_FILE))
+
+
+def _forget_edited_modules() -> None:
+    """Or a long-lived process would run old code, and store its runs under the new hash."""
+    for name, before in list(_watched.items()):
+        module = sys.modules.get(name)
+        if module is None or (name != "__main__" and module_digest(module, WHOLE_FILE) != before):
+            del _watched[name]
+            for loaded in [x for x in sys.modules if x.split(".")[0] == name.split(".")[0]]:
+                del sys.modules[loaded]
+            _execute.cache_clear()
 
 
 def existing_file(text: str, folder: Path, where: str) -> Path:

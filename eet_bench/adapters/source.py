@@ -8,6 +8,7 @@ from pathlib import Path
 from eet_bench.model.seeds import digest
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+WHOLE_FILE = "globals"  # As a name to hash: it depends on everything.
 _REFLECTION = {"globals", "vars", "eval", "exec"}  # With these, anything may depend on anything.
 
 
@@ -22,6 +23,10 @@ def source_digest(source: bytes, name: str, file: Path, root: Path) -> str:
         [ast.unparse(statement) for statement in statements],
         sorted(_normalised(path) for path in helpers.values()),
     )
+
+
+def imported_modules(statements: list[ast.stmt], file: Path) -> set[str]:
+    return set(_imported_names(statements, file, file.parent))
 
 
 def imported_files(statements: list[ast.stmt], file: Path, root: Path) -> dict[str, Path]:
@@ -83,15 +88,32 @@ def _needed(statements: list[ast.stmt], name: str) -> list[ast.stmt]:
     imports = (ast.Import, ast.ImportFrom)
     local = {n for s in statements if not isinstance(s, imports) for n in _bound(s)}
     kept = {id(s) for s in statements if not _bound(s) or _may_change_others(s, local)}
-    wanted = {name}
+    wanted, written = {name}, _written_on_loading(statements, local)
     while True:
         wanted |= {n for s in statements if id(s) in kept for n in _used(s)}
-        if wanted & _REFLECTION:
+        if wanted & (_REFLECTION | written):
             return statements
         added = {id(s) for s in statements if _bound(s) & wanted} - kept
         if not added:
             return [s for s in statements if id(s) in kept]
         kept |= added
+
+
+def _written_on_loading(statements: list[ast.stmt], local: set[str]) -> set[str]:
+    """Names that a function may change when an assignment calls it, as in `ok = setup()`."""
+    called = {n for s in statements if isinstance(s, ast.Assign | ast.AnnAssign) for n in _used(s)}
+    functions = [s for s in statements if isinstance(s, _DEFINITIONS)]
+    for _ in functions:
+        called |= {n for function in functions if function.name in called for n in _used(function)}
+    written: set[str] = set()
+    for node in (node for f in functions if f.name in called for node in ast.walk(f)):
+        if isinstance(node, ast.Global):
+            written |= set(node.names)
+        elif isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
+            written |= _used(node.value)
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            written |= _used(getattr(node.value.func, "value", ast.Pass()))
+    return written & local
 
 
 def _one_name_each(statement: ast.stmt) -> list[ast.stmt]:

@@ -18,6 +18,7 @@ from eet_bench.core.recorder import Names
 from eet_bench.experimental.family import conclude_together
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.steps import Ask
+from eet_bench.readers.names import direction_warning
 from eet_bench.readers.options import Reading, ReadOptions
 from eet_bench.report.findings import Findings
 from eet_bench.report.results import Comparison, Study, findings_of
@@ -51,7 +52,7 @@ def compare(
     >>> compare([1, 2, 3, 4], [6, 7, 8, 9]).verdict
     'better'
     """
-    keys |= {"maximize": maximize, "paired": paired}
+    keys = _given(keys | {"maximize": maximize, "paired": paired})
     origin, out = Origin("eet.compare", Path.cwd()), keys.pop("out", None)
     if b is None:
         options = {key: keys.pop(key) for key in _READ_KEYS if key in keys}
@@ -59,6 +60,7 @@ def compare(
         if out is not None:
             write_reports(findings, Path(out))
         return Study(findings)
+    measures = {str(getattr(sample, "name", "")) for sample in (a, b)}
     if "names" not in keys:
         own = [getattr(sample, "name", None) for sample in (a, b)]
         keys["names"] = (
@@ -76,6 +78,9 @@ def compare(
         b = b.reindex(a.index)  # pandas pairs by label, not by position.
     analysis = Analysis(as_sample(a, names.a), as_sample(b, names.b), names, policy)
     comparison = Comparison.of(conclude_together([analysis], table.correction)[0])
+    for name in measures if maximize is None and not analysis.samples.maximize else ():
+        if doubt := direction_warning(name):
+            comparison = replace(comparison, warnings=(*comparison.warnings, doubt))
     if out is not None:
         write_reports(
             replace(
@@ -87,6 +92,10 @@ def compare(
             Path(out),
         )
     return comparison
+
+
+def _given(keys: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in keys.items() if value is not None}
 
 
 def compare_results(
@@ -130,7 +139,7 @@ def summarize(
 
 
 def summarize_results(results: "Results", keys: Mapping[str, Any], origin: Origin) -> Findings:
-    keys = dict(keys)
+    keys = _given(keys)
     baseline = keys.pop("baseline", None)
     analysis: dict[str, Any] = {
         key: keys.pop(key)
@@ -144,7 +153,10 @@ def summarize_results(results: "Results", keys: Mapping[str, Any], origin: Origi
         results, table, make_policy(table, origin), baseline, least=1
     ).by_row_if_one_problem()
     for key in ("weights", "work"):
-        if not isinstance(amounts := keys.get(key, {}), Mapping):
+        amounts = keys.get(key, {})
+        if hasattr(amounts, "items"):  # A Series goes by its labels, as a dict does.
+            keys[key] = {str(name): amount for name, amount in amounts.items()}
+        elif hasattr(amounts, "__len__"):
             if len(amounts) != len(existing.grid.problems):
                 what = (
                     f"{key} has {len(amounts)} values, for {len(existing.grid.problems)} problems."

@@ -91,7 +91,7 @@ def experiment(
 
 
 def two_names(names: Sequence[str], caller: str) -> tuple[str, str]:
-    if isinstance(names, str) or len(names) != 2 or names[0] == names[1]:
+    if not isinstance(names, list | tuple) or len(names) != 2 or names[0] == names[1]:
         raise InputError(caller, f"names cannot be {names!r}.", "Give two different names.")
     return str(names[0]), str(names[1])
 

@@ -57,7 +57,7 @@ def _explain(model: type[Table], error: Any, origin: Origin, path: Sequence[str]
             break
         model, tables, remaining = inner, tables + remaining[:depth], remaining[depth:]
     where = origin.at(*tables) if origin.is_file or len(tables) > 1 else origin.name
-    key, value = remaining[0], error["input"]
+    key, value = (remaining or ["the table"])[0], error["input"]
     if error["type"] == "extra_forbidden":
         return InputError(where, f"there is no key '{key}'.", _fix_key(key, model, origin))
     if error["type"] == "model_type":

@@ -27,10 +27,10 @@ def _select(x: Floats, y: Floats, start: Ints, stop: Ints, ranks: list[int]) -> 
         cut = int(np.argmax(np.diff(ranks))) + 1
         return _select(x, y, start, stop, ranks[:cut]) + _select(x, y, start, stop, ranks[cut:])
 
-    ends = np.cumsum(stop - start)
+    ends: Ints = (stop - start).cumsum()
     picks = np.sort(np.random.default_rng(total).integers(total, size=_PROBES))
     rows = np.searchsorted(ends, picks, side="right")
-    probes = np.sort(x[rows] + y[stop[rows] - (ends[rows] - picks)])
+    probes = np.sort(x[rows] + y.take(picks + stop[rows] - ends[rows]))
     reach = 2 * int(_PROBES**0.5)  # Four standard errors.
     low = probes[max(ranks[0] * _PROBES // total - reach, 0)]
     high = probes[min(ranks[-1] * _PROBES // total + reach, _PROBES - 1)]

@@ -36,6 +36,8 @@ _SHAPES = {
     )
     for style, mark, group in (("point", r"\.", ","), ("comma", ",", r"\."))
 }
+# As Python prints one: [1.5], np.float64(1.5), array([1.5]).
+_PRINTED = re.compile(r"(?:[a-z][a-z0-9.]*\(\[?|\[)([^\[\](),]+)\]?\)?")
 _SUMMARY = re.compile(r"[-+]?[\d.,]+(?:e[-+]?\d+)?\s*(?:\(|\u00b1|\+/?-|\$?\\pm|_\{)\$?\s*[\d.]")
 
 
@@ -72,6 +74,8 @@ def parse(cell: Cell, style: Style) -> float | None:
     if not isinstance(cell, str):
         return float(cell)
     text = _tidy(cell).removeprefix(">").lstrip()
+    if text.endswith((")", "]")) and (wrapped := _PRINTED.fullmatch(text)):
+        text = wrapped[1].strip()
     if _SHAPES[style].fullmatch(digits := text.removesuffix("%").rstrip()):
         digits = digits.replace("," if style == "point" else ".", "").replace(",", ".")
         value = float(digits.replace(" ", "").replace("'", "").replace("d", "e"))

@@ -19,6 +19,9 @@ from eet_bench.readers.table import Column, Table
 _SNIFFED_LINES = 80
 _FAST_FROM = 2**19  # Bytes. Larger files go through pandas' parser if they are regular.
 _HEAD_BYTES = 2**16
+# From 3.1, pandas reads every digit without being asked.
+_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+_EXACT_FLOATS: Any = {"float_precision": "round_trip"} if _OLD_PANDAS else {}
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _LABELS = names.ALGORITHM | names.PROBLEM | names.INSTANCE | names.METRIC
 
@@ -33,7 +36,7 @@ def _read_text(text: str, source: str, title: str, reading: Reading) -> tuple[Ta
     if declared := re.match(r'"?sep=([^\w\n"])"?\n', text):  # Excel's hint.
         delimiter, text = declared[1], text[declared.end() - 1 :]
     else:
-        delimiter = _sniff(text, reading)
+        delimiter = _sniff(text, source, reading)
     if delimiter == " ":
         raw = [
             (number, [quoted or bare for quoted, bare in _WORD.findall(line)])
@@ -70,7 +73,7 @@ def _split(text: str, delimiter: str, source: str) -> list[tuple[int, list[str]]
     return rows
 
 
-def _sniff(text: str, reading: Reading) -> str:
+def _sniff(text: str, source: str, reading: Reading) -> str:
     lines = [line for line in text[:_HEAD_BYTES].split("\n", 1000)[:1000] if line.strip()]
     lines = [line for line in lines if not line.startswith(("# ", "% "))][:_SNIFFED_LINES]
     lines = [
@@ -105,11 +108,11 @@ def _sniff(text: str, reading: Reading) -> str:
     if all(len(row) == 1 for row in body[1:]) or all(
         cells.is_number(" ".join(row)) and "," in "".join(row) for row in body
     ):
-        return _one_column_or_commas([" ".join(row) for row in body], first > 0, reading)
+        return _one_column_or_commas([" ".join(row) for row in body], first > 0, source, reading)
     return " "
 
 
-def _one_column_or_commas(lines: list[str], has_header: bool, reading: Reading) -> str:
+def _one_column_or_commas(lines: list[str], has_header: bool, source: str, reading: Reading) -> str:
     """Is "1,5" one value, or two?"""
     if not any("," in line for line in lines):
         return "\t" if len(lines) > 1 else " "
@@ -118,6 +121,12 @@ def _one_column_or_commas(lines: list[str], has_header: bool, reading: Reading) 
         [str(n + s) for n in range(len(lines))] for s in (0, 1)
     )
     one_value = has_header or reading.several_files or reading.options.decimal == "comma"
+    if not (one_value or numbered) and all(re.fullmatch(r"-?\d+(,\d+)?", x) for x in lines):
+        meanings = {"comma": "it is one", "point": "they are two"}
+        one_value = (
+            reading.settle("decimal", source, f"'{lines[0]}' could be one value or two.", meanings)
+            == "comma"
+        )
     return "\t" if one_value and (has_header or not numbered) and len(lines) > 1 else ","
 
 
@@ -152,7 +161,7 @@ def _read_regular(content: bytes, source: str, title: str, reading: Reading) -> 
             keep_default_na=False,
             na_values=blanks,
             skip_blank_lines=False,
-            float_precision="round_trip",
+            **_EXACT_FLOATS,
         )
     except ValueError:
         return None
@@ -171,7 +180,7 @@ def _read_regular(content: bytes, source: str, title: str, reading: Reading) -> 
         if (
             codes.min() < 0
             or {"", column.name} & set(distinct)
-            or names.is_statistic(distinct[codes[-1]])
+            or any(map(names.is_statistic, distinct))
         ):
             return None
         columns.append(Column(column.name, column.position, codes.astype(np.int64), distinct))

@@ -15,6 +15,7 @@ from eet_bench.readers.table import SUMMARY_FIX, Column, Table
 
 SEARCHED_FOR_STATISTICS = 10_000  # Rows. Nobody types a mean under a longer table.
 _PREAMBLE_ROWS = 30
+_FOOTER_ROWS = 12
 _PROFILED_ROWS = 60
 _KNOWN = names.ALGORITHM | names.PROBLEM | names.VALUE | names.RUN | names.INSTANCE
 
@@ -60,6 +61,9 @@ def frame(
     repeats = {id(row) for row in body if _is_aside(row, header)}
     skipped += [row for row in body if id(row) in repeats]
     body = [row for row in body if id(row) not in repeats]
+    summaries = _summary_rows(body, header)
+    skipped += [body[index] for index in summaries]
+    body = [row for index, row in enumerate(body) if index not in summaries]
     while len(body) > 1 and _is_footer(body[-1], body[-2], numeric):
         skipped.append(body.pop())
     if not body:
@@ -81,6 +85,7 @@ def frame(
         )
         reading.note("skipped", "rows", reason)
 
+    reading.titles += [" ".join(map(cells.label, x.cells)) for x in rows[:start] if x is not header]
     width = max(len(row.cells) for row in body)
     titles = [] if header is None else _titles(header, body, width, spaced=spaced)
     if spaced and (
@@ -210,9 +215,34 @@ def _is_aside(row: Row, header: Row | None) -> bool:
     return bool(re.match(r"[#%](\s|$)|:?[-=]{3,}", first))
 
 
+def _summary_rows(body: list[Row], header: Row | None) -> set[int]:
+    """Rows headed Mean or the like, and the few of other names that come with them at the foot."""
+    labels = [row.first for row in body]
+    heading = names.key(header.first) if header and body and header.at(0) != "" else ""
+    statistics = {label for label in set(labels) if label[:1].isalpha() or label.endswith("%")}
+    statistics = set(filter(names.is_statistic, statistics))
+    if heading in names.ALGORITHM:  # An algorithm may be called "best".
+        statistics = {label for label in statistics if labels.count(label) == 1}
+    found = {index for index, label in enumerate(labels) if label in statistics}
+    if len(found) == len(body):
+        return set()
+    foot = len(body)
+    while foot and len(body) - foot < _FOOTER_ROWS and cells.is_text(labels[foot - 1]):
+        foot -= 1
+    if (
+        foot
+        and heading in names.INDEX
+        and not any(map(cells.is_text, set(labels[:foot]) - statistics))
+    ):
+        return found | set(range(foot, len(body)))  # Under numbered runs, a name is not a run.
+    start = min((index for index in found if index >= max(foot, 1)), default=len(body))
+    others = [label for label in labels[start:] if label not in statistics]
+    if len(others) <= 3 and all(labels.count(label) == 1 for label in others):
+        found |= set(range(start, len(body)))
+    return found
+
+
 def _is_footer(row: Row, above: Row, numeric: list[int]) -> bool:
-    if names.is_statistic(row.first):
-        return True
     filled = [cell for cell in row.cells if cell != ""]
     if any(names.is_statistic(cells.label(cell)) for cell in filled[-1:]) and len(row.cells) > len(
         above.cells

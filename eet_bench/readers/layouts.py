@@ -9,7 +9,7 @@ from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import listing
 from eet_bench.model.samples import Sample
 from eet_bench.readers import cells, names
-from eet_bench.readers.long_form import read_long
+from eet_bench.readers.long_form import one_metric, read_long, refuse_repeated_runs
 from eet_bench.readers.options import Reading
 from eet_bench.readers.pieces import Piece, Runs
 from eet_bench.readers.table import Column, Table
@@ -21,10 +21,14 @@ _MEANINGS = {"columns": "each column is an algorithm", "rows": "each row is"}
 def interpret(table: Table, reading: Reading) -> Piece:
     options = reading.options
     algorithm = table.find(names.ALGORITHM, options.algorithm_column)
+    if algorithm and algorithm.numeric and not options.algorithm_column:
+        # Numbers under "model" or "heuristic" are an algorithm's results, unless they recur as ids.
+        recur = 2 * len(algorithm.labels().categories) <= len(table)
+        algorithm = algorithm if recur and options.layout != "columns" else None
     labels = [column for column in table.columns if not column.numeric]
     numbers = [column for column in table.columns if column.numeric and column is not algorithm]
     data = [column for column in numbers if not _is_bookkeeping(column, table, reading)]
-    if not data and table.find(names.VALUE) is None:
+    if not data and table.find(_RESULT_NAMES) is None:
         raise InputError(
             table.source, "no column of results was found.", "Name it with --value-column."
         )
@@ -42,8 +46,11 @@ def interpret(table: Table, reading: Reading) -> Piece:
         if algorithm is None and len(data) == 1:
             algorithm = _unnamed_algorithm_column(table, labels, reading)
         single = len(data) == 1 and (table.has_header or algorithm)
-        named_result = options.value_column or any(
-            c.key in _RESULT_NAMES - {"best", "y"} for c in data
+        results = {c.key for c in data} - names.EXPENSE
+        named_result = (
+            options.value_column
+            or results & _RESULT_NAMES - {"best", "y"}
+            or results in ({"best"}, {"y"})
         )
         if (
             layout == "long"
@@ -60,7 +67,7 @@ def interpret(table: Table, reading: Reading) -> Piece:
         doubt = f"it has no header, and {len(table)} rows of {len(data)} values."
         if reading.settle("layout", table.source, doubt, _MEANINGS) == "rows":
             return _rows_are_algorithms(table, next(iter(labels), None), data, reading)
-    return _columns_are_algorithms(table, labels, data, reading)
+    return _columns_are_algorithms(table, data, reading)
 
 
 def _is_bookkeeping(column: Column, table: Table, reading: Reading) -> bool:
@@ -69,6 +76,8 @@ def _is_bookkeeping(column: Column, table: Table, reading: Reading) -> bool:
     named = {x.lower() for x in (options.run_column, options.problem_column) if x}
     if {column.name.lower(), str(column.position)} & named:
         return True
+    if options.layout == "columns" and column.key in ("id", "no", "nr"):
+        return False
     if column.key in names.INDEX | names.PROBLEM | names.INSTANCE | names.DIMENSION:
         return True
     if column is not table.columns[0] or len(table.columns) == 1:
@@ -144,6 +153,17 @@ def _one_sample(table: Table, data: list[Column], reading: Reading) -> Piece:
 
 def _without_statistics(table: Table, data: list[Column], reading: Reading) -> list[Column]:
     summaries = [column.name for column in data if names.is_statistic(column.name)]
+    spreads = [
+        c.name
+        for c in data
+        if names.SPREADS & set(names.words_in(c.name)) and c.name not in summaries
+    ]
+    if len(spreads) > 1 and reading.options.layout is None:
+        raise InputError(
+            table.source,
+            f"{listing(spreads)} are summaries, not runs.",
+            "Give the result of each run.",
+        )
     if len(data) - len(summaries) < 2 <= len(summaries):
         what = f"{listing(summaries)} are summaries, not runs."
         raise InputError(table.source, what, "Give the result of each run.")
@@ -165,22 +185,69 @@ def _refuse_repeats(table: Table, found: list[str]) -> None:
             raise InputError(table.source, what, "Give each a name of its own, in one header row.")
 
 
-def _columns_are_algorithms(
-    table: Table, labels: list[Column], data: list[Column], reading: Reading
-) -> Piece:
-    data = _without_statistics(table, data, reading)
-    algorithms = [column.name or f"column {column.position}" for column in data]
-    _refuse_repeats(table, algorithms)
-    problem = table.find(names.PROBLEM | names.INSTANCE, reading.options.problem_column)
-    first = table.columns[0]
-    if problem is None and first in labels and first.key not in names.INDEX:
-        is_runs = all(names.is_run_label(text) for text in first.labels().categories)
-        problem = None if is_runs or first.name == reading.options.run_column else first
-    for column in (column for column in labels if column is not problem and column is not first):
-        if any(map(cells.is_number, column.distinct or ())):
+def _problem_column(table: Table, reading: Reading) -> Column | None:
+    """In a wide table. Rows that differ in anything but their run are never pooled."""
+    options, first = reading.options, table.columns[0]
+    problem = table.find(names.PROBLEM | names.INSTANCE, options.problem_column)
+    for column in (x for x in table.columns if not x.numeric and x is not problem):
+        texts = [str(text) for text in column.labels().categories if text]
+        if (
+            column.key in names.INDEX | names.METRIC
+            or column.name == options.run_column
+            or all(map(names.is_run_label, texts))
+        ):
+            continue
+        if len(texts) > 1 and all(map(names.is_statistic, texts)):
+            raise InputError(
+                table.place(0, column),
+                f"{listing(texts)} are summaries, not runs.",
+                "Give the result of each run.",
+            )
+        divides = 1 < len(texts) <= len(table) / 2 and "" not in column.labels().categories
+        if column is not first and any(map(cells.is_number, texts)):
             table.samples([column], reading)  # Some numbers among text: report the first bad cell.
+        if problem is None and (column is first or divides):
+            problem = column
+            continue
+        if (
+            divides
+            and problem
+            and len(set(zip(problem.texts(), column.texts(), strict=True)))
+            > len(problem.labels().categories)
+        ):
+            what = f"rows of one problem differ in '{column.name}', so they are not simply runs."
+            raise InputError(
+                table.source, what, "Join the two columns into one name, or remove this one."
+            )
         reading.note(
             "skipped", "columns", f"In {table.source}, the text in '{column.name}' went unused."
+        )
+    return problem
+
+
+def _columns_are_algorithms(table: Table, data: list[Column], reading: Reading) -> Piece:
+    table, quantity = one_metric(table, reading)
+    positions = {column.position for column in _without_statistics(table, data, reading)}
+    data = [column for column in table.columns if column.position in positions]
+    if (
+        data[0].key in names.CHECKPOINT | {"evaluations", "evals", "fes"}
+        and not reading.options.layout
+    ):
+        what = f"'{data[0].name}' suggests that the rows are checkpoints, not separate runs."
+        raise InputError(
+            table.source,
+            what,
+            f"Give each run's final result. If they are runs, give --run-column {data[0].name}.",
+        )
+    algorithms = [column.name or f"column {column.position}" for column in data]
+    _refuse_repeats(table, algorithms)
+    problem, size = _problem_column(table, reading), table.find(names.DIMENSION)
+    size = size if size and len(size.labels().categories) > 1 else None
+    problem, size = (problem, size) if problem else (size, None)
+    run = table.find(names.RUN, reading.options.run_column)
+    if run and problem is None:
+        refuse_repeated_runs(
+            table, np.arange(len(table)), np.asarray(run.labels()), run, [run, *data]
         )
     samples = table.samples(data, reading)
     if problem is None:
@@ -193,7 +260,7 @@ def _columns_are_algorithms(
         where = where[
             np.maximum.accumulate(np.where(where == "", 0, np.arange(len(where))))
         ]  # Merged cells.
-        if (size := table.find(names.DIMENSION)) and len(size.labels().categories) > 1:
+        if size:
             where = where + " d" + np.asarray(size.labels(), dtype=object)
         rows: dict[str, list[int]] = {}
         for row, name in enumerate(where):
@@ -204,7 +271,9 @@ def _columns_are_algorithms(
             for algorithm, sample in zip(algorithms, samples, strict=True)
         ]
         layout = f"a column for each algorithm, and its problems in column {problem.position}"
-    return Piece(source=table.source, title=table.title, layout=layout, runs=runs)
+    return Piece(
+        source=table.source, title=table.title, layout=layout, runs=runs, quantity=quantity
+    )
 
 
 def _rows_are_algorithms(

@@ -34,7 +34,7 @@ _FAILED = {"invalid", "error", "crashed", "timeout", "failed", "infeasible"}
 def read_long(table: Table, algorithm: Column | None, reading: Reading) -> Piece:
     """Without an algorithm column, the file is one algorithm's."""
     options, position = reading.options, algorithm.position if algorithm else None
-    table, quantity = _one_metric(_comparable_rows(table, reading), reading)
+    table, quantity = one_metric(_comparable_rows(table, reading), reading)
     algorithm = next((column for column in table.columns if column.position == position), None)
     problem = table.find(names.PROBLEM, options.problem_column)
     instance = table.find(names.INSTANCE)
@@ -52,6 +52,10 @@ def read_long(table: Table, algorithm: Column | None, reading: Reading) -> Piece
         codes = codes * len(labels.categories) + labels.codes
     codes = pd.factorize(codes)[0]
     order = np.argsort(codes.astype(np.min_scalar_type(len(codes) and codes.max())), kind="stable")
+    seed = table.find({"seed"})
+    if seed and seed is not run and not options.run_column and _shared_by_groups(seed, codes):
+        run = seed
+        used.append(seed)
     keys = _keys(instance, run)
     several_dimensions = groups[2] is not None and len(groups[2].categories) > 1
     found = []
@@ -62,7 +66,7 @@ def read_long(table: Table, algorithm: Column | None, reading: Reading) -> Piece
             Runs(name or table.title, where, sample[rows], None if keys is None else keys[rows])
         )
         if run and keys is not None:
-            _refuse_repeats(table, rows, keys[rows], run, [*used, value])
+            refuse_repeated_runs(table, rows, keys[rows], run, [*used, value])
     _note_other_columns(table, [*used, value], codes, reading, has_run=run is not None)
     return Piece(
         source=table.source,
@@ -103,7 +107,7 @@ def _comparable_rows(table: Table, reading: Reading) -> Table:
     return table
 
 
-def _one_metric(table: Table, reading: Reading) -> tuple[Table, str]:
+def one_metric(table: Table, reading: Reading) -> tuple[Table, str]:
     column = table.find(names.METRIC)
     if column is None or column.numeric:
         return table, ""
@@ -130,7 +134,12 @@ def _value_column(table: Table, used: list[Column], reading: Reading, *, by_metr
     if column := table.find(names.VALUE):
         return column
     candidates = [
-        c for c in table.columns if c not in used and c.numeric and c.name and c.key not in _ROLES
+        c
+        for c in table.columns
+        if c not in used
+        and (c.numeric or c.key in names.OUTCOME)
+        and c.name
+        and c.key not in _ROLES
     ]
     if len(candidates) > 1:
         candidates = [
@@ -158,6 +167,12 @@ def _filled_labels(table: Table, column: Column) -> "pd.Categorical":
     return labels
 
 
+def _shared_by_groups(seed: Column, groups: Any) -> bool:
+    """Whether each seed is used once by each of several algorithms, and so pairs their runs."""
+    once_each = not pd.DataFrame({"group": groups, "seed": seed.data}).duplicated().any()
+    return once_each and 2 * len(pd.unique(seed.data)) <= len(groups)
+
+
 def _keys(instance: Column | None, run: Column | None) -> Any:
     if instance is None and run and run.distinct is None:
         return run.data
@@ -165,7 +180,9 @@ def _keys(instance: Column | None, run: Column | None) -> Any:
     return None if not parts else parts[0] if len(parts) == 1 else parts[0] + "/" + parts[1]
 
 
-def _refuse_repeats(table: Table, rows: Any, keys: Any, run: Column, used: list[Column]) -> None:
+def refuse_repeated_runs(
+    table: Table, rows: Any, keys: Any, run: Column, used: list[Column]
+) -> None:
     """The same run twice means checkpoints, or a factor that was not recognised."""
     repeated = pd.Index(keys).duplicated()
     if not repeated.any():

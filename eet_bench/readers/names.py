@@ -40,16 +40,27 @@ _HIGHER = _words(
 )
 _LOWER = _words("cost ep epsilon error gap gd igd igd+ loss makespan nhv regret sp spread")
 _UNCLEAR = _words("fitness performance quality score")
-_STATISTIC = re.compile(
-    r"(mean|avg|average|median|std|stdev|stddev|sd|standard deviation|std "
-    r"dev|var|variance|min|minimum"
-    r"|max|maximum|best|worst|total|sum|count|iqr|sem|\d\d%|mittelwert|summe|moyenne)"
-    r"( (of )?(ranks?|values?|runs|errors?))?"
+SPREADS = _words("std stdev stddev sd deviation dev var variance iqr sem stderr")
+_STATISTICS = SPREADS | _words(
+    "mean avg average median geomean min minimum max maximum best worst total sum count overall "
+    "rank ranks ranking wins losses ties p mittelwert summe moyenne"
+)
+_QUALIFIERS = _words(
+    "st standard geometric arithmetic harmonic weighted of value values runs error errors time "
+    "cost result results fitness friedman grand"
 )
 
 
+def words_in(name: str) -> list[str]:
+    return re.findall(r"[a-z+]+|[0-9]+%?", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
 def is_statistic(name: str) -> bool:
-    return bool(_STATISTIC.fullmatch(" ".join(re.sub(r"[.:_]", " ", name.lower()).split())))
+    """ "Std. Deviation" is one, but "Sum of squares" is a problem."""
+    words = set(words_in(name))
+    if words <= {"25%", "50%", "75%"} or words == {"p"}:
+        return bool(words - {"p"})
+    return bool(words & _STATISTICS) and words <= _STATISTICS | _QUALIFIERS
 
 
 def is_run_label(name: str) -> bool:
@@ -58,10 +69,22 @@ def is_run_label(name: str) -> bool:
 
 def usual_direction(name: str) -> str | None:
     """ "maximize", "minimize", "unclear" for a name that is used both ways, or None."""
-    words = {key(name), *re.findall(r"[a-z+]+", name.lower())}
+    words = {key(name), *words_in(name)}
+    words |= {word.removesuffix("s") for word in words}
+    words |= {"hv"} if "hypervolume" in key(name) else set()
     higher, lower = words & _HIGHER, words & (_LOWER | EXPENSE)
     if higher and (lower or words & {"difference", "diff"}):
         return "unclear"
     if higher or lower:
         return "maximize" if higher else "minimize"
     return "unclear" if words & _UNCLEAR else None
+
+
+def direction_warning(name: str) -> str:
+    """For when nobody has said which way is better, and lower is assumed."""
+    if usual_direction(name) not in ("maximize", "unclear"):
+        return ""
+    return (
+        f"Lower was taken to be better, though '{name}' is often maximised. If so here, give "
+        "--maximize (in Python, maximize=True)."
+    )

@@ -27,6 +27,13 @@ class ReadOptions:
     value_column: str | None = None
 
     def __post_init__(self) -> None:
+        for key in (
+            "sheet",
+            "metric",
+            *(f"{x}_column" for x in ("algorithm", "problem", "run", "value")),
+        ):
+            if (value := getattr(self, key)) is not None:  # A column may be given by its number.
+                object.__setattr__(self, key, str(value))
         for key in ("layout", "files", "decimal"):
             allowed = get_args(get_args(get_type_hints(ReadOptions)[key])[0])
             if (value := getattr(self, key)) not in (None, *allowed):
@@ -40,6 +47,7 @@ class Reading:
     several_files: bool = False
     steps: list[Step] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    titles: list[str] = field(default_factory=list)  # Lines above tables, which may name a measure.
     _answers: dict[str, str] = field(default_factory=dict)
 
     def note(self, topic: str, choice: str, reason: str) -> None:

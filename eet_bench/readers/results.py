@@ -126,7 +126,9 @@ def assemble(pieces: Sequence[Piece], stated: Mapping[str, bool], reading: Readi
         what = f"the files hold different measures: {listing(sorted(quantities))}."
         raise InputError(pieces[0].source, what, "Compare one measure at a time.")
     quantity = min(quantities, default=pieces[0].quantity if not pieces[0].named_by_file else "")
-    maximize, doubt = _directions(pieces, quantity, stated, problems, adastop=adastop)
+    maximize, doubt = _directions(
+        pieces, quantity, stated, problems, reading.titles, adastop=adastop
+    )
     return Results(
         algorithms=algorithms,
         problems=problems,
@@ -236,6 +238,7 @@ def _directions(
     quantity: str,
     stated: Mapping[str, bool],
     problems: Sequence[str],
+    titles: Sequence[str],
     *,
     adastop: bool,
 ) -> tuple[dict[str, bool], str]:
@@ -255,14 +258,8 @@ def _directions(
         return dict.fromkeys(problems, usual == "maximize"), ""
     hints = [
         quantity,
+        *titles,
         *(piece.title for piece in pieces),
         *(runs.algorithm for runs in pieces[0].runs[:50]),
     ]
-    hint = next((x for x in hints if names.usual_direction(x) in ("maximize", "unclear")), None)
-    return (
-        {},
-        f"Lower was taken to be better, though '{hint}' is often maximised. If so here, give "
-        "--maximize."
-        if hint
-        else "",
-    )
+    return {}, next(filter(None, map(names.direction_warning, hints)), "")

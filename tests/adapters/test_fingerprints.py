@@ -61,3 +61,49 @@ def test_objects_and_closures_count_by_what_they_hold():
     assert fingerprint(normal(1)) == fingerprint(normal(1)) != fingerprint(normal(2))
     same, other = GA(mutation=PM(eta=5)), GA(mutation=PM(eta=6))
     assert fingerprint(GA(mutation=PM(eta=5))) == fingerprint(same) != fingerprint(other)
+
+
+@pytest.mark.parametrize(
+    ("use", "files"),
+    [
+        (
+            "edited_package.m:f",
+            {"edited_package/__init__.py": "", "edited_package/m.py": "def f():\n    return 0\n"},
+        ),
+        (
+            "c.py:f",
+            {
+                "c.py": (
+                    "import os, sys\nsys.path.append(os.path.dirname(__file__) + '/lib')\nfrom "
+                    "edited_lib import f\n"
+                ),
+                "lib/edited_lib.py": "def f():\n    return 0\n",
+            },
+        ),
+        (
+            "c.py:f",
+            {
+                "c.py": (
+                    "K = 1\ndef setup():\n    global K\n    K = 0\nok = setup()\ndef f():\n    "
+                    "return K\n"
+                )
+            },
+        ),
+        (
+            "c.py:f",
+            {
+                "c.py": (
+                    "K = []\ndef setup():\n    K.append(0)\nok = setup()\ndef f():\n    return "
+                    "K[-1]\n"
+                )
+            },
+        ),
+    ],
+)
+def test_a_distant_edit_changes_both_the_hash_and_the_code_that_runs(tmp_path, use, files):
+    write(tmp_path, files)
+    before = find(use, tmp_path, "here")
+    assert before.load()() == 0
+    write(tmp_path, {name: text.replace("0", "100") for name, text in files.items()})
+    after = find(use, tmp_path, "here")
+    assert (after.load()(), after.fingerprint != before.fingerprint) == (100, True)

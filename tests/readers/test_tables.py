@@ -66,6 +66,11 @@ SAME = {
     "units": CSV.replace("é\n", "é\n(s),(s)\n"),
     "long_units": LONG.to_csv(index=False).replace("value\n", "value\n-,-,s\n"),
     "mixed_accents": LONG.to_csv(index=False).replace("é", "e\u0301", 1),
+    "printed_arrays": LONG.assign(time=1.0, fitness=[f"[{x}]" for x in LONG.value])
+    .drop(columns="value")
+    .to_csv(index=False),
+    "printed_scalars": WIDE.map(lambda x: f"np.float64({x})").to_csv(index=False),
+    "unknown_footer": WIDE.to_csv(index_label="Run") + "St. Dev.,2.1,7.1\nTime (s),1,5\n",
     "labelled_statistics": pd.concat([WIDE, WIDE.agg(["mean", "std"])]).to_csv(),
     "bare_statistics": pd.concat([WIDE, WIDE.agg(["mean", "std"]).round(2)]).to_csv(index=False),
     "note": CSV + "\nMade on the cluster\n",
@@ -163,6 +168,12 @@ def test_a_hypervolume_is_never_minimised_silently(tmp_path):
     assert warned(study("HV", maximize=False), "higher is better, but the opposite")
     assert warned(study("value", "hypervolume.csv"), "--maximize")
     assert warned(study("fitness"), "--maximize")
+    for name in ("NormalizedHypervolume", "HVs", "SuccessRate", "rewards"):
+        assert study(name).comparisons[0].verdict == "better"
+    assert warned(eet.compare(read(tmp_path, "Hypervolume on ZDT1\n" + CSV)), "--maximize")
+    assert warned(
+        eet.compare(*(WIDE[name].rename("hypervolume") for name in DATA)), "maximize=True"
+    )
 
 
 def bomb():
@@ -181,6 +192,13 @@ REFUSED = {
     "--decimal": 'a,b\n"1,234",5\n"2,345",6\n',
     "has a decimal comma, but": "a;b\n1,5;2.5\n3,5;4.5\n",
     "no heading above it": "a,b\n1,5,2,5\n3,5,4,5\n7,5,8,5\n",
+    "Best and Std are summaries": "function,stat,a,b\nf1,Best,1,2\nf1,Std,3,4\n",
+    "a_std and b_std are": "function,a_mean,a_std,b_mean,b_std\nf1,1,2,3,4\nf2,5,6,7,8\n",
+    "'Generation' suggests": "Generation,a,b\n100,5,6\n200,4,5\n300,3,4\n",
+    "also in row 3": "Sphere\nrun,a,b\n1,5,6\n2,4,5\nRastrigin\nrun,a,b\n1,3,4\n2,7,8\n",
+    "several metrics": "metric,a,b\nHV,1,2\nHV,3,4\nIGD,5,6\nIGD,7,8\n",
+    "one value or two": "7,5\n2,25\n3,75\n",
+    "'1.5 at best' is not": "algorithm,run,fitness,time\na,1,1.5 at best,3\nb,1,2.5 at best,4\n",
     "--metric": "algorithm,metric,value\na,HV,1\na,IGD,2\n",
     "--value-column": "algorithm,f,g\na,1,2\na,3,4\nb,1,5\nb,6,7\n",
     "with another generation": "algorithm,run,generation,value\na,1,1,5\na,1,2,4\n",
@@ -299,3 +317,38 @@ def test_names_that_nearly_match_are_queried(tmp_path):
     results = read(tmp_path, "algorithm,problem,value\nGA,f1,1\nga,f1,2\nGA,F1.,3\n")
     assert warned(results, "'GA' and 'ga' were taken as two algorithms")
     assert warned(results, "'f1' and 'F1.' were taken as two problems")
+
+
+@pytest.mark.parametrize("footer", ["Total time,50,70", "Geomean,24,24", "Mean,25,35\nSpeed,1,2"])
+def test_a_footer_is_no_problem_but_a_problem_may_sound_like_one(tmp_path, footer):
+    results = read(tmp_path, f"b,X,Y\nB1,20,10\nSum of squares,30,60\n{footer}\n")
+    assert results.problems == ("B1", "Sum of squares")
+
+
+@pytest.mark.parametrize("factor", ["dim", "landscape"])
+def test_a_wide_table_is_split_by_what_its_rows_differ_in(tmp_path, factor):
+    levels = ("10", "30") if factor == "dim" else ("flat", "steep")
+    rows = [f"{run},{level},{run}.5,7" for level in levels for run in (1, 2)]
+    assert read(tmp_path, "\n".join([f"run,{factor},a,b", *rows])).problems == levels
+
+
+def test_algorithms_may_have_the_names_of_columns_and_statistics(tmp_path):
+    data = dict.fromkeys(("Model", "ID", "GA"), DATA["GA"])
+    assert values(eet.read(data)) == data
+    assert read(tmp_path, "run,heuristic,GA\n1,2.5,3\n2,4.5,5\n").algorithms == ("heuristic", "GA")
+    assert read(tmp_path, "algorithm,value\nrand,1\nrand,2\nbest,3\nbest,4\n").algorithms == (
+        "rand",
+        "best",
+    )
+
+
+def test_a_file_for_each_algorithm_with_a_time_column(tmp_path):
+    for name in ("ga", "de"):
+        (tmp_path / f"{name}.csv").write_text("run,best,time\n1,0.5,9\n2,0.25,8\n")
+    assert values(eet.read(tmp_path)) == {"de": [0.5, 0.25], "ga": [0.5, 0.25]}
+
+
+def test_shared_seeds_pair_runs_whatever_their_numbers(tmp_path):
+    rows = [f"a,{n},{n},{10 * n}\nb,{n},{9 - n},{10 * (9 - n) + 1}" for n in range(10)]
+    results = read(tmp_path, "\n".join(["algorithm,run,seed,value", *rows]))
+    assert eet.compare(results, paired=True).comparisons[0].delta == 1

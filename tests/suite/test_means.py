@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -30,6 +31,9 @@ def test_times_are_totalled_and_normalised_afterwards():
 def test_weights_give_a_weighted_mean():
     found = eet.summarize(TIMES, "time", weights=[3, 1])
     assert (found.mean, found.values["Y"]) == ("arithmetic", 22.5)
+    assert eet.summarize(TIMES, "time", weights=pd.Series({"2": 1, "1": 3})).values == found.values
+    with pytest.raises(eet.InputError, match="weights cannot be 5"):
+        eet.summarize(TIMES, "time", weights=5)
 
 
 def test_the_arithmetic_mean_of_ratios_is_refused_or_flagged():
