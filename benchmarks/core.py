@@ -11,6 +11,7 @@ from benchmarks.generators import best_time, in_parallel, repeats
 
 Draw = Callable[[np.random.Generator, int], np.ndarray]
 
+BATCH = 20  # Of so many repeats, the tree sees 4, and 1 is used for power.
 SIZES = ((5, 5), (10, 10), (30, 30), (100, 100), (5, 40), (10, 40), (40, 10))
 # In each pair delta is 0. Power is measured with the last number added to B.
 SHAPES: dict[str, tuple[Draw, Draw | None, float]] = {
@@ -30,27 +31,30 @@ SHAPES: dict[str, tuple[Draw, Draw | None, float]] = {
 def rates(shape: str, sizes: tuple[int, int], times: int) -> str:
     first, second, shift = SHAPES[shape]
 
-    def one(seed: int) -> list[bool]:
-        rng = np.random.default_rng([seed, *sizes])
-        a, b = first(rng, sizes[0]), (second or first)(rng, sizes[1])
-        # Power needs fewer repeats than a rate near 5% does.
-        found = [eet.compare(a, b + added) for added in (0, shift)[: 1 + (seed % 4 == 0)]]
+    def one(seed: int) -> list[float]:
+        rng = np.random.default_rng([seed, *sizes, len(shape)])
+        draws = [(first(rng, sizes[0]), (second or first)(rng, sizes[1])) for _ in range(BATCH)]
+        # The default's rate matters most, and is quick to measure: the tree has no say in it.
+        quick = [eet.compare(a, b, overrides={"enough": "yes"}) for a, b in draws]
+        tree = [eet.compare(a, b).test.p_value <= 0.05 for a, b in draws[:4]]
+        shifted = eet.compare(draws[0][0], draws[0][1] + shift)
+        false = np.mean([x.verdict in ("better", "worse") for x in quick])
         return [
-            flag
-            for x in found
-            for flag in (x.verdict in ("better", "worse"), x.test.p_value <= 0.05)
+            float(x)
+            for x in (
+                false,
+                np.mean(tree),
+                shifted.verdict == "better",
+                shifted.test.p_value <= 0.05,
+            )
         ]
 
-    results = in_parallel(one, range(times))
-    false, power = (
-        np.mean([x[:2] for x in results], axis=0),
-        np.mean([x[2:] for x in results[::4]], axis=0),
-    )
-    return f"{false[0]:.1%} / {false[1]:.1%} ({power[0]:.2f} / {power[1]:.2f})"
+    false, tree_false, power, tree_power = np.mean(in_parallel(one, range(times // BATCH)), axis=0)
+    return f"{false:.1%} / {tree_false:.1%} ({power:.2f} / {tree_power:.2f})"
 
 
 def main() -> None:
-    times = repeats(__doc__, 2000)
+    times = repeats(__doc__, 2400)
     print("values | time over scipy's mannwhitneyu")
     for size in (10**5, 10**6):
         a, b = np.random.default_rng(0).lognormal(size=(2, size))

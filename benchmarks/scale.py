@@ -105,7 +105,7 @@ def utilisation() -> None:
         "problems": {f"p{n}": {} for n in range(100)},
         "baseline": "0",
     }
-    for sigma in (0.05, 0.2, 0.5):
+    for sigma in (0.1, 0.3):
         workers = SimulatedWorkers(1000, sigma)
         Driver(executor=workers).drive(conduct(Session.prepare("run", None, keys).plan, "run", ""))
         full = [

@@ -19,7 +19,8 @@ from eet_bench.core.exact import SMALLEST_P, separation_p, split_p
 from eet_bench.model.samples import Floats, Ints
 
 _FEW_RUNS = 15  # A sample this small is also put to the stricter small-sample tests.
-_EXACT_UP_TO = 2 * _FEW_RUNS
+_EXACT_UP_TO = 2 * _FEW_RUNS  # In all.
+_VERY_FEW_RUNS, _EXACT_FOR_VERY_FEW_UP_TO = 10, 200
 
 
 class Dominance(Protocol):
@@ -63,7 +64,7 @@ class Cliff:
         m, n = len(duels.net_a), len(duels.net_b)
         decided = duels.decided / (m * n)
         exact: Callable[[], float] | None = None
-        if m + n <= _EXACT_UP_TO:
+        if m + n <= (_EXACT_UP_TO if min(m, n) >= _VERY_FEW_RUNS else _EXACT_FOR_VERY_FEW_UP_TO):
             exact = lambda: split_p(duels.pooled_scores, m)  # noqa: E731
         elif duels.two_valued:
             exact = lambda: _two_valued_p(duels.pooled_scores, m)  # noqa: E731

@@ -10,7 +10,7 @@ from eet_bench.experimental.audit import audit, require_some_result
 from eet_bench.experimental.design import Arena, Design
 from eet_bench.experimental.stopping import StoppingRule
 from eet_bench.model.runs import Procedure, RunResult, RunSpec
-from eet_bench.model.seeds import derive_seed
+from eet_bench.model.seeds import numbered_seed
 
 Cell = tuple[str, str]  # (algorithm, problem)
 
@@ -28,7 +28,7 @@ def run_spec(seed: int, algorithm: str, arena: Arena, run: int, stage: str = "")
         algorithm=algorithm,
         problem=arena.problem,
         run=run,
-        seed=derive_seed(seed, stage, owner, arena.problem, run),
+        seed=numbered_seed((seed, stage, owner, arena.problem), run),
         stage=stage,
     )
 

@@ -8,7 +8,8 @@ Status = Literal["ok", "infeasible", "invalid", "error", "crashed", "timeout"]
 Setting = Mapping[str, object]  # Parameter values by dotted path; all are JSON values.
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+# These two are not frozen: that triples the cost of making one, and there may be millions.
+@dataclass(slots=True, kw_only=True)
 class RunSpec:
     algorithm: str
     problem: str
@@ -18,7 +19,7 @@ class RunSpec:
     setting: Setting = field(default_factory=dict)  # Laid over the algorithm's own parameters.
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class RunResult:
     status: Status
     value: float | None = None

@@ -130,9 +130,14 @@ def _one_column_or_commas(lines: list[str], has_header: bool, source: str, readi
     return "\t" if one_value and (has_header or not numbered) and len(lines) > 1 else ","
 
 
+def _head_length(content: bytes) -> int:
+    lines = content[:_HEAD_BYTES].split(b"\n")[:-1][:_SNIFFED_LINES]
+    return sum(map(len, lines)) + len(lines)
+
+
 def _read_regular(content: bytes, source: str, title: str, reading: Reading) -> Table | None:
     """The head sets the pattern. If the rest departs from it in any way, this gives up."""
-    head, trial = content[: content.rfind(b"\n", 0, _HEAD_BYTES) + 1], Reading(reading.options)
+    head, trial = content[: _head_length(content)], Reading(reading.options)
     try:
         sample, delimiter = _read_text(decode(head, source), source, title, trial)
     except InputError:
@@ -153,7 +158,9 @@ def _read_regular(content: bytes, source: str, title: str, reading: Reading) -> 
     blanks: Any = {i: ["", "NA", "nan", "NaN"] for i in range(width) if i not in textual}
     try:
         parsed = pd.read_csv(
-            io.BytesIO(content.rstrip()),
+            io.BytesIO(
+                content.rstrip() if content[-3:].isspace() or content.endswith(b"\n\n") else content
+            ),
             sep=delimiter,
             header=None,
             skiprows=first - 1,

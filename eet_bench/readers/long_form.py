@@ -184,8 +184,9 @@ def refuse_repeated_runs(
     table: Table, rows: Any, keys: Any, run: Column, used: list[Column]
 ) -> None:
     """The same run twice means checkpoints, or a factor that was not recognised."""
-    repeated = pd.Index(keys).duplicated()
-    if not repeated.any():
+    if keys.dtype != object and (np.diff(keys) > 0).all():  # The usual case, and a quick one.
+        return
+    if not (repeated := pd.Index(keys).duplicated()).any():
         return
     second = int(repeated.argmax())
     first = int(np.argmax(keys == keys[second]))

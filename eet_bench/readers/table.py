@@ -1,7 +1,9 @@
 """A rectangle of cells under its header, with each cell's place for messages."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ from eet_bench.readers.options import Reading
 SUMMARY_FIX = "Tests need the result of each run, which a mean and its spread cannot give back."
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Column:
     """Either numbers that are already parsed, or codes into its distinct cells."""
 
@@ -35,13 +37,13 @@ class Column:
     def key(self) -> str:
         return names.key(self.name)
 
-    @property
+    @cached_property
     def numeric(self) -> bool:
         """Whether its cells are mostly numbers. A few that are not are errors, not labels."""
         if self.distinct is None:
             return True
-        sample = [self.distinct[int(code)] for code in self.data[:500]]
-        return sum(map(cells.is_text, sample)) <= sum(map(cells.is_number, sample))
+        sample = Counter(self.distinct[int(code)] for code in self.data[:200])
+        return sum(n * (cells.is_number(x) - cells.is_text(x)) for x, n in sample.items()) >= 0
 
     def texts(self) -> list[str]:
         return [str(text) for text in self.labels().tolist()]
@@ -49,10 +51,20 @@ class Column:
     def labels(self) -> "pd.Categorical":
         codes: Any
         distinct: Any
-        codes, distinct = pd.factorize(self.data, use_na_sentinel=False)
+        if (
+            self.distinct is not None
+            and np.bincount(
+                self.data.astype(np.int64, copy=False), minlength=len(self.distinct)
+            ).all()
+        ):
+            codes, distinct = self.data, range(len(self.distinct))
+        else:
+            codes, distinct = pd.factorize(self.data, use_na_sentinel=False)
         texts = [cells.label(x if self.distinct is None else self.distinct[x]) for x in distinct]
         merged, unique = pd.factorize(np.array(texts, dtype=object))
-        return pd.Categorical.from_codes(merged[codes], categories=pd.Index(unique, dtype=object))
+        return pd.Categorical.from_codes(
+            merged[codes], categories=pd.Index(unique, dtype=object), validate=False
+        )
 
 
 @dataclass(frozen=True, slots=True, eq=False)

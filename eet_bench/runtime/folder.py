@@ -10,7 +10,7 @@ from typing import IO, Any
 from eet_bench.model.errors import InputError, StudyError
 from eet_bench.model.json import to_json
 from eet_bench.model.runs import RunSpec
-from eet_bench.model.seeds import digest
+from eet_bench.model.seeds import digest, numbered_digest
 from eet_bench.runtime.store import FORMAT, Store, Stored, cannot_write, require_known_format
 
 MANIFEST = "study.json"
@@ -69,8 +69,10 @@ class Folder:
         return self._sources[cell]
 
     def key(self, spec: RunSpec) -> str:
-        identity = spec.algorithm, spec.problem, spec.stage, spec.run, spec.seed, spec.setting
-        return digest(self.source(spec), *identity)
+        prefix = self.source(spec), spec.algorithm, spec.problem, spec.stage
+        if spec.setting:
+            return digest(*prefix, spec.run, spec.seed, spec.setting)
+        return numbered_digest(prefix, f"{spec.run},{spec.seed},{{}}")
 
     def current_runs(self) -> Iterator[Stored]:
         """Leaves out the runs of earlier versions of the code or the config."""

@@ -23,6 +23,7 @@ FORMAT = 1
 _CRC = slice(len('{"crc":"'), len('{"crc":"01234567'))
 _BODY = len('{"crc":"01234567",')
 _KEY = slice(_BODY + len('"key":"'), _BODY + len('"key":"') + 32)
+_decode = json.JSONDecoder().raw_decode
 _SYNC_SECONDS = 5.0
 _SPEC_FIELDS = [field.name for field in fields(RunSpec)]
 _RESULT_DEFAULTS = {field.name: field.default for field in fields(RunResult)}
@@ -52,11 +53,14 @@ class Store:
         return len(self._places)
 
     def __iter__(self) -> Iterator[Stored]:
-        return (self._read(*place) for place in self._places.values())
+        for place in self._places.values():
+            record = self._read(*place)
+            spec = RunSpec(**{name: record[name] for name in _SPEC_FIELDS})
+            yield Stored(record["source"], spec, _result_of(record))
 
     def get(self, key: str) -> RunResult | None:
         place = self._places.get(key)
-        return None if place is None else self._read(*place).result
+        return None if place is None else _result_of(self._read(*place))
 
     def add(self, key: str, source: str, spec: RunSpec, result: RunResult) -> None:
         record = {"key": key, "source": source} | {n: getattr(spec, n) for n in _SPEC_FIELDS}
@@ -101,19 +105,14 @@ class Store:
                     self._places[line[_KEY].decode()] = path, offset
                 offset += len(raw)
 
-    def _read(self, path: Path, offset: int) -> Stored:
-        if self._reader is None or self._reader[0] != path:
+    def _read(self, path: Path, offset: int) -> dict[str, Any]:
+        if self._reader is None or self._reader[0] is not path:
             if self._reader:
                 self._reader[1].close()
             self._reader = path, path.open("rb")
         self._reader[1].seek(offset)
-        record = json.loads(self._reader[1].readline())
-        result = {name: record[name] for name in _RESULT_DEFAULTS.keys() & record.keys()}
-        result |= {k: float(v) for k in ("value", "optimum") if isinstance(v := result.get(k), str)}
-        result["trace"] = tuple((at, float(value)) for at, value in result.get("trace", ()))
-        result["front"] = tuple(map(tuple, result.get("front", ())))
-        spec = RunSpec(**{name: record[name] for name in _SPEC_FIELDS})
-        return Stored(record["source"], spec, RunResult(**result))
+        record: dict[str, Any] = _decode(self._reader[1].readline().decode())[0]
+        return record
 
     def _append(self, record: dict[str, Any]) -> tuple[Path, int]:
         try:
@@ -150,6 +149,18 @@ class Store:
             os.fsync(self._writer.fileno())
             self._synced = time.monotonic()
         return offset
+
+
+def _result_of(record: dict[str, Any]) -> RunResult:
+    result = {name: value for name, value in record.items() if name in _RESULT_DEFAULTS}
+    for name in ("value", "optimum"):
+        if isinstance(result.get(name), str):  # An infinity.
+            result[name] = float(result[name])
+    if "trace" in result:
+        result["trace"] = tuple((at, float(value)) for at, value in result["trace"])
+    if "front" in result:
+        result["front"] = tuple(map(tuple, result["front"]))
+    return RunResult(**result)
 
 
 def require_known_format(version: object, path: Path) -> None:

@@ -18,6 +18,7 @@ from tests.runtime.test_isolation import SLOW, TUNING, wait_for
 from tests.support import ROOT, eet_command, outcomes, stored_runs, write
 
 pytestmark = pytest.mark.usefixtures("no_reports")
+PAUSES = {"run": {"PAUSE": "0.06"}, "tune": {"PAUSE": "0.015"}}  # So that there is time to meddle.
 commands = pytest.mark.parametrize("command", ["run", "tune"])
 
 
@@ -43,7 +44,7 @@ def test_a_local_dask_cluster_listens_on_loopback_and_survives_a_lost_worker(tmp
 
     calm = study(tmp_path, command, "[dask]\nworkers = 2")
     arguments = [sys.executable, "-m", "eet_bench", command, "study.toml", "--out", "out"]
-    driver = psutil.Popen(arguments, cwd=tmp_path, env=os.environ | {"PAUSE": "0.02"})
+    driver = psutil.Popen(arguments, cwd=tmp_path, env=os.environ | PAUSES[command])
     wait_for(lambda: len(stored_runs(tmp_path / "out")) > 4)
     family = [driver, *driver.children(recursive=True)]
     assert {c.laddr.ip for p in family for c in p.net_connections() if c.status == "LISTEN"} == {
@@ -175,7 +176,7 @@ class TestSlurm:
             tmp_path, command, f'[dask]\ncluster = "slurm"\nworkers = 1\noptions = {{ {options} }}'
         )
         arguments = [sys.executable, "-m", "eet_bench", command, "study.toml", "--out", "out"]
-        driver = subprocess.Popen(arguments, cwd=tmp_path, env=os.environ | {"PAUSE": "0.01"})
+        driver = subprocess.Popen(arguments, cwd=tmp_path, env=os.environ | PAUSES[command])
         try:
             wait_for(lambda: len(stored_runs(tmp_path / "out")) > 4)
             subprocess.run(["scancel", *queue("-o", "%i")], check=True)

@@ -114,7 +114,7 @@ def assert_same_as_undisturbed(command, folder):
 def test_signals_stop_cleanly_and_the_result_is_unchanged(tmp_path):
     write(tmp_path, SLOW)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1):
-        before, process = len(stored_runs(tmp_path / "out")), start("run", tmp_path, 0.2)
+        before, process = len(stored_runs(tmp_path / "out")), start("run", tmp_path, 0.5)
         wait_for(lambda before=before: len(stored_runs(tmp_path / "out")) > before + 3)
         if number == signal.SIGINT:
             status = json.loads(eet_command("status", "out", "--json", cwd=tmp_path).stdout)
