@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Literal
 
 Cell = str | float  # A float came typed from a workbook or JSON. An empty cell is "".
@@ -48,6 +49,7 @@ def as_cell(value: object) -> Cell:
     return float(value) if isinstance(value, int) else str(value)
 
 
+@lru_cache(maxsize=1024)
 def _tidy(text: str) -> str:
     return unicodedata.normalize("NFKC", text.translate(_TRANSLATION)).strip().lstrip("'").lower()
 
@@ -69,6 +71,7 @@ def is_summary(cell: Cell) -> bool:
     return isinstance(cell, str) and bool(_SUMMARY.match(_tidy(cell)))
 
 
+@lru_cache(maxsize=1024, typed=True)  # Finding a table looks at its first cells many times.
 def parse(cell: Cell, style: Style) -> float | None:
     """NaN for a missing value, and None for what is no number in this style."""
     if not isinstance(cell, str):

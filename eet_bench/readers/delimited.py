@@ -145,7 +145,9 @@ def _read_regular(content: bytes, source: str, title: str, reading: Reading) -> 
     first, width = int(sample.lines[0]), len(sample.columns)
     if trial.steps or delimiter == " " or b"\x00" in head or sample.columns[-1].position != width:
         return None
-    refuse_if_too_large(content.count(b"\n"), width, source)
+    refuse_if_too_large(
+        int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))), width, source
+    )
     named = {reading.options.algorithm_column, reading.options.problem_column}
     textual = [
         c.position - 1

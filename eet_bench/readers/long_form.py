@@ -58,15 +58,17 @@ def read_long(table: Table, algorithm: Column | None, reading: Reading) -> Piece
         used.append(seed)
     keys = _keys(instance, run)
     several_dimensions = groups[2] is not None and len(groups[2].categories) > 1
+    counts, ordered = np.bincount(codes), sample[order]
+    starts = np.cumsum(counts) - counts
+    titles = [[""] * len(counts) if x is None else list(map(str, x[order[starts]])) for x in groups]
     found = []
-    for rows in np.split(order, np.cumsum(np.bincount(codes))[:-1]):
-        name, where, size = ("" if labels is None else str(labels[rows[0]]) for labels in groups)
-        where = f"{where} d{size}".strip() if several_dimensions else where
-        found.append(
-            Runs(name or table.title, where, sample[rows], None if keys is None else keys[rows])
-        )
-        if run and keys is not None:
-            refuse_repeated_runs(table, rows, keys[rows], run, [*used, value])
+    for start, end, name, where, size in zip(starts, starts + counts, *titles, strict=True):
+        rows = order[start:end]
+        own_keys = None if keys is None else keys[rows]
+        if run and own_keys is not None:
+            refuse_repeated_runs(table, rows, own_keys, run, [*used, value])
+        problem_name = f"{where} d{size}".strip() if several_dimensions else where
+        found.append(Runs(name or table.title, problem_name, ordered[start:end], own_keys))
     _note_other_columns(table, [*used, value], codes, reading, has_run=run is not None)
     return Piece(
         source=table.source,
