@@ -15,11 +15,12 @@ import numpy as np
 from scipy import special, stats
 
 from eet_bench.core.duels import Duels
-from eet_bench.core.exact import SMALLEST_P, separation_p, split_p
+from eet_bench.core.exact import SMALLEST_P, normal_split_p, separation_p, split_p
 from eet_bench.model.samples import Floats, Ints
 
 _FEW_RUNS = 15  # A sample this small is also put to the stricter small-sample tests.
 _EXACT_UP_TO = 2 * _FEW_RUNS  # In all.
+_MANY_TIES = 0.1
 _VERY_FEW_RUNS, _EXACT_FOR_VERY_FEW_UP_TO = 10, 200
 
 
@@ -68,6 +69,9 @@ class Cliff:
             exact = lambda: split_p(duels.pooled_scores, m)  # noqa: E731
         elif duels.two_valued:
             exact = lambda: _two_valued_p(duels.pooled_scores, m)  # noqa: E731
+        elif m != n and decided < 1 - _MANY_TIES:
+            # The smaller sample may by chance hold only the common value, and show no variance.
+            exact = lambda: normal_split_p(duels.pooled_scores, m)  # noqa: E731
         delta = int(duels.net_a.sum()) / (m * n)
         return cls._of(delta, duels.net_a / n, duels.net_b / m, decided, 1 - decided, exact)
 
@@ -141,7 +145,7 @@ class Cliff:
             p_value = 2 * float(special.stdtr(self.welch_df, -statistic))
             candidates.append((p_value, "Welch's degrees of freedom, since a sample is small"))
         if self.permutation_p:
-            candidates.append((self.permutation_p(), "exact permutation probability"))
+            candidates.append((self.permutation_p(), "permutation probability"))
         return max(candidates, key=lambda candidate: candidate[0])
 
     @property

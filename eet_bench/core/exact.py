@@ -41,6 +41,15 @@ def split_p(scores: Ints, m: int) -> float:
     return min(1.0, float(ways[np.abs(sums) >= observed].sum() / ways.sum()))
 
 
+def normal_split_p(scores: Ints, m: int) -> float:
+    """`split_p` by the normal approximation, with a continuity correction."""
+    total, observed = len(scores), abs(int(scores[:m].sum()))
+    if observed <= 1:
+        return 1.0
+    variance = m * (total - m) / (total - 1) * float(np.square(scores, dtype=float).mean())
+    return 2 * float(special.ndtr((1 - observed) / math.sqrt(variance)))
+
+
 @lru_cache(maxsize=256)
 def _subset_sums(ascending: tuple[int, ...], size: int) -> Floats:
     """How many subsets of this size have each sum."""

@@ -28,6 +28,13 @@ def test_near_separation_is_no_surer_than_separation():
     assert eet.compare(a, b).p_value >= eet.compare(a, b + 1).p_value
 
 
+@pytest.mark.parametrize(("few", "many"), [(10, 40), (16, 400)])
+def test_a_small_sample_that_is_all_at_the_floor_shows_nothing(few, many):
+    # If 85% of runs reach 0, all of 16 do so once in 13 times.
+    others = np.r_[np.zeros(many * 17 // 20), np.arange(1.0, many * 3 // 20 + 1)]
+    assert not eet.compare(np.zeros(few), others).significant
+
+
 def test_one_run_says_what_is_needed():
     with pytest.raises(eet.InputError, match="At least 2 runs"):
         eet.compare([1], [2])

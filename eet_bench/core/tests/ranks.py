@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import special, stats
 
-from eet_bench.core.exact import sign_flip_p, sign_p, split_p
+from eet_bench.core.exact import normal_split_p, sign_flip_p, sign_p, split_p
 from eet_bench.core.parts import HypothesisTest, Outcome
 from eet_bench.core.preconditions import (
     BALANCED,
@@ -40,11 +40,7 @@ class MannWhitney(ForIndependentValues, HypothesisTest):
         exact = m + n <= _EXACT_WITH_TIES_UP_TO or (
             max(m, n) < EXACT_BELOW and len(np.unique(scores)) == m + n
         )
-        if exact or net == 0:
-            p_value = split_p(scores, m)
-        else:
-            variance = m * n / (m + n - 1) * float(np.square(scores, dtype=float).mean())
-            p_value = _corrected_normal_p(net, math.sqrt(variance))
+        p_value = (split_p if exact else normal_split_p)(scores, m)
         return Outcome(
             statistic=(m * n + net) / 2,
             p_value=p_value,
