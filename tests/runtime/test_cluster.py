@@ -151,8 +151,6 @@ class TestSlurm:
         job = self.submit(tmp_path)
         wait_for(lambda: len(stored_runs(tmp_path / "out")) > 4)
         subprocess.run(["scancel", "--batch", "--signal=USR1", job], check=True)  # As at wall time.
-        wait_for(lambda: queue("-j", job, "-o", "%T") == ["PENDING"])
-        subprocess.run(["scontrol", "update", f"JobId={job}", "StartTime=now"], check=True)
         wait_for(lambda: not queue())
         assert "the job is requeued" in (tmp_path / "out/slurm.log").read_text()
         assert json.loads((tmp_path / "out/study.json").read_text())["jobs"] == 1
