@@ -59,6 +59,14 @@ def repeats(description: str | None, default: int) -> int:
     return int(parser.parse_args().repeats)
 
 
+def parts(description: str | None, **named: Callable[[], None]) -> None:
+    """Run those that the command line names, or else all."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--only", nargs="+", choices=named, default=named)
+    for name in parser.parse_args().only:
+        named[name]()
+
+
 def in_parallel(work: Callable[[int], T], seeds: Iterable[int]) -> list[T]:
     return list(Parallel(n_jobs=-1)(delayed(work)(seed) for seed in seeds))
 

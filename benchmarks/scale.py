@@ -1,11 +1,9 @@
 """Large inputs: a million-row CSV, a store of a million runs, and a thousand workers."""
 
-import heapq
 import random
 import subprocess
 import sys
 import tempfile
-from collections.abc import Generator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,12 +11,11 @@ import numpy as np
 import pandas as pd
 
 import eet_bench as eet
-from benchmarks.generators import best_time
+from benchmarks.generators import best_time, parts
+from benchmarks.simulation import SimulatedWorkers
 from eet_bench.api.conducting import conduct
 from eet_bench.api.running import Session
-from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.runtime.driver import Driver
-from eet_bench.runtime.executors import Keep
 
 SIZES = (10**5, 10**6)
 _MEASURED = """
@@ -74,51 +71,32 @@ def resuming(folder: Path) -> None:
         )
 
 
-class SimulatedWorkers:
-    """Runs take lognormal times on a simulated clock, in the order asked."""
-
-    def __init__(self, workers: int, sigma: float) -> None:
-        self.workers, self._sigma, self._rng = workers, sigma, random.Random(0)
-        self.rounds: list[tuple[int, float, float]] = []  # Runs, busy time and elapsed time.
-
-    def run(self, specs: Sequence[RunSpec], keep: Keep) -> Generator[int, None, None]:
-        free_at, busy = [0.0] * self.workers, 0.0
-        for index, spec in enumerate(specs):
-            seconds = self._rng.lognormvariate(0, self._sigma)
-            heapq.heapreplace(free_at, free_at[0] + seconds)
-            busy += seconds
-            keep(index, RunResult(status="ok", value=self._rng.gauss(int(spec.algorithm) / 4)))
-            yield index
-        self.rounds.append((len(specs), busy, max(free_at)))
-
-    def close(self) -> None:
-        pass
-
-
 def utilisation() -> None:
-    print(
-        "\n10 algorithms, 100 problems, 1,000 workers: sigma of run time | busy, in rounds of "
-        "1,000 runs or more"
-    )
+    print("\n10 algorithms, 100 problems, 1,000 workers")
+    print("sigma of run time | busy while 1,000 runs or more remain | busy from start to end")
     keys = {
         "algorithms": dict.fromkeys(map(str, range(10)), abs),
         "problems": {f"p{n}": {} for n in range(100)},
         "baseline": "0",
     }
-    for sigma in (0.1, 0.3):
-        workers = SimulatedWorkers(1000, sigma)
-        Driver(executor=workers).drive(conduct(Session.prepare("run", None, keys).plan, "run", ""))
-        full = [
-            (busy, elapsed) for runs, busy, elapsed in workers.rounds if runs >= workers.workers
-        ]
-        print(
-            f"{sigma} | {sum(x for x, _ in full) / sum(x for _, x in full) / workers.workers:.0%}",
-            flush=True,
+    for sigma in (0.1, 0.3, 1.0):
+        workers = SimulatedWorkers(
+            1000,
+            result_of=lambda spec: random.Random(spec.seed).gauss(int(spec.algorithm) / 4),
+            seconds_of=lambda spec, sigma=sigma: random.Random(spec.seed + 2**32).lognormvariate(
+                0, sigma
+            ),  # type: ignore[misc]
         )
+        Driver(executor=workers).drive(conduct(Session.prepare("run", None, keys).plan, "run", ""))
+        shares = workers.busy_share(unfinished=1000), workers.busy_share(unfinished=1)
+        print(sigma, *(f"{share:.0%}" for share in shares), sep=" | ", flush=True)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        reading(Path(scratch))
-        resuming(Path(scratch))
-    utilisation()
+        parts(
+            __doc__,
+            reading=partial(reading, Path(scratch)),
+            resuming=partial(resuming, Path(scratch)),
+            utilisation=utilisation,
+        )

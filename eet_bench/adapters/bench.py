@@ -108,7 +108,8 @@ class Bench:
             if len(text) > _LONGEST_ERROR:
                 text = f"{text[: _LONGEST_ERROR // 2]}\n...\n{text[-_LONGEST_ERROR // 2 :]}"
             result = RunResult(status="error", error=text)
-        return replace(result, seconds=time.perf_counter() - started)
+        result.seconds = time.perf_counter() - started
+        return result
 
     def attempt(self, spec: RunSpec) -> RunResult:
         task, returned = self.task(spec), None

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -57,9 +58,9 @@ class Measure:
         return self.name in ("success", "hypervolume")
 
     def __call__(self, results: Sequence[RunResult]) -> Sample:
-        scored = [self._score(result) for result in results]
-        values, violations, censored = np.array(scored, dtype=float).reshape(-1, 3).T
-        returned = [result.value for result in results if not result.failed]
+        scored = np.fromiter(chain.from_iterable(map(self._score, results)), dtype=float)
+        values, violations, censored = scored.reshape(-1, 3).T
+        returned = (result.value for result in results if not result.failed)
         truth_values = self.name == "value" and all(isinstance(x, bool) for x in returned)
         return Sample(values, violations, censored > 0, truth_values or self.name == "success")
 
@@ -70,6 +71,9 @@ class Measure:
 
     def _score(self, result: RunResult) -> tuple[float, float, bool]:
         """The value, the violation, and whether the value is censored."""
+        if result.status == "ok" and self.name == "value" and self.cutoff is None:
+            assert result.value is not None
+            return result.value, 0, result.censored
         if result.failed:
             return math.nan, math.inf, False
         trace, value, violation = result.trace, result.value, result.violation

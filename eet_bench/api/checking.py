@@ -1,15 +1,18 @@
 """The look before a long study: does it work, is it fair, and what will it cost?"""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
 from eet_bench.api.running import Session
 from eet_bench.experimental.audit import audit
 from eet_bench.experimental.power import Power, power
+from eet_bench.model.procedures import results_of
 from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.model.seeds import derive_seed
 from eet_bench.report.findings import setting_differences
+from eet_bench.runtime.driver import Driver
 
 _PROBLEMS_TRIED = 5
 _DELTAS = (0.0, 0.33, 0.474, 0.8)
@@ -44,14 +47,8 @@ class Checked:
 
 
 def run_all(session: Session, specs: Sequence[RunSpec], jobs: int) -> list[RunResult]:
-    results: dict[int, RunResult] = {}
-    executor = session.executor(jobs, None, isolate=True, local=True)
-    try:
-        for _ in executor.run(specs, results.__setitem__):
-            pass
-    finally:
-        executor.close()
-    return [results[index] for index in range(len(specs))]
+    with closing(session.executor(jobs, None, isolate=True, local=True)) as executor:
+        return Driver(executor=executor).drive(results_of(list(specs)))
 
 
 def same_run(first: RunResult, second: RunResult) -> bool:

@@ -9,7 +9,7 @@ from eet_bench.core.comparison import Comparison, samples_of
 from eet_bench.experimental.design import Arena
 from eet_bench.experimental.sequential import Experiment, experiment
 from eet_bench.model.numbers import listing
-from eet_bench.model.runs import Procedure
+from eet_bench.model.procedures import Procedure
 from eet_bench.report.findings import Findings
 from eet_bench.suite.across import analyse_suite
 from eet_bench.suite.grid import Grid

@@ -100,7 +100,7 @@ class Watcher:
     """Is told how a study is going. The command line shows it; Python calls are silent."""
 
     def opened(self, folder: Folder) -> None: ...
-    def round_began(self, specs: Sequence[RunSpec], stored: int) -> None: ...
+    def asked(self, specs: Sequence[RunSpec], stored: int) -> None: ...
     def run_finished(self, spec: RunSpec, result: RunResult) -> None: ...
     def reporting(self) -> None: ...
 
@@ -179,7 +179,7 @@ class Session:
                 executor=executor,
                 folder=folder,
                 retry_failed=retry_failed,
-                on_round=watcher.round_began,
+                on_asked=watcher.asked,
                 on_result=on_result,
             )
             findings = driver.drive(conduct(self.plan, self.kind, self.title))

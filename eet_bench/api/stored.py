@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,11 +15,12 @@ from eet_bench.config.loading import load_config
 from eet_bench.config.plan import Plan
 from eet_bench.config.survey import Survey
 from eet_bench.model.errors import InputError, StudyError
-from eet_bench.model.runs import Procedure, RunSpec
+from eet_bench.model.procedures import Procedure
+from eet_bench.model.runs import RunSpec
 from eet_bench.report.findings import Findings
 from eet_bench.report.results import Study
 from eet_bench.runtime.driver import Driver
-from eet_bench.runtime.executors import Keep
+from eet_bench.runtime.executors import Finished, Job
 from eet_bench.runtime.folder import Folder
 from eet_bench.runtime.store import Stored
 
@@ -55,8 +56,16 @@ class UnfinishedError(StudyError):
 class _Nothing:
     """An executor for replays."""
 
-    def run(self, specs: Sequence[RunSpec], keep: Keep) -> Generator[int, None, None]:
-        raise UnfinishedError(specs)
+    capacity = 0
+
+    def __init__(self) -> None:
+        self._missing: list[RunSpec] = []
+
+    def submit(self, jobs: Iterable[Job]) -> None:
+        self._missing += (job.spec for job in jobs)
+
+    def finished(self) -> list[Finished]:
+        raise UnfinishedError(self._missing)
 
     def close(self) -> None:
         pass

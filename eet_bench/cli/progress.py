@@ -34,7 +34,8 @@ _ACTIVITIES = {
 class Progress(Watcher):
     def __init__(self, session: Session) -> None:
         self.made = 0
-        self._reused = self._failed = self._round = self._in_round = 0
+        self._reused = self._failed = self._asked = 0
+        self._begun: set[str] = set()
         self._activity, self._logged = "starting", time.monotonic()
         self._open: dict[Names, str] = {}
         self._settled: list[str] = []
@@ -66,18 +67,16 @@ class Progress(Watcher):
                 f"needed: {'; '.join(damaged[:3])}."
             )
 
-    def round_began(self, specs: Sequence[RunSpec], stored: int) -> None:
+    def asked(self, specs: Sequence[RunSpec], stored: int) -> None:
         self._reused += stored
-        self._round, self._in_round = len(specs), stored
-        activity = (
-            _ACTIVITIES.get(specs[0].stage.split(".")[0], "comparing") if specs else self._activity
-        )
-        changed, self._activity = activity != self._activity, activity
-        self._log(now=changed and stored < len(specs))
+        if stored < len(specs):
+            self._asked += len(specs) - stored
+            self._activity = _ACTIVITIES.get(specs[0].stage.split(".")[0], "comparing")
+            self._log(now=self._activity not in self._begun)
+            self._begun.add(self._activity)
 
     def run_finished(self, spec: RunSpec, result: RunResult) -> None:
         self.made += 1
-        self._in_round += 1
         self._failed += result.failed
         self._log()
 
@@ -115,8 +114,8 @@ class Progress(Watcher):
         return Group(
             Text(f"{self._activity.capitalize()}: {self._totals()}", style="bold"),
             Group(
-                ProgressBar(max(self._round, 1), self._in_round, width=40),
-                Text(f" {self._in_round}/{self._round} of this round"),
+                ProgressBar(max(self._asked, 1), self.made, width=40),
+                Text(f" {self.made:,} of the {self._asked:,} asked for so far"),
             ),
             *(
                 Text(printable(line), style="dim", no_wrap=True, overflow="ellipsis")

@@ -17,7 +17,8 @@ from eet_bench.experimental.design import Arena
 from eet_bench.experimental.family import pairs_among
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.numbers import number
-from eet_bench.model.runs import Procedure, RunSpec, together
+from eet_bench.model.procedures import Batch, Procedure, Wait, together
+from eet_bench.model.runs import RunSpec
 from eet_bench.model.seeds import derive_seed
 from eet_bench.model.steps import Step
 from eet_bench.sensitivity.effort import Effort
@@ -53,10 +54,13 @@ class Plan:
             what = f"there is no problem '{name}'."
             raise InputError(origin.at("summary"), what, suggest(name, survey.problems))
         self.steps: list[Step] = list(self._measure_steps())
+        self._scale_steps: dict[str, Step] = {}  # By problem, since pilots end in any order.
 
     def arenas(self) -> Procedure[list[Arena]]:
         """A procedure, since a front's scale may need a few runs that do not count."""
-        return together([self._arena(problem) for problem in self.measures])
+        arenas = yield from together([self._arena(problem) for problem in self.measures])
+        self.steps += (self._scale_steps.pop(x) for x in self.measures if x in self._scale_steps)
+        return arenas
 
     def spaces(self) -> dict[str, Space]:
         tables = inherited(self.config.algorithms, self.origin)
@@ -119,20 +123,10 @@ class Plan:
         points: list[tuple[float, ...]] = [tuple(point) for point in facts.front or ()]
         if not points:
             source = f"{PILOT_RUNS} pilot runs of each algorithm, which do not count"
-            specs = [
-                RunSpec(
-                    algorithm=name,
-                    problem=problem,
-                    run=run,
-                    seed=derive_seed(self.config.seed, "pilot", name, problem, run),
-                    stage="pilot",
-                )
-                for name in self.config.algorithms
-                for run in range(1, PILOT_RUNS + 1)
-            ]
-            results = yield specs
-            require_some_result(specs, results)
-            points = [point for result in results for point in result.front]
+            batches = [Batch(self._pilot_runs(name, problem)) for name in self.config.algorithms]
+            yield Wait(batches)
+            require_some_result(batches)
+            points = [point for batch in batches for run in batch.results for point in run.front]
         if not points and table.ideal is None:
             what = "no pilot run found a feasible solution, so fronts cannot be put on a scale."
             raise InputError(
@@ -152,10 +146,22 @@ class Plan:
         )
         corners = {"ideal": scale.ideal, "nadir": scale.nadir}
         evidence = {name: ", ".join(map(number, corner)) for name, corner in corners.items()}
-        self.steps.append(
-            Step(node="front_scale", choice=problem, reason=reason, evidence=evidence)
+        self._scale_steps[problem] = Step(
+            node="front_scale", choice=problem, reason=reason, evidence=evidence
         )
         return replace(measure, scale=scale)
+
+    def _pilot_runs(self, algorithm: str, problem: str) -> list[RunSpec]:
+        return [
+            RunSpec(
+                algorithm=algorithm,
+                problem=problem,
+                run=run,
+                seed=derive_seed(self.config.seed, "pilot", algorithm, problem, run),
+                stage="pilot",
+            )
+            for run in range(1, PILOT_RUNS + 1)
+        ]
 
     def _measure_steps(self) -> Iterator[Step]:
         experiment = self.config.experiment

@@ -1,10 +1,12 @@
 """Signs that an algorithm's runs are not what they seem."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from eet_bench.model.errors import StudyError
 from eet_bench.model.numbers import count, percent
+from eet_bench.model.procedures import Batch
 from eet_bench.model.runs import RunResult, RunSpec
 
 _UNUSED_BUDGET_THAT_MATTERS = 0.1
@@ -16,25 +18,24 @@ class BrokenAlgorithmError(StudyError):
         self.specs = specs
 
 
-def require_some_result(specs: Sequence[RunSpec], results: Sequence[RunResult]) -> None:
-    """Calling a broken algorithm "worse" would be a verdict on a bug."""
-    cells: dict[tuple[str, str], list[RunResult]] = defaultdict(list)
-    for spec, result in zip(specs, results, strict=True):
-        cells[spec.algorithm, spec.problem].append(result)
-    broken = [c for c, runs in cells.items() if all(r.status in ("error", "crashed") for r in runs)]
+def require_some_result(batches: Sequence[Batch]) -> None:
+    """Calling a broken algorithm "worse" would be a verdict on a bug. Each batch is one cell's."""
+    broken = [x for x in batches if all(r.status in ("error", "crashed") for r in x.results)]
     if broken:
-        (algorithm, problem), runs = broken[0], cells[broken[0]]
+        first, runs = broken[0].specs[0], broken[0].results
+        place = f" on {first.problem}" * bool(first.problem)
         raise BrokenAlgorithmError(
-            f"The first {len(runs)} runs of '{algorithm}'{f' on {problem}' * bool(problem)} all "
-            f"failed, so the study has stopped.\n\n{runs[0].error.rstrip()}",
-            [spec for spec in specs if (spec.algorithm, spec.problem) in broken],
+            f"The first {len(runs)} runs of '{first.algorithm}'{place} all failed, so the study "
+            f"has stopped.\n\n{runs[0].error.rstrip()}",
+            [spec for batch in broken for spec in batch.specs],
         )
 
 
 def audit(name: str, runs: Sequence[RunResult], budget: int | None) -> Iterator[str]:
     finished = [run for run in runs if not run.failed]
-    distinct = {(run.value, run.violation, run.trace, run.front) for run in finished}
-    if len(finished) > 2 and len(distinct) == 1 and not finished[0].censored:
+    outcomes = ((run.value, run.violation, run.trace, run.front) for run in finished)
+    identical = all(one == other for one, other in pairwise(outcomes))
+    if len(finished) > 2 and identical and not finished[0].censored:
         yield (
             f"All {len(finished)} runs of {name} are identical. If it ignores its seed, they are "
             "copies of one run, not independent evidence."

@@ -6,7 +6,7 @@ a difference, the last of many equal algorithms would be tested at the full leve
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,14 +40,20 @@ class Family:
         self._open_differences, self._open_equivalences = self._sizes.copy(), self._sizes.copy()
         self._total = len(members)
 
-    def assess(self, look: int, analyses: Sequence[Analysis]) -> list[Share]:
-        """Where each of the comparisons that are still open stands at this look (from 0)."""
+    def assess(
+        self, look: int, analyses: Sequence[Analysis], unseen: Iterable[Names] = ()
+    ) -> list[Share]:
+        """Where each of the comparisons that are still open stands at this look (from 0).
+
+        Open ones that are `unseen` count as rejected, which gives the best that can come of it.
+        """
+        freed = Counter(map(self._group, unseen))
         groups: dict[Hashable, list[int]] = defaultdict(list)
         for index, analysis in enumerate(analyses):
             groups[self._group(analysis.names)].append(index)
         shares: dict[int, Share] = {}
         for group, indices in groups.items():
-            found = self._assess_group(group, look, [analyses[index] for index in indices])
+            found = self._assess_group(group, look, [analyses[i] for i in indices], freed[group])
             shares.update(zip(indices, found, strict=True))
         return [shares[index] for index in range(len(analyses))]
 
@@ -78,19 +84,22 @@ class Family:
     def _group(self, names: Names) -> Hashable:
         return {"holm": None, "per_problem": names.problem, "none": names}[self._design.correction]
 
-    def _assess_group(self, group: Hashable, look: int, analyses: list[Analysis]) -> list[Share]:
+    def _assess_group(
+        self, group: Hashable, look: int, analyses: list[Analysis], freed: int
+    ) -> list[Share]:
         design, policy = self._design, analyses[0].policy
         two_sided, one_sided = (boundaries(design.looks, design.spending, n) for n in (2, 1))
         runs = design.looks[look]
         floor = 2.0 ** (1 - runs) if design.adaptive and runs < _TRUSTED_FROM else 0.0
         repeated = [two_sided.repeated_p(look, max(x.p_value, floor)) for x in analyses]
         within = [one_sided.repeated_p(look, x.root.equivalence_p(policy.margin)) for x in analyses]
-        adjusted = holm(repeated, self._open_differences[group])
-        equivalence = holm(within, self._open_equivalences[group])
+        differences = self._open_differences[group] - freed
+        adjusted = holm(repeated, differences)
+        equivalence = holm(within, self._open_equivalences[group] - freed)
         # A rejected hypothesis keeps the level at which it fell; the rest share what is left.
         position = np.argsort(np.argsort(repeated, kind="stable"))
         rejected = int((adjusted <= policy.alpha).sum())
-        among = (self._open_differences[group] - np.minimum(position, rejected)).tolist()
+        among = (differences - np.minimum(position, rejected)).tolist()
         return [
             Share(
                 Standing(

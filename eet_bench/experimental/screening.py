@@ -10,7 +10,7 @@ from eet_bench.core.samples import Samples
 from eet_bench.experimental.boundaries import boundaries
 from eet_bench.experimental.design import Arena
 from eet_bench.experimental.spending import pocock
-from eet_bench.model.runs import Procedure
+from eet_bench.model.procedures import Procedure
 from eet_bench.model.samples import Sample
 
 LOOKS = (6, 12, 24)

@@ -3,16 +3,17 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from eet_bench.core.comparison import Comparison
 from eet_bench.core.recorder import Names
 from eet_bench.experimental.audit import audit, require_some_result
 from eet_bench.experimental.design import Arena, Design
-from eet_bench.experimental.stopping import StoppingRule
-from eet_bench.model.runs import Procedure, RunResult, RunSpec
-from eet_bench.model.seeds import numbered_seed
-
-Cell = tuple[str, str]  # (algorithm, problem)
+from eet_bench.experimental.stopping import Cell, StoppingRule
+from eet_bench.model.procedures import Batch, Procedure, Wait
+from eet_bench.model.runs import RunResult, RunSpec
+from eet_bench.model.samples import Sample
+from eet_bench.model.seeds import numbered_seeds
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,16 +22,40 @@ class Experiment:
     runs: Mapping[Cell, list[RunResult]]
 
 
-def run_spec(seed: int, algorithm: str, arena: Arena, run: int, stage: str = "") -> RunSpec:
+def run_specs(seed: int, algorithm: str, arena: Arena, runs: range, stage: str) -> list[RunSpec]:
     """Paired runs share a seed; other runs share nothing."""
-    owner = None if arena.policy.paired else algorithm
-    return RunSpec(
-        algorithm=algorithm,
-        problem=arena.problem,
-        run=run,
-        seed=numbered_seed((seed, stage, owner, arena.problem), run),
-        stage=stage,
-    )
+    owner, problem = None if arena.policy.paired else algorithm, arena.problem
+    return [
+        RunSpec(algorithm=algorithm, problem=problem, run=run, seed=own, stage=stage)
+        for run, own in zip(runs, numbered_seeds((seed, stage, owner, problem), runs), strict=True)
+    ]
+
+
+class _Runs:
+    """The runs of each cell, as a batch for each look."""
+
+    def __init__(self, arenas: Mapping[str, Arena], design: Design, seed: int, stage: str) -> None:
+        self._arenas, self._ends = arenas, (0, *design.looks)
+        self._seed, self._stage = seed, stage
+        self.batches: dict[Cell, list[Batch]] = defaultdict(list)
+
+    def batch(self, look: int, cell: Cell) -> Batch:
+        if look == len(self.batches[cell]):
+            runs = range(self._ends[look] + 1, self._ends[look + 1] + 1)
+            specs = run_specs(self._seed, cell[0], self._arenas[cell[1]], runs, self._stage)
+            self.batches[cell].append(Batch(specs))
+        return self.batches[cell][look]
+
+    def are_in(self, look: int, cell: Cell) -> bool:
+        """Not if every run has failed, since the study may be about to stop for that."""
+        batch = self.batch(look, cell)
+        return batch.done and (look > 0 or not all(result.failed for result in batch.results))
+
+    def results(self, look: int, cell: Cell) -> list[RunResult]:
+        return [result for batch in self.batches[cell][: look + 1] for result in batch.results]
+
+    def sample(self, look: int, algorithm: str, problem: str) -> Sample:
+        return self._arenas[problem].score(self.results(look, (algorithm, problem)))
 
 
 def experiment(
@@ -46,19 +71,20 @@ def experiment(
     members = [Names(a, b, problem) for problem in by_name for a, b in pairs]
     policies = {problem: arena.policy for problem, arena in by_name.items()}
     rule = StoppingRule(members, policies, design, stage)
-    runs: dict[Cell, list[RunResult]] = defaultdict(list)
+    gathered = _Runs(by_name, design, seed, stage or "")
+
+    def ahead() -> list[Batch]:
+        return [gathered.batch(*due) for due in rule.foresee(gathered.are_in, gathered.sample)]
+
+    look = 0
     while rule.open:
-        specs = [
-            run_spec(seed, algorithm, by_name[problem], run + 1, stage or "")
-            for algorithm, problem in rule.cells_wanted
-            for run in range(len(runs[algorithm, problem]), rule.runs_wanted)
-        ]
-        results = yield specs
-        if specs[0].run == 1:
-            require_some_result(specs, results)
-        for spec, result in zip(specs, results, strict=True):
-            runs[spec.algorithm, spec.problem].append(result)
-        rule.look(lambda algorithm, problem: by_name[problem].score(runs[algorithm, problem]))
+        batches = [gathered.batch(look, cell) for cell in rule.cells_wanted]
+        yield Wait(batches, ahead)
+        if not look:
+            require_some_result(batches)
+        rule.look(partial(gathered.sample, look))
+        look += 1
+    runs = {cell: gathered.results(look, cell) for cell in gathered.batches}
 
     def with_audit(found: Comparison) -> Comparison:
         notes = [
@@ -68,4 +94,4 @@ def experiment(
         ]
         return replace(found, warnings=(*notes, *found.warnings))
 
-    return Experiment([with_audit(found) for found in rule.comparisons()], dict(runs))
+    return Experiment([with_audit(found) for found in rule.comparisons()], runs)

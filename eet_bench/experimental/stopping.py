@@ -1,6 +1,7 @@
 """The stopping rule: given the samples at each look, which comparisons are settled?"""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 
 from eet_bench.core.analysis import Analysis
 from eet_bench.core.comparison import Comparison
@@ -11,6 +12,12 @@ from eet_bench.experimental.design import Design
 from eet_bench.experimental.family import Family, Share
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
+
+Cell = tuple[str, str]  # (algorithm, problem)
+
+
+def cells_of(members: Iterable[Names]) -> list[Cell]:
+    return list(dict.fromkeys((x, n.problem) for n in members for x in (n.a, n.b)))
 
 
 class StoppingRule:
@@ -26,6 +33,7 @@ class StoppingRule:
         self._steps: dict[Names, list[Step]] = {names: [design.step()] for names in members}
         self._settled: dict[Names, Comparison] = {}
         self._latest: dict[Names, tuple[Analysis, Share]] = {}
+        self._early: dict[int, dict[Names, Analysis]] = {}  # By look; made by `foresee`.
         self._look = 0
 
     @property
@@ -37,9 +45,9 @@ class StoppingRule:
         return self._design.looks[self._look]
 
     @property
-    def cells_wanted(self) -> list[tuple[str, str]]:
-        """The (algorithm, problem) that some open comparison still needs."""
-        return list(dict.fromkeys((x, n.problem) for n in self.open for x in (n.a, n.b)))
+    def cells_wanted(self) -> list[Cell]:
+        """Those that some open comparison still needs."""
+        return cells_of(self.open)
 
     def comparisons(self, warnings: Sequence[str] = ()) -> list[Comparison]:
         """Every verdict. One that is still open stands as at the last look, with `warnings`."""
@@ -49,23 +57,56 @@ class StoppingRule:
 
     def look(self, sample_of: Callable[[str, str], Sample]) -> None:
         """Take the next look. `sample_of(algorithm, problem)` has `runs_wanted` runs."""
-        samples = {cell: sample_of(*cell) for cell in self.cells_wanted}
-        analyses = [
-            Analysis(samples[n.a, n.problem], samples[n.b, n.problem], n, self._policies[n.problem])
-            for n in self.open
-        ]
+        samples, early = cache(sample_of), self._early.pop(self._look, {})
+        analyses = [early.get(names) or self._analyse(names, samples) for names in self.open]
         shares = self._family.assess(self._look, analyses)
         for analysis, share in zip(analyses, shares, strict=True):
             self._judge(analysis, share)
         self._look += 1
 
+    def foresee(
+        self,
+        has_runs: Callable[[int, Cell], bool],
+        sample_at: Callable[[int, str, str], Sample],
+    ) -> Iterator[tuple[int, Cell]]:
+        """Later looks (from 0) that a cell is sure to need, however the missing runs turn out.
+
+        The others can only help a comparison to stop, by freeing alpha. So one that would go on
+        even if every unseen comparison did that, will go on.
+        """
+        members = going = self.open
+        for look in range(self._look, len(self._design.looks) - 1):
+            samples, seen = cache(partial(sample_at, look)), self._early.setdefault(look, {})
+            for names in (names for names in going if names not in seen):
+                if all(has_runs(look, (x, names.problem)) for x in (names.a, names.b)):
+                    seen[names] = self._analyse(names, samples)
+            analyses = list(seen.values())
+            shares = self._family.assess(look, analyses, (n for n in members if n not in seen))
+            going = [x.names for x, y in zip(analyses, shares, strict=True) if self._goes_on(x, y)]
+            if not going:
+                return
+            yield from ((look + 1, cell) for cell in cells_of(going))
+
+    def _analyse(self, names: Names, sample_of: Callable[[str, str], Sample]) -> Analysis:
+        a, b = (sample_of(name, names.problem) for name in (names.a, names.b))
+        return Analysis(a, b, names, self._policies[names.problem])
+
+    def _is_precise(self, analysis: Analysis, share: Share) -> bool:
+        if self._design.precision is None:
+            return True
+        low, high = analysis.root.interval(share.standing.level)
+        return (high - low) / 2 <= self._design.precision
+
+    def _goes_on(self, analysis: Analysis, share: Share) -> bool:
+        verdict = analysis.verdict(share.standing)
+        return verdict == "inconclusive" or not self._is_precise(analysis, share)
+
     def _judge(self, analysis: Analysis, share: Share) -> None:
         design, names, standing = self._design, analysis.names, share.standing
-        verdict = analysis.verdict(standing)
+        verdict, precise = analysis.verdict(standing), self._is_precise(analysis, share)
         low, high = analysis.root.interval(standing.level)
-        precise = design.precision is None or (high - low) / 2 <= design.precision
         last = self._look + 1 == len(design.looks)
-        stop = last or (verdict != "inconclusive" and precise)
+        stop = last or not self._goes_on(analysis, share)
         step = Step(
             node=f"look.{self._look + 1}",
             choice="stop" if stop else "continue",

@@ -1,8 +1,8 @@
-"""A run as it is asked for, a run as it turned out, and procedures that ask for runs."""
+"""A run as it is asked for, and a run as it turned out."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import Literal
 
 Status = Literal["ok", "infeasible", "invalid", "error", "crashed", "timeout"]
 Setting = Mapping[str, object]  # Parameter values by dotted path; all are JSON values.
@@ -46,32 +46,3 @@ class RunResult:
 
 class BudgetSpent(BaseException):
     """Ends a run. Not an Exception, so that an optimiser's own handlers let it through."""
-
-
-T = TypeVar("T")
-
-# A procedure yields the runs that it needs and is sent their results, in the order asked.
-# It does no I/O, so resuming a study is the same procedure fed from the store.
-Procedure = Generator[list[RunSpec], list[RunResult], T]
-
-
-def together(procedures: Sequence[Procedure[T]]) -> Procedure[list[T]]:
-    """Advance several procedures in step, so that one round holds the runs of them all."""
-    outcomes: dict[int, T] = {}
-    asked: dict[int, list[RunSpec]] = {}
-
-    def advance(index: int, results: list[RunResult] | None) -> None:
-        try:
-            procedure = procedures[index]
-            asked[index] = next(procedure) if results is None else procedure.send(results)
-        except StopIteration as stop:
-            asked.pop(index, None)
-            outcomes[index] = stop.value
-
-    for index in range(len(procedures)):
-        advance(index, None)
-    while asked:
-        results = iter((yield [spec for specs in asked.values() for spec in specs]))
-        for index, specs in list(asked.items()):
-            advance(index, [next(results) for _ in specs])
-    return [outcomes[index] for index in range(len(procedures))]

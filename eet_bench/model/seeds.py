@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from functools import lru_cache
+from collections.abc import Callable, Iterable
 
 # CMA-ES treats 0 as "pick a random seed", and C libraries want a signed 32-bit integer.
 _LARGEST_SEED = 2**31 - 1
@@ -19,16 +19,13 @@ def derive_seed(*identity: object) -> int:
     return int(digest(*identity), 16) % _LARGEST_SEED + 1
 
 
-def numbered_digest(prefix: tuple[str | int | None, ...], rest: str) -> str:
-    """As `digest(*prefix, ...)`, where `rest` is the JSON of the others. Far quicker in bulk."""
-    return hashlib.sha256(f"{_opening(prefix)},{rest}]".encode()).hexdigest()[:32]
+def digester(*prefix: object) -> Callable[[bytes], str]:
+    """`digest(*prefix, *rest)` as a function of the JSON of `rest`. Far quicker in bulk."""
+    opening = _encode(prefix)[:-1].encode()
+    return lambda rest: hashlib.sha256(b"%s,%s]" % (opening, rest)).hexdigest()[:32]
 
 
-def numbered_seed(prefix: tuple[str | int | None, ...], number: int) -> int:
-    """As `derive_seed(*prefix, number)`."""
-    return int(numbered_digest(prefix, str(number)), 16) % _LARGEST_SEED + 1
-
-
-@lru_cache(maxsize=4096)
-def _opening(prefix: tuple[str | int | None, ...]) -> str:
-    return _encode(prefix)[:-1]
+def numbered_seeds(prefix: tuple[object, ...], numbers: Iterable[int]) -> list[int]:
+    """`derive_seed(*prefix, number)` for each number."""
+    digest_of = digester(*prefix)
+    return [int(digest_of(b"%d" % number), 16) % _LARGEST_SEED + 1 for number in numbers]

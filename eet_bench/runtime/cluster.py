@@ -5,8 +5,8 @@ import os
 import secrets
 import tempfile
 import threading
-from collections import deque
-from collections.abc import Generator, Mapping, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from typing import Any
 from eet_bench.adapters.bench import Bench
 from eet_bench.model.errors import InputError, StudyError, describe
 from eet_bench.model.runs import RunResult, RunSpec
-from eet_bench.runtime.executors import Keep, pickled
+from eet_bench.runtime.executors import Finished, Job, pickled
 from eet_bench.runtime.supervision import Limits, Worker
 
 _CHUNK_SECONDS = 1.0  # A task costs Dask about 20 ms, so cheap runs travel together.
@@ -66,56 +66,63 @@ class OnCluster:
         self._study, self._stack = secrets.token_hex(8), ExitStack()
         self._client: Any = None
         self._seconds: dict[tuple[str, str], float] = {}  # The latest run time of each cell.
+        self._waiting, self._losses = deque[Job](), Counter[Job]()
+        self._running: dict[Any, list[Job]] = {}  # By future.
+        self._ended: Any = None
 
-    def run(self, specs: Sequence[RunSpec], keep: Keep) -> Generator[int, None, None]:
-        client = self._client = self._client or self._connect()
-        waiting, tries = deque(range(len(specs))), dict.fromkeys(range(len(specs)), 0)
-        running: dict[Any, list[int]] = {}
-        finished = self._distributed.as_completed(loop=client.loop)
-        while waiting or running:
-            slots = max(self._workers, sum(client.nthreads().values()) if self._address else 0)
-            while waiting and len(running) < 2 * slots:
-                chunk = self._next_chunk(waiting, specs, slots)
-                arguments = self._study, self._bench, self._limits, [specs[i] for i in chunk]
-                future = client.submit(run_chunk, *arguments, pure=False)
-                running[future] = chunk
-                finished.add(future)
-            future = next(finished)
-            chunk = running.pop(future)
-            try:
-                results, printed = future.result()
-            except (
-                self._distributed.KilledWorker,
-                self._distributed.client.CancelledError,
-            ) as error:
-                # The cluster lost them, which says nothing about the runs.
-                tries[chunk[0]] += 1
-                if tries[chunk[0]] == _LOST_TASK_TRIES:
-                    raise StudyError(
-                        f"The cluster keeps losing its work: {describe(error)}"
-                    ) from error
-                waiting.extendleft(reversed(chunk))
-                continue
-            if printed and self._log:
-                with self._log.open("ab") as log:
-                    log.write(printed)
-            for index, result in zip(chunk, results, strict=True):
-                self._seconds[specs[index].algorithm, specs[index].problem] = result.seconds
-                keep(index, result)
-            yield from chunk
+    @property
+    def capacity(self) -> int:
+        return 2 * self._workers  # Each has its next chunk waiting.
+
+    def submit(self, jobs: Iterable[Job]) -> None:
+        self._waiting += jobs
+
+    def finished(self) -> list[Finished]:
+        self._send()
+        future = next(self._ended)
+        chunk = self._running.pop(future)
+        try:
+            results, printed = future.result()
+        except (self._distributed.KilledWorker, self._distributed.client.CancelledError) as error:
+            # The cluster lost them, which says nothing about the runs.
+            self._losses[chunk[0]] += 1
+            if self._losses[chunk[0]] == _LOST_TASK_TRIES:
+                raise StudyError(f"The cluster keeps losing its work: {describe(error)}") from error
+            self._waiting.extendleft(reversed(chunk))
+            return []
+        if printed and self._log:
+            with self._log.open("ab") as log:
+                log.write(printed)
+        ended = list(zip(chunk, results, strict=True))
+        for job, result in ended:
+            self._seconds[job.spec.algorithm, job.spec.problem] = result.seconds
+            job.keep(job.spec, result)
+        return ended
 
     def close(self) -> None:
         with suppress(OSError, TimeoutError):
             self._stack.close()
 
-    def _next_chunk(self, waiting: deque[int], specs: Sequence[RunSpec], slots: int) -> list[int]:
-        chunk, seconds = list[int](), 0.0
-        largest = min(-(-len(waiting) // slots), _LARGEST_CHUNK)
-        while waiting and len(chunk) < largest and seconds < _CHUNK_SECONDS:
-            chunk.append(waiting.popleft())
-            seconds += self._seconds.get(
-                (specs[chunk[-1]].algorithm, specs[chunk[-1]].problem), _CHUNK_SECONDS
-            )
+    def _send(self) -> None:
+        if self._client is None:
+            self._client = self._connect()
+            self._ended = self._distributed.as_completed(loop=self._client.loop)
+        if self._address:
+            self._workers = max(self._workers, sum(self._client.nthreads().values()))
+        while self._waiting and len(self._running) < self.capacity:
+            chunk = self._next_chunk()
+            arguments = self._study, self._bench, self._limits, [job.spec for job in chunk]
+            future = self._client.submit(run_chunk, *arguments, pure=False)
+            self._running[future] = chunk
+            self._ended.add(future)
+
+    def _next_chunk(self) -> list[Job]:
+        chunk, seconds = list[Job](), 0.0
+        largest = min(-(-len(self._waiting) // self._workers), _LARGEST_CHUNK)
+        while self._waiting and len(chunk) < largest and seconds < _CHUNK_SECONDS:
+            chunk.append(self._waiting.popleft())
+            spec = chunk[-1].spec
+            seconds += self._seconds.get((spec.algorithm, spec.problem), _CHUNK_SECONDS)
         return chunk
 
     def _connect(self) -> Any:

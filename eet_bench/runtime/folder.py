@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -10,7 +10,7 @@ from typing import IO, Any
 from eet_bench.model.errors import InputError, StudyError
 from eet_bench.model.json import to_json
 from eet_bench.model.runs import RunSpec
-from eet_bench.model.seeds import digest, numbered_digest
+from eet_bench.model.seeds import digest, digester
 from eet_bench.runtime.store import FORMAT, Store, Stored, cannot_write, require_known_format
 
 MANIFEST = "study.json"
@@ -23,6 +23,7 @@ class Folder:
         self.store = Store(path)
         self._lock: IO[bytes] | None = None
         self._sources: dict[tuple[str, str, bool], str] = {}
+        self._digesters: dict[tuple[str, str, str], Callable[[bytes], str]] = {}
 
     @classmethod
     def existing(cls, path: Path) -> "Folder":
@@ -52,7 +53,8 @@ class Folder:
 
     def update(self, **entries: object) -> None:
         self.manifest = {**self.manifest, "format": FORMAT, **to_json(entries)}
-        self._sources.clear()
+        if "hashes" in entries:  # Other entries change while workers' threads read these.
+            self._sources, self._digesters = {}, {}
         write_text(self.path / MANIFEST, json.dumps(self.manifest, indent=1) + "\n")
 
     def source(self, spec: RunSpec) -> str:
@@ -69,10 +71,12 @@ class Folder:
         return self._sources[cell]
 
     def key(self, spec: RunSpec) -> str:
-        prefix = self.source(spec), spec.algorithm, spec.problem, spec.stage
+        cell = spec.algorithm, spec.problem, spec.stage
         if spec.setting:
-            return digest(*prefix, spec.run, spec.seed, spec.setting)
-        return numbered_digest(prefix, f"{spec.run},{spec.seed},{{}}")
+            return digest(self.source(spec), *cell, spec.run, spec.seed, spec.setting)
+        if cell not in self._digesters:
+            self._digesters[cell] = digester(self.source(spec), *cell)
+        return self._digesters[cell](b"%d,%d,{}" % (spec.run, spec.seed))
 
     def current_runs(self) -> Iterator[Stored]:
         """Leaves out the runs of earlier versions of the code or the config."""

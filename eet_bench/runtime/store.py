@@ -12,6 +12,7 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -23,7 +24,10 @@ FORMAT = 1
 _CRC = slice(len('{"crc":"'), len('{"crc":"01234567'))
 _BODY = len('{"crc":"01234567",')
 _KEY = slice(_BODY + len('"key":"'), _BODY + len('"key":"') + 32)
-_decode = json.JSONDecoder().raw_decode
+_RESULT = b',"status":'  # From its last occurrence on, a line holds the result and nothing else.
+_FILE_SPAN = 2**48  # A place is a file's index times this, plus an offset.
+_DECODED_TOGETHER = 1000
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 _SYNC_SECONDS = 5.0
 _SPEC_FIELDS = [field.name for field in fields(RunSpec)]
 _RESULT_DEFAULTS = {field.name: field.default for field in fields(RunResult)}
@@ -39,28 +43,33 @@ class Stored:
 class Store:
     def __init__(self, folder: Path) -> None:
         self._folder = folder / "runs"
-        self._places: dict[str, tuple[Path, int]] = {}
-        self._reader: tuple[Path, BinaryIO] | None = None
+        self._places: dict[bytes, int] = {}
+        self._reader: tuple[int, BinaryIO] | None = None
         self._writer: BinaryIO | None = None
         self._path, self._size, self._synced = self._folder, 0, time.monotonic()
         self._lock = threading.Lock()
         self.damaged: list[str] = []  # Places of lines that could not be read.
         self._files = sorted(self._folder.glob("[0-9]*.jsonl"))
-        for path in self._files:
-            self._index(path)
+        for index, path in enumerate(self._files):
+            self._index(path, index * _FILE_SPAN)
 
     def __len__(self) -> int:
         return len(self._places)
 
     def __iter__(self) -> Iterator[Stored]:
         for place in self._places.values():
-            record = self._read(*place)
+            record = json.loads(self._read(place))
             spec = RunSpec(**{name: record[name] for name in _SPEC_FIELDS})
-            yield Stored(record["source"], spec, _result_of(record))
+            result = {name: record[name] for name in record.keys() & _RESULT_DEFAULTS.keys()}
+            yield Stored(record["source"], spec, _result_of(result))
 
-    def get(self, key: str) -> RunResult | None:
-        place = self._places.get(key)
-        return None if place is None else _result_of(self._read(*place))
+    def get(self, keys: Iterable[str]) -> list[RunResult | None]:
+        places, results = [self._places.get(key.encode()) for key in keys], list[RunResult]()
+        lines = (self._read(place) for place in places if place is not None)
+        while parts := [x[x.rindex(_RESULT) + 1 :] for x in islice(lines, _DECODED_TOGETHER)]:
+            results += map(_result_of, json.loads(b"[{%s]" % b",{".join(parts)))
+        found = iter(results)
+        return [None if place is None else next(found) for place in places]
 
     def add(self, key: str, source: str, spec: RunSpec, result: RunResult) -> None:
         record = {"key": key, "source": source} | {n: getattr(spec, n) for n in _SPEC_FIELDS}
@@ -68,14 +77,14 @@ class Store:
             if (value := getattr(result, name)) != default:
                 record[name] = value
         with self._lock:
-            self._places[key] = self._append(record)
+            self._places[key.encode()] = self._append(record)
 
     def forget(self, keys: Iterable[str]) -> None:
         """Have these runs made again. Their lines stay in the files."""
         with self._lock:
             for key in keys:
                 self._append({"key": key, "void": True})
-                self._places.pop(key, None)
+                self._places.pop(key.encode(), None)
 
     def close(self) -> None:
         with self._lock:
@@ -90,35 +99,34 @@ class Store:
                     self._writer.close()
             self._reader = self._writer = None
 
-    def _index(self, path: Path) -> None:
-        offset = 0
+    def _index(self, path: Path, place: int) -> None:
         with path.open("rb") as file:
             for number, raw in enumerate(file, start=1):
                 line = raw.rstrip(b"\r\n")
                 if line[_CRC] != b"%08x" % zlib.crc32(line[_BODY:]) or len(line) <= _BODY:
                     self.damaged += [f"runs/{path.name}, line {number}"] * bool(line)
-                elif line.startswith(b'"format":', _BODY):
-                    require_known_format(json.loads(line)["format"], path)
-                elif line.endswith(b'"void":true}'):
-                    self._places.pop(line[_KEY].decode(), None)
+                elif _RESULT in line:
+                    self._places[line[_KEY]] = place
+                elif "format" in (record := json.loads(line)):
+                    require_known_format(record["format"], path)
                 else:
-                    self._places[line[_KEY].decode()] = path, offset
-                offset += len(raw)
+                    self._places.pop(line[_KEY], None)
+                place += len(raw)
 
-    def _read(self, path: Path, offset: int) -> dict[str, Any]:
-        if self._reader is None or self._reader[0] is not path:
+    def _read(self, place: int) -> bytes:
+        index, offset = divmod(place, _FILE_SPAN)
+        if self._reader is None or self._reader[0] != index:
             if self._reader:
                 self._reader[1].close()
-            self._reader = path, path.open("rb")
+            self._reader = index, self._files[index].open("rb")
         self._reader[1].seek(offset)
-        record: dict[str, Any] = _decode(self._reader[1].readline().decode())[0]
-        return record
+        return self._reader[1].readline()
 
-    def _append(self, record: dict[str, Any]) -> tuple[Path, int]:
+    def _append(self, record: dict[str, Any]) -> int:
         try:
             if self._writer is None:
                 self._start_file()
-            return self._path, self._write_line(record)
+            return (len(self._files) - 1) * _FILE_SPAN + self._write_line(record)
         except OSError as error:
             if self._writer:  # Whatever followed a torn line would be lost with it.
                 self._writer.close()
@@ -137,9 +145,9 @@ class Store:
     def _write_line(self, record: dict[str, Any]) -> int:
         assert self._writer is not None
         try:
-            text = json.dumps(record, separators=(",", ":"), allow_nan=False)
+            text = _encode(record)
         except ValueError:
-            text = json.dumps(to_json(record), separators=(",", ":"))
+            text = _encode(to_json(record))
         body = text[1:].encode()
         line = b'{"crc":"%08x",%s\n' % (zlib.crc32(body), body)
         offset, self._size = self._size, self._size + len(line)
@@ -151,10 +159,9 @@ class Store:
         return offset
 
 
-def _result_of(record: dict[str, Any]) -> RunResult:
-    result = {name: value for name, value in record.items() if name in _RESULT_DEFAULTS}
+def _result_of(result: dict[str, Any]) -> RunResult:
     for name in ("value", "optimum"):
-        if isinstance(result.get(name), str):  # An infinity.
+        if type(result.get(name)) is str:  # An infinity.
             result[name] = float(result[name])
     if "trace" in result:
         result["trace"] = tuple((at, float(value)) for at, value in result["trace"])

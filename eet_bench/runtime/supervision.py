@@ -46,10 +46,11 @@ class Worker:
 
     def _attempt(self, spec: RunSpec) -> RunResult:
         process = self._process or self._start()
-        expired = threading.Event()
+        expired = False
 
         def expire() -> None:
-            expired.set()
+            nonlocal expired
+            expired = True
             self._kill()
 
         timer = threading.Timer(self._limits.timeout, expire) if self._limits.timeout else None
@@ -68,7 +69,7 @@ class Worker:
             return answer
         seconds = time.perf_counter() - started
         self._kill()
-        if expired.is_set():
+        if expired:
             error = f"It passed the timeout of {self._limits.timeout:g} s."
             return RunResult(status="timeout", seconds=seconds, error=error)
         return RunResult(status="crashed", seconds=seconds, error=how_it_ended(process.wait()))

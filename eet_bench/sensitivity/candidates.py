@@ -7,7 +7,8 @@ import numpy as np
 
 from eet_bench.experimental.design import Arena
 from eet_bench.experimental.screening import ByProblem
-from eet_bench.model.runs import Procedure, RunResult, RunSpec, Setting
+from eet_bench.model.procedures import Procedure, results_of
+from eet_bench.model.runs import RunResult, RunSpec, Setting
 from eet_bench.model.samples import Floats, Sample
 from eet_bench.model.seeds import derive_seed
 
@@ -39,7 +40,7 @@ class Candidate:
             for arena in self.arenas
         ]
         if specs:
-            results, width = (yield specs), len(self.arenas)
+            results, width = (yield from results_of(specs)), len(self.arenas)
             self.rounds += [results[at : at + width] for at in range(0, len(results), width)]
         return self.samples(slice(rounds))
 

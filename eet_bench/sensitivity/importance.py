@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from eet_bench.model.runs import Procedure, RunResult, Setting, together
+from eet_bench.model.procedures import Procedure, together
+from eet_bench.model.runs import RunResult, Setting
 from eet_bench.model.samples import Floats
 from eet_bench.sensitivity.candidates import Candidate
 from eet_bench.sensitivity.effort import PROBES

@@ -7,7 +7,7 @@ from scipy import stats
 
 from eet_bench.experimental.design import Arena
 from eet_bench.experimental.screening import Judgement, Standard, screen
-from eet_bench.model.runs import Procedure, together
+from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.seeds import derive_seed
 from eet_bench.sensitivity.candidates import Candidate
 from eet_bench.sensitivity.space import Space

@@ -16,7 +16,7 @@ from eet_bench.experimental.family import conclude_together
 from eet_bench.experimental.screening import ByProblem, Standard
 from eet_bench.experimental.sequential import experiment
 from eet_bench.model.numbers import listing
-from eet_bench.model.runs import Procedure, together
+from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.samples import Sample, quantile
 from eet_bench.model.steps import Step
 from eet_bench.sensitivity import importance

@@ -8,7 +8,7 @@ import numpy as np
 
 from eet_bench.experimental.design import Arena
 from eet_bench.experimental.screening import LOOKS, Standard, screen
-from eet_bench.model.runs import Procedure
+from eet_bench.model.procedures import Procedure
 from eet_bench.model.samples import Floats, Ints
 from eet_bench.model.steps import Record
 from eet_bench.sensitivity.candidates import Candidate, mean_ranks

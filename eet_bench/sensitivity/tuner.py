@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from eet_bench.experimental.design import Arena
-from eet_bench.model.runs import Procedure, Setting, together
+from eet_bench.model.procedures import Procedure, together
+from eet_bench.model.runs import Setting
 from eet_bench.model.samples import Floats
 from eet_bench.model.seeds import derive_seed
 from eet_bench.sensitivity.candidates import Candidate, mean_ranks

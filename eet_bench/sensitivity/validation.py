@@ -9,7 +9,8 @@ from eet_bench.core.recorder import Names
 from eet_bench.experimental.design import Arena, Correction
 from eet_bench.experimental.family import conclude_together
 from eet_bench.experimental.screening import ByProblem
-from eet_bench.model.runs import Procedure, Setting, together
+from eet_bench.model.procedures import Procedure, together
+from eet_bench.model.runs import Setting
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
 from eet_bench.sensitivity.candidates import Candidate

@@ -31,12 +31,20 @@ def study(tmp_path):
 
 
 def test_a_record_comes_back_as_it_went_in(tmp_path):
-    spec = RunSpec(algorithm='μ "x"\n', problem="", run=1, seed=2, stage="s", setting={"a.b": 0.1})
+    spec = RunSpec(
+        algorithm='μ "x"\n',
+        problem="",
+        run=1,
+        seed=2,
+        stage="s",
+        setting={"a.b": 0.1, "status": "x"},
+    )
     results = [
         RunResult(status="ok", value=-math.inf, trace=((1, math.inf), (2, 1e-300)), seconds=0.1),
         RunResult(status="ok", value=False),
         RunResult(status="ok", front=((0.1, 2.0),), evaluations=0),
         RunResult(status="error", error='ends as a tombstone does "void":true}'),
+        RunResult(status="error", error='\udcff,"status":"ok"'),
     ]
     store = Store(tmp_path)
     for index, result in enumerate(results):
@@ -45,6 +53,7 @@ def test_a_record_comes_back_as_it_went_in(tmp_path):
     assert [(run.spec, run.result) for run in Store(tmp_path)] == [
         (spec, result) for result in results
     ]
+    assert Store(tmp_path).get(f"{index:032}" for index in range(6)) == [*results, None]
 
 
 def test_the_same_command_resumes_and_makes_nothing_twice(study):

@@ -1,0 +1,54 @@
+"""Procedures: generators that ask for runs and decide, but do no I/O.
+
+Resuming a study is therefore the same procedure, fed from the store. What a procedure decides
+may depend on the results of its runs, but never on the order in which they finish.
+"""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from eet_bench.model.runs import RunResult, RunSpec
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True, eq=False)
+class Batch:
+    specs: list[RunSpec]
+    results: list[RunResult] = field(default_factory=list)  # Empty until all of them are in.
+
+    @property
+    def done(self) -> bool:
+        return len(self.results) == len(self.specs)
+
+
+@dataclass(frozen=True, slots=True)
+class Wait:
+    """Go on when these batches are done."""
+
+    batches: Sequence[Batch]
+    # Asked when workers would idle: batches that are certain to be waited for later.
+    ahead: Callable[[], Iterable[Batch]] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Fork:
+    """Go on with the outcomes of these procedures, each of which advances at its own pace."""
+
+    procedures: "Sequence[Procedure[Any]]"
+
+
+Procedure = Generator[Wait | Fork, Any, T]
+
+
+def results_of(specs: list[RunSpec]) -> Procedure[list[RunResult]]:
+    batch = Batch(specs)
+    yield Wait([batch])
+    return batch.results
+
+
+def together(procedures: Sequence[Procedure[T]]) -> Procedure[list[T]]:
+    """They must share nothing that they change, since any of them may finish first."""
+    outcomes: list[T] = yield Fork(procedures)
+    return outcomes
