@@ -25,8 +25,13 @@ def pair(
     return drawing(a), drawing(b or a, stream=1)
 
 
+def shift_for(delta: float) -> float:
+    """Between two unit normals."""
+    return math.sqrt(2) * NormalDist().inv_cdf((1 + delta) / 2)
+
+
 def shifted(delta: float) -> tuple[Generator, Generator]:
-    shift = math.sqrt(2) * NormalDist().inv_cdf((1 + delta) / 2)
+    shift = shift_for(delta)
     return pair(lambda r: r.gauss(), lambda r: r.gauss(shift))
 
 

@@ -45,6 +45,16 @@ def shift_for(delta):
     return math.sqrt(2) * float(ndtri((1 + delta) / 2))
 
 
+def counted(budget=1000, **table):
+    """A problem as an optimiser gets it."""
+    from eet_bench.api.running import Session
+    from eet_bench.model.runs import RunSpec
+
+    keys = {"algorithms": dict.fromkeys("ab", "eet:random"), "budget": budget}
+    bench = Session.prepare("run", None, keys | {"problems": {"p": {"use": sum} | table}}).bench
+    return bench.task(RunSpec(algorithm="a", problem="p", run=1, seed=1)).problem
+
+
 def step(comparison, node):
     return [found for found in comparison.trace if found.node == node][-1]
 

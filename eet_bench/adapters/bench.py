@@ -13,9 +13,9 @@ import numpy as np
 from eet_bench.adapters.fingerprint import fingerprint
 from eet_bench.adapters.loading import user_traceback
 from eet_bench.adapters.objective import Objective
-from eet_bench.adapters.optimisers.base import Optimiser, RunFailedError, Task
+from eet_bench.adapters.optimisers.base import Optimiser, Task
 from eet_bench.adapters.problems.base import ProblemSource
-from eet_bench.model.runs import BudgetSpent, RunResult, RunSpec, Setting
+from eet_bench.model.runs import BudgetSpent, RunFailedError, RunResult, RunSpec, Setting
 from eet_bench.model.samples import Censored
 
 _LONGEST_ERROR = 8000
@@ -102,7 +102,7 @@ class Bench:
         try:
             result = self.attempt(spec)
         except RunFailedError as failure:
-            result = RunResult(status="error", error=str(failure)[:_LONGEST_ERROR])
+            result = RunResult(status=failure.status, error=str(failure)[:_LONGEST_ERROR])
         except (Exception, SystemExit) as error:
             text = user_traceback(error)
             if len(text) > _LONGEST_ERROR:

@@ -1,5 +1,6 @@
 """The counted problem. Every optimiser is measured here, outside its own code."""
 
+import math
 from typing import Any, Self
 
 import numpy as np
@@ -32,6 +33,7 @@ class CountedProblem(Problem):  # type: ignore[misc]
         )
         self.name = _Name(name)
         self.encoding, self.maximize = objective.encoding, objective.maximize
+        self.surely_holds = objective.surely_holds
         self.budget, self.evaluations = budget, 0
         self._sign = -1.0 if objective.maximize else 1.0
         self._discarded = 0
@@ -54,7 +56,17 @@ class CountedProblem(Problem):  # type: ignore[misc]
         return costs if solutions.ndim == 2 else costs[0] if self.n_obj > 1 else float(costs[0])
 
     def do(self, X: Solutions, return_values_of: list[str], *_: Any, **__: Any) -> dict[str, Any]:
-        """pymoo's way in. A batch that passes the budget is scored up to the budget."""
+        """pymoo's way in."""
+        outputs, costs, _violations = self._count(X)
+        return outputs | {"F": costs}
+
+    def assess(self, X: Solutions) -> tuple[Floats, Floats]:
+        """The baselines' way in: costs, and violations that are infinite where illegal."""
+        _, costs, violations = self._count(X)
+        return costs[:, 0], violations
+
+    def _count(self, X: Solutions) -> tuple[dict[str, Any], Floats, Floats]:
+        """A batch that passes the budget is scored up to the budget."""
         room = len(X) if self.budget is None else self.budget - self.evaluations
         if room <= 0 < len(X):
             raise BudgetSpent
@@ -63,10 +75,16 @@ class CountedProblem(Problem):  # type: ignore[misc]
         costs = self._sign * np.asarray(outputs["F"], dtype=float).reshape(-1, self.n_obj)
         if self.encoding == "permutation":
             costs[~legal] = np.inf
-        self._observe(costs, self._violations(outputs, len(costs)), legal)
+        violations = self._violations(outputs, len(costs))
+        # A minimum is NaN if any value is. Checking that first spares nearly every batch the rest.
+        if not legal.all() or math.isnan(costs.min(initial=0) + violations.min(initial=0)):
+            legal = legal & ~np.isnan(costs).any(axis=1) & ~np.isnan(violations)
+            self._discarded += len(costs) - int(legal.sum())
+            violations[~legal] = np.inf
+        self._observe(costs, violations, legal)
         if room < len(X):
             raise BudgetSpent
-        return outputs | {"F": costs}
+        return outputs, costs, violations
 
     def result(self) -> RunResult:
         common: dict[str, Any] = {"evaluations": self.evaluations, "discarded": self._discarded}
@@ -96,20 +114,20 @@ class CountedProblem(Problem):  # type: ignore[misc]
     def _observe(self, costs: Floats, violations: Floats, legal: Bools) -> None:
         first = self.evaluations + 1
         self.evaluations += len(costs)
-        legal = legal & ~np.isnan(costs).any(axis=1) & ~np.isnan(violations)
-        self._discarded += len(costs) - int(legal.sum())
-        feasible = legal & (violations == 0)
         if self._archive is not None:
-            self._archive.add(costs[feasible])
+            self._archive.add(costs[violations == 0])
         else:
-            hopeful = (
-                feasible if self._best_cost is None else feasible & (costs[:, 0] < self._best_cost)
+            rows = (
+                range(len(costs))
+                if self._best_cost is None
+                else (costs[:, 0] < self._best_cost).nonzero()[0].tolist()
             )
-            for row in np.flatnonzero(hopeful).tolist():
-                if self._best_cost is None or costs[row, 0] < self._best_cost:
-                    self._best_cost = float(costs[row, 0])
-                    self._trace.append((first + row, self._sign * self._best_cost))
-        if not self._trace and (behind := np.flatnonzero(legal & ~feasible)).size:
+            for row in rows:
+                cost = float(costs[row, 0])
+                if not violations[row] and (self._best_cost is None or cost < self._best_cost):
+                    self._best_cost = cost
+                    self._trace.append((first + row, self._sign * cost))
+        if not self._trace and (behind := np.flatnonzero(legal & (violations > 0))).size:
             row = behind[np.argmin(violations[behind])]
             found = min(float(violations[row]), np.finfo(float).max), float(costs[row, 0])
             self._least_violation = min(found, self._least_violation or found)

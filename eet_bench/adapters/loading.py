@@ -19,7 +19,10 @@ from eet_bench.model.errors import InputError, describe, suggest
 from eet_bench.model.seeds import digest
 
 ENTRY_POINT_GROUP = "eet_bench.plugins"
-_FORMS = "Write 'file.py:name', 'package.module:name', 'pymoo:Name', or an entry point's name."
+_FORMS = (
+    "Write 'file.py:name', 'package.module:name', 'pymoo:Name', 'eet:name' or an entry point's "
+    "name."
+)
 Helpers = tuple[
     tuple[str, str, bytes], ...
 ]  # Neighbours that a file imports: module, path, source.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -15,7 +16,7 @@ Solutions = NDArray[Any]  # A row each.
 _BOUND_SLACK = 1e-12  # Of the range: normalising and back can land a rounding error outside.
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Objective:
     # Returns pymoo's outputs by name: "F", and "G" (<= 0) and "H" (= 0) if constrained.
     evaluate: Callable[[Solutions], dict[str, Any]]
@@ -38,6 +39,8 @@ class Objective:
         if self.encoding == "permutation":
             legal: Any = (np.sort(solutions, axis=1) == np.arange(self.n_var)).all(axis=1)
             return np.where(legal[:, None], solutions, np.arange(self.n_var)).astype(int), legal
+        if self.encoding == "real" and self.surely_holds(solutions):
+            return solutions, np.ones(len(solutions), dtype=bool)
         legal = np.isfinite(solutions).all(axis=1)
         if self.encoding != "real" and solutions.dtype.kind == "f":
             solutions = np.rint(np.where(legal[:, None], solutions, 0)).astype(int)
@@ -46,6 +49,18 @@ class Objective:
             inside = (solutions >= self.lower - slack) & (solutions <= self.upper + slack)
             legal = legal & inside.all(axis=1)
         return solutions, np.asarray(legal)
+
+    def surely_holds(self, solutions: Solutions) -> bool:
+        """A quick way to know that all is well: no value is outside the narrowest bounds."""
+        low, high = self._narrowest
+        return bool(solutions.size and low <= solutions.min() and solutions.max() <= high)
+
+    @cached_property
+    def _narrowest(self) -> tuple[float, float]:
+        largest = np.finfo(float).max
+        if self.lower is None or self.upper is None:
+            return -largest, largest
+        return max(self.lower.max(), -largest), min(self.upper.min(), largest)
 
 
 def of_permutations(

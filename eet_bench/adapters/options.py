@@ -58,8 +58,7 @@ def construct(target: Callable[..., Any], options: Mapping[str, Any], where: str
     check_names(target, options, where)
     defaults = accepted(target)[0]
     if inspect.isclass(target) and any(_from_pymoo(base) for base in target.__mro__):
-        for key, value in options.items():
-            _check_value(key, value, defaults.get(key), where)
+        check_values(options, defaults, where)
     try:
         return target(**options)
     except Exception as error:
@@ -75,6 +74,12 @@ def check_names(target: Callable[..., Any], options: Mapping[str, Any], where: s
             if (parent := key.split(".")[0]) != key and parent in known:
                 fix = f'First name the operator under params: {parent} = {{ use = "pymoo:Name" }}.'
             raise InputError(where, f"{title_of(target)} has no option '{key}'.", fix)
+
+
+def check_values(options: Mapping[str, Any], defaults: Mapping[str, Any], where: str) -> None:
+    """For pymoo's options and the baselines', whose names say what they must be."""
+    for key, value in options.items():
+        _check_value(key, value, defaults.get(key), where)
 
 
 def required(target: Callable[..., Any]) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from eet_bench.adapters.loading import Reference, find
+from eet_bench.adapters.own_names import find_operator
 from eet_bench.model.errors import InputError, suggest
 
 Role = Literal["algorithm", "operator", "problem"]
@@ -50,7 +51,9 @@ def catalogue(role: Role) -> dict[str, str]:
 
 
 def find_named(use: str, role: Role, folder: Path, where: str) -> Reference:
-    """As `find`, but knowing pymoo's short names, in which case and underscores do not matter."""
+    """As `find`, but knowing the short names. In pymoo's, case and underscores do not matter."""
+    if use.startswith("eet:"):
+        return find_operator(use, role, where)
     if not use.startswith("pymoo:"):
         return find(use, folder, where)
     wanted, modules = use.removeprefix("pymoo:"), catalogue(role)

@@ -33,6 +33,7 @@ def conduct(plan: Plan, kind: StudyKind, title: str) -> Procedure[Findings]:
         warnings=list(_fairness_warnings(plan)),
         measures=plan.measures,
         settings=plan.survey.settings,
+        implementations=plan.survey.implementations,
     )
     if kind == "tune":
         return (yield from _tune(plan, arenas, findings))

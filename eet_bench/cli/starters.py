@@ -69,6 +69,7 @@ def list_names(as_json: AsJson = False) -> None:
     with console.command():
         from eet_bench.adapters.loading import ENTRY_POINT_GROUP
         from eet_bench.adapters.measures import TITLES
+        from eet_bench.adapters.own_names import ALGORITHMS, OPERATORS
         from eet_bench.adapters.pymoo_names import catalogue
         from eet_bench.core.policy import choices_by_node
         from eet_bench.core.template import standard_template
@@ -79,8 +80,10 @@ def list_names(as_json: AsJson = False) -> None:
         nodes = choices_by_node(standard_template())
         files = ["tsplib:FILE", "qaplib:FILE", "knapsack:FILE"]
         names = {
-            "algorithms": [f"pymoo:{name}" for name in catalogue("algorithm")],
-            "operators": [f"pymoo:{name}" for name in catalogue("operator")],
+            "algorithms": [f"eet:{name}" for name in ALGORITHMS]
+            + [f"pymoo:{name}" for name in catalogue("algorithm")],
+            "operators": [f"eet:{name}" for name in OPERATORS]
+            + [f"pymoo:{name}" for name in catalogue("operator")],
             "problems": [
                 "ioh:bbob",
                 "ioh:pbo",

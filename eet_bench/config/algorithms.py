@@ -8,9 +8,11 @@ from typing import Any
 from eet_bench.adapters.bench import Algorithm
 from eet_bench.adapters.loading import existing_file
 from eet_bench.adapters.optimisers.base import Optimiser
+from eet_bench.adapters.optimisers.baseline import BaselineOptimiser
 from eet_bench.adapters.optimisers.function import FunctionOptimiser
 from eet_bench.adapters.optimisers.program import IRACE_ARGUMENTS, Program, hash_files
 from eet_bench.adapters.options import load, title_of
+from eet_bench.adapters.own_names import own_name
 from eet_bench.adapters.problems.python import derives_from
 from eet_bench.adapters.pymoo_names import Role, find_named
 from eet_bench.config.schema import AlgorithmTable
@@ -112,6 +114,8 @@ def _optimiser(
         return _program(table, schema, origin, where)
     if table.pattern:
         raise InputError(where, "pattern applies to a command only.", "Remove it.")
+    if isinstance(table.use, str) and table.use.startswith("eet:"):
+        return BaselineOptimiser(own_name(table.use, "algorithm", where))
     target = resolved({"use": table.use}, "algorithm", origin, *path)["use"]
     loaded = load(target)
     if derives_from(loaded, "Algorithm"):

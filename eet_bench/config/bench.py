@@ -62,6 +62,7 @@ def load_bench(config: Config, origin: Origin, *, tuning: bool) -> Loaded:
     survey = Survey(
         problems=facts,
         settings={name: to_json(bench.settings(name, first)) for name in algorithms},
+        implementations={name: x.optimiser.implementation for name, x in algorithms.items()},
         uncounted=[
             name
             for name, x in algorithms.items()

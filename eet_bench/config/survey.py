@@ -21,8 +21,14 @@ class Survey:
     problems: dict[str, ProblemFacts]
     settings: dict[str, dict[str, Any]]  # By algorithm: every setting in effect.
     uncounted: list[str]  # Algorithms that report their own result.
+    implementations: dict[str, str]  # By algorithm. Older folders have none.
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         problems = {name: ProblemFacts(**facts) for name, facts in data["problems"].items()}
-        return cls(problems=problems, settings=data["settings"], uncounted=data["uncounted"])
+        return cls(
+            problems=problems,
+            settings=data["settings"],
+            uncounted=data["uncounted"],
+            implementations=data.get("implementations", {}),
+        )

@@ -44,5 +44,13 @@ class RunResult:
         return lines[-1 if lines[0].startswith("Traceback") else 0][:200]
 
 
+class RunFailedError(Exception):
+    """A run failed in a way that the message explains without a traceback."""
+
+    def __init__(self, message: str, status: Status = "error") -> None:
+        super().__init__(message)
+        self.status = status
+
+
 class BudgetSpent(BaseException):
     """Ends a run. Not an Exception, so that an optimiser's own handlers let it through."""

@@ -44,6 +44,7 @@ class Findings:
     measures: Mapping[str, Measure] = field(default_factory=dict)
     quantity: str = ""
     settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    implementations: Mapping[str, str] = field(default_factory=dict)
     provenance: Mapping[str, str] = field(default_factory=dict)
     config_text: str = ""
 

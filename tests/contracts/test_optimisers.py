@@ -16,13 +16,17 @@ NEEDED = {
     "RNSGA3": {"ref_points": [[0.5, 0.5]], "pop_per_ref_point": 20},
     "BRKGA": {"n_elites": 20, "n_offsprings": 70, "n_mutants": 10},
 }
-ALGORITHMS = {
-    name: {"use": f"pymoo:{name}", "params": NEEDED.get(name, {})}
-    for name in catalogue("algorithm")
-} | {
-    name: {"use": f"{ROOT}/problems/optimisers.py:{name}"}
-    for name in ("scipy_de", "pycma", "deap_ga")
-}
+ALGORITHMS = (
+    {
+        name: {"use": f"pymoo:{name}", "params": NEEDED.get(name, {})}
+        for name in catalogue("algorithm")
+    }
+    | {
+        name: {"use": f"{ROOT}/problems/optimisers.py:{name}"}
+        for name in ("scipy_de", "pycma", "deap_ga")
+    }
+    | {name: {"use": name} for name in ("eet:ga", "eet:de", "eet:random")}
+)
 SEVERAL = {name for name, module in catalogue("algorithm").items() if ".moo." in module}
 CANNOT_REPEAT = {"CMOPSO", "PatternSearch"}  # Somewhere, each draws from an unseeded generator.
 SLOW = {"AGEMOEA", "AGEMOEA2", "KGB", "Optuna"}

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from eet_bench.model.errors import InputError
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Task:
@@ -18,6 +20,10 @@ class Task:
 
 
 class Optimiser(Protocol):
+    @property
+    def implementation(self) -> str:
+        """Whose code it is, as a phrase for the methods paragraph."""
+
     def check(self, task: Task) -> None:
         """Raise InputError if the run could not start. Evaluates nothing."""
 
@@ -28,8 +34,13 @@ class Optimiser(Protocol):
         """The result, which is ignored if the run evaluated the counted problem."""
 
 
-class RunFailedError(Exception):
-    """A run failed in a way that the message explains without a traceback."""
+def require_problem_and_budget(task: Task, title: str) -> None:
+    if type(task.problem).__name__ != "CountedProblem":  # By name: pymoo is slow to import.
+        fix = 'Add a table such as [problems.sphere] with use = "pymoo:sphere".'
+        raise InputError(task.where, f"{title} needs a problem to optimise.", fix)
+    if task.budget is None:
+        fix = "Add a line such as budget = 10000 at the top: objective evaluations per run."
+        raise InputError(task.where, f"{title} needs a budget.", fix)
 
 
 def flatten(params: Mapping[str, Any], prefix: str = "") -> dict[str, object]:

@@ -17,6 +17,10 @@ _SUPPLIED = ("seed", "problem", "budget")
 class FunctionOptimiser:
     target: object  # The function, or a reference to it.
 
+    @property
+    def implementation(self) -> str:
+        return f"the Python function {title_of(self.target)}"
+
     def check(self, task: Task) -> None:
         function, title = load(self.target), title_of(self.target)
         for key in task.params.keys() & set(_SUPPLIED) & self._arguments.keys():

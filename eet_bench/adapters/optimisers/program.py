@@ -12,8 +12,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from eet_bench.adapters.optimisers.base import RunFailedError, Task, flatten
+from eet_bench.adapters.optimisers.base import Task, flatten
 from eet_bench.model.errors import InputError, suggest
+from eet_bench.model.runs import RunFailedError
 from eet_bench.model.seeds import derive_seed
 
 # irace passes a configuration's number, an instance's number, the seed and the instance.
@@ -34,6 +35,10 @@ class Program:
     irace: bool
     file_hashes: tuple[str, ...]  # So that a rebuilt program's runs are made again.
     folder: Path = field(compare=False)
+
+    @property
+    def implementation(self) -> str:
+        return "an external program"
 
     def check(self, task: Task) -> None:
         where = task.where.removesuffix(".params")

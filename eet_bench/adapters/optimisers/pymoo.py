@@ -10,34 +10,34 @@ from typing import Any
 import numpy as np
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import ElementwiseProblem
-from pymoo.core.variable import Real, Variable
+from pymoo.core.variable import Real
 from pymoo.termination.max_eval import MaximumFunctionCallTermination
 from pymoo.util.ref_dirs import get_reference_directions
 
 from eet_bench.adapters.counting import CountedProblem
-from eet_bench.adapters.optimisers.base import Task
+from eet_bench.adapters.optimisers.base import Task, require_problem_and_budget
 from eet_bench.adapters.optimisers.pymoo_operators import FunctionMutation, operators_for
+from eet_bench.adapters.optimisers.pymoo_settings import attributes
 from eet_bench.adapters.options import build_all, construct, load, required, title_of
 from eet_bench.model.errors import InputError
 
 _REFERENCE_DIRECTIONS = 100
 _IDLE_GENERATIONS = 1000  # Without an evaluation, after which the algorithm has clearly stopped.
-_NOT_SETTINGS = {"output", "display", "callback", "evaluator", "termination", "history", "data"}
-_NOT_SETTINGS |= {"name", "problem", "seed", "verbose", "save_history", "is_initialized", "vtype"}
 
 
 @dataclass(frozen=True)
 class PymooOptimiser:
     target: object  # A class, a reference to one, or an object.
 
+    @property
+    def implementation(self) -> str:
+        target = load(self.target)
+        own = target.__module__.startswith("pymoo.")
+        return f"pymoo's {title_of(target)}" if own else f"{title_of(target)}, built on pymoo"
+
     def check(self, task: Task) -> None:
         title = title_of(self.target)
-        if not isinstance(task.problem, CountedProblem):
-            fix = 'Add a table such as [problems.sphere] with use = "pymoo:sphere".'
-            raise InputError(task.where, f"{title} needs a problem to optimise.", fix)
-        if task.budget is None:
-            fix = "Add a line such as budget = 10000 at the top: objective evaluations per run."
-            raise InputError(task.where, f"{title} needs a budget.", fix)
+        require_problem_and_budget(task, title)
         algorithm = self._build(task)
         single = any(".soo." in cls.__module__ for cls in type(algorithm).__mro__)
         if single and task.problem.n_obj > 1:
@@ -46,7 +46,7 @@ class PymooOptimiser:
 
     def settings(self, task: Task) -> dict[str, object]:
         algorithm = self._build(task)
-        return {"use": type(algorithm).__name__} | _attributes(algorithm, "", depth=3)
+        return {"use": type(algorithm).__name__} | attributes(algorithm, "", depth=3)
 
     def run(self, task: Task) -> None:
         algorithm, problem = self._build(task), task.problem
@@ -123,24 +123,3 @@ def _directions(objectives: int, at_most: int) -> Any:
     while objectives > 1 and comb(partitions + objectives, objectives - 1) <= at_most:
         partitions += 1
     return get_reference_directions("das-dennis", objectives, n_partitions=partitions)
-
-
-def _attributes(owner: object, prefix: str, depth: int) -> dict[str, object]:
-    found: dict[str, object] = {}
-    for key, value in vars(owner).items():
-        if key in _NOT_SETTINGS or key.startswith("_") or value is None:
-            continue
-        plain = value.value if isinstance(value, Variable) else value
-        if isinstance(plain, str | int | float):
-            found[prefix + key] = plain
-        elif key in ("mating", "initialization"):  # Users give their members as options.
-            found |= _attributes(plain, prefix, depth)
-        elif isinstance(plain, partial):
-            found[prefix + key] = title_of(plain.func)
-            found |= {prefix + name: option for name, option in plain.keywords.items()}
-        elif inspect.isroutine(plain):
-            found[prefix + key] = plain.__name__
-        elif hasattr(plain, "do") and depth:
-            found[prefix + key] = type(plain).__name__
-            found |= _attributes(plain, f"{prefix}{key}.", depth - 1)
-    return found

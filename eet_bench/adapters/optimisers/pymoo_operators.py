@@ -1,9 +1,11 @@
-"""Operators that suit each kind of variable. pymoo's defaults suit real numbers only."""
+"""pymoo's operators: which suit each kind of variable, and bridges to and from plain functions."""
 
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from pymoo.core.mutation import Mutation
+from pymoo.core.variable import get
 from pymoo.operators.crossover.ox import OrderCrossover
 from pymoo.operators.crossover.pntx import TwoPointCrossover
 from pymoo.operators.crossover.sbx import SBX
@@ -14,9 +16,12 @@ from pymoo.operators.repair.rounding import RoundingRepair
 from pymoo.operators.sampling import rnd
 
 from eet_bench.adapters.objective import Encoding, Solutions
+from eet_bench.adapters.optimisers.pymoo_settings import attributes
+from eet_bench.optimizers.operators import shaped, wants
 
 
 def operators_for(encoding: Encoding) -> dict[str, Any]:
+    """pymoo's defaults suit real numbers only."""
     operators: tuple[Any, ...] = ()
     if encoding == "binary":
         operators = rnd.BinaryRandomSampling(), TwoPointCrossover(), BitflipMutation()
@@ -35,5 +40,27 @@ class FunctionMutation(Mutation):  # type: ignore[misc]
         super().__init__()
         self.function = function
 
-    def _do(self, problem: Any, X: Solutions, *, random_state: Any, **_: Any) -> Solutions:
-        return self.function(X, random_state, problem)
+    def _do(self, problem: Any, X: Solutions, *, random_state: Any, **context: Any) -> Solutions:
+        if not wants(self.function, "population"):
+            return self.function(X, random_state, problem)
+        solutions, costs, violations = context["algorithm"].pop.get("X", "F", "cv")
+        ranked = solutions[np.lexsort((costs[:, 0], violations))]
+        return self.function(X, random_state, problem, population=ranked)
+
+
+class OnArrays:
+    """A pymoo crossover or mutation as a plain function, without pymoo's costly individuals."""
+
+    def __init__(self, operator: Any) -> None:
+        self.operator = operator
+
+    def __call__(self, *arguments: Any) -> Solutions:
+        *parents, rng, problem = arguments
+        operator, before = self.operator, np.array(parents if len(parents) > 1 else parents[0])
+        before = before if operator.vtype is None else before.astype(operator.vtype)
+        after = operator._do(problem, before.copy(), random_state=rng)
+        applied = rng.random((before.shape[-2], 1)) < get(operator.prob)
+        return np.where(applied, shaped(type(operator).__name__, after, before.shape), before)
+
+    def settings(self, role: str) -> dict[str, object]:
+        return {role: type(self.operator).__name__} | attributes(self.operator, f"{role}.", depth=1)

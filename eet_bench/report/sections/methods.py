@@ -24,6 +24,9 @@ def _opening(findings: Findings) -> Parts:
     yield Cite("eet")
     versions = findings.provenance.get("versions")
     yield f", using {versions}. " if versions else ", using eet-bench. "
+    for phrase in dict.fromkeys(findings.implementations.values()):
+        names = [name for name, own in findings.implementations.items() if own == phrase]
+        yield f"The implementation of {listing(names)} was {phrase}. "
     if findings.budget:
         yield f"Each run had a budget of {findings.budget:,} objective evaluations. "
     if findings.measures:

@@ -1,0 +1,71 @@
+"""What the baselines need of a problem, and solutions with their results."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from eet_bench.model.samples import Bools, Floats, Ints
+
+Solutions = NDArray[Any]  # A row each.
+
+
+class Problem(Protocol):
+    n_var: int
+    xl: Floats
+    xu: Floats
+    encoding: str
+    evaluations: int
+    budget: int
+
+    def surely_holds(self, X: Solutions) -> bool:
+        """If so, every value is finite and within bounds. If not, it may still be."""
+
+    def assess(self, X: Solutions) -> tuple[Floats, Floats]:
+        """Costs and violations. Ends the run, by raising, once the budget is spent."""
+
+
+def sample(size: int, rng: Generator, problem: Problem) -> Solutions:
+    """Uniform over the legal solutions."""
+    shape = size, problem.n_var
+    if problem.encoding == "permutation":
+        return rng.permuted(np.broadcast_to(np.arange(problem.n_var), shape), axis=1)
+    if problem.encoding == "binary":
+        return rng.random(shape) < 0.5
+    if problem.encoding == "integer":
+        low, high = np.ceil(problem.xl).astype(int), np.floor(problem.xu).astype(int)
+        return rng.integers(low, high, shape, endpoint=True)
+    return problem.xl + (problem.xu - problem.xl) * rng.random(shape)
+
+
+@dataclass(slots=True, eq=False)
+class Population:
+    X: Solutions
+    costs: Floats
+    violations: Floats
+
+    @classmethod
+    def of(cls, X: Solutions, problem: Problem) -> Self:
+        return cls(X, *problem.assess(X))
+
+    def __getitem__(self, rows: Ints) -> "Population":
+        return Population(self.X.take(rows, axis=0), self.costs[rows], self.violations[rows])
+
+    def __add__(self, other: "Population") -> "Population":
+        return Population(
+            np.concatenate((self.X, other.X)),
+            np.concatenate((self.costs, other.costs)),
+            np.concatenate((self.violations, other.violations)),
+        )
+
+    def best(self, size: int) -> "Population":
+        """Best first: by violation, then by cost, then by age."""
+        found = self[np.lexsort((self.costs, self.violations))[:size]]
+        found.X.flags.writeable = False  # Users' operators see it.
+        return found
+
+    def beats(self, these: Ints, those: Ints) -> Bools:
+        own, other = self.violations[these], self.violations[those]
+        return np.where(own == other, self.costs[these] < self.costs[those], own < other)
