@@ -7,7 +7,7 @@ from typing import Any
 
 import eet_bench as eet
 from benchmarks.generators import parts
-from eet_bench.api.running import Session
+from eet_bench.api.session import Session
 from eet_bench.model.runs import RunSpec
 
 _EXAMPLES = Path(__file__).parents[1] / "problems"

@@ -18,7 +18,7 @@ from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 
 from benchmarks.generators import best_time, parts
-from eet_bench.api.running import Session, Watcher
+from eet_bench.api.session import Session, Watcher
 from eet_bench.model.runs import RunResult, RunSpec
 
 

@@ -12,7 +12,7 @@ from scipy import stats
 
 import eet_bench as eet
 from benchmarks.generators import in_parallel, shift_for
-from eet_bench.api.running import Session
+from eet_bench.api.session import Session
 from eet_bench.experimental.schedule import growing
 from eet_bench.model.runs import RunSpec
 from eet_bench.model.samples import Floats
@@ -122,7 +122,10 @@ def beside(studies: int) -> None:
     print("data | delta", *methods, sep=" | ")
     for name, null, (a, b) in cases(studies):
         delta = 0 if null else np.sign(b[:, :, None] - a[:, None, :]).mean()
-        found = (cell(measured(method, (a, b), null=null)) for method in methods.values())
+        few = a[: studies // 5], b[: studies // 5]  # AdaStop takes a second for a study.
+        found = (
+            cell(measured(x, few if x is adastop else (a, b), null=null)) for x in methods.values()
+        )
         print(name, f"{delta:.2f}", *found, sep=" | ", flush=True)
 
 

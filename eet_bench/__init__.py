@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from eet_bench.api.comparing import compare, read, summarize
-    from eet_bench.api.running import experiment, run, tune
+    from eet_bench.api.running import design, experiment, run, tune
     from eet_bench.api.stored import load
     from eet_bench.core.parts import (
         Check,
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     )
     from eet_bench.core.samples import Samples, UndefinedError
     from eet_bench.core.template import Template
+    from eet_bench.generation.grammar import Grammar
     from eet_bench.model.errors import InputError, StudyError
     from eet_bench.model.samples import Censored
     from eet_bench.model.steps import Step
@@ -37,6 +38,7 @@ __all__ = [
     "Estimate",
     "Facts",
     "Finding",
+    "Grammar",
     "HypothesisTest",
     "InputError",
     "Outcome",
@@ -48,6 +50,7 @@ __all__ = [
     "Template",
     "UndefinedError",
     "compare",
+    "design",
     "experiment",
     "load",
     "read",
@@ -59,7 +62,7 @@ __all__ = [
 # Imported on first use: scipy takes a second, which `eet --help` and each worker should not pay.
 _HOMES = {
     "api.comparing": ("compare", "read", "summarize"),
-    "api.running": ("experiment", "run", "tune"),
+    "api.running": ("design", "experiment", "run", "tune"),
     "api.stored": ("load",),
     "core.parts": (
         *("Check", "EffectSize", "Estimate", "Facts"),
@@ -67,6 +70,7 @@ _HOMES = {
     ),
     "core.samples": ("Samples", "UndefinedError"),
     "core.template": ("Template",),
+    "generation.grammar": ("Grammar",),
     "model.errors": ("InputError", "StudyError"),
     "model.samples": ("Censored",),
     "model.steps": ("Step",),

@@ -47,7 +47,7 @@ def shift_for(delta):
 
 def counted(budget=1000, **table):
     """A problem as an optimiser gets it."""
-    from eet_bench.api.running import Session
+    from eet_bench.api.session import Session
     from eet_bench.model.runs import RunSpec
 
     keys = {"algorithms": dict.fromkeys("ab", "eet:random"), "budget": budget}

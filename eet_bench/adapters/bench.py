@@ -94,6 +94,14 @@ class Bench:
         blank = {"file_hashes": ()} if hasattr(source, "file_hashes") else {}
         return [fingerprint(replace(source, instances=(x,), **blank)) for x in source.instances]
 
+    def family(self, problem: str) -> str:
+        """A hash that is the same for every instance, shift and rotation of one function."""
+        source: Any = self.problems[problem]
+        source = getattr(source, "source", source)
+        return fingerprint(
+            replace(source, instances=()) if hasattr(source, "instances") else source
+        )
+
     def execute(self, spec: RunSpec) -> RunResult:
         # Users' operators, CMA-ES and DEAP draw from the global generators.
         random.seed(spec.seed)

@@ -63,6 +63,8 @@ class CountedProblem(Problem):  # type: ignore[misc]
     def assess(self, X: Solutions) -> tuple[Floats, Floats]:
         """The baselines' way in: costs, and violations that are infinite where illegal."""
         _, costs, violations = self._count(X)
+        if self.evaluations == self.budget:  # Or an operator would be called with nothing left.
+            raise BudgetSpent
         return costs[:, 0], violations
 
     def _count(self, X: Solutions) -> tuple[dict[str, Any], Floats, Floats]:

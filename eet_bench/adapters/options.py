@@ -12,6 +12,8 @@ from numbers import Integral, Real
 from typing import Any
 
 from eet_bench.adapters.loading import Reference
+from eet_bench.generation.grammar import Grammar
+from eet_bench.generation.interpreter import expression
 from eet_bench.model.errors import InputError, describe, suggest
 
 # In pymoo's classes the harness sets these, or they have no effect.
@@ -19,6 +21,7 @@ _NOT_FOR_USERS = {"termination", "seed", "evaluator", "save_history", "verbose",
 _COUNTS = {"pop_size", "n_offsprings", "n_var", "n_obj", "n_elites", "n_points_per_iteration"}
 _PROBABILITIES = {"prob", "prob_var", "prob_exch", "prob_bin", "prob_mut", "CR", "bias"}
 _NOT_NEGATIVE = {"eta", "sigma", "F", "w", "c1", "c2"}
+_ANY_EXPRESSION = Grammar()
 _REQUIRED = inspect.Parameter.empty
 
 
@@ -51,6 +54,8 @@ def _build(value: Any, where: str) -> Any:
     if not options:
         return target
     check_names(target, options, where)
+    if target is expression and "tree" in options:
+        options["tree"] = _ANY_EXPRESSION.checked(options["tree"], where)
     return partial(target, **options)
 
 

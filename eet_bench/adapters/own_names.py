@@ -11,26 +11,25 @@ REVISION = 1
 ALGORITHMS = ("ga", "de", "random")
 
 _NUMBERS = ("real", "integer")
+_CROSSOVERS, _MUTATIONS = "eet_bench.optimizers.crossovers", "eet_bench.optimizers.mutations"
 
 
 @dataclass(frozen=True, slots=True)
 class Operator:
     role: str
     encodings: tuple[str, ...]
-
-    @property
-    def module(self) -> str:
-        return f"eet_bench.optimizers.{self.role}s"
+    module: str
 
 
 OPERATORS = {
-    "sbx": Operator("crossover", _NUMBERS),
-    "two_point": Operator("crossover", (*_NUMBERS, "binary")),
-    "uniform": Operator("crossover", (*_NUMBERS, "binary")),
-    "order": Operator("crossover", ("permutation",)),
-    "pm": Operator("mutation", _NUMBERS),
-    "bitflip": Operator("mutation", ("binary",)),
-    "inversion": Operator("mutation", (*_NUMBERS, "binary", "permutation")),
+    "sbx": Operator("crossover", _NUMBERS, _CROSSOVERS),
+    "two_point": Operator("crossover", (*_NUMBERS, "binary"), _CROSSOVERS),
+    "uniform": Operator("crossover", (*_NUMBERS, "binary"), _CROSSOVERS),
+    "order": Operator("crossover", ("permutation",), _CROSSOVERS),
+    "pm": Operator("mutation", _NUMBERS, _MUTATIONS),
+    "bitflip": Operator("mutation", ("binary",), _MUTATIONS),
+    "inversion": Operator("mutation", (*_NUMBERS, "binary", "permutation"), _MUTATIONS),
+    "expression": Operator("mutation", _NUMBERS, "eet_bench.generation.interpreter"),
 }
 
 

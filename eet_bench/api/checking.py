@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
-from eet_bench.api.running import Session
+from eet_bench.api.session import Session
 from eet_bench.experimental.audit import audit
 from eet_bench.experimental.power import Power, power
 from eet_bench.model.procedures import results_of
@@ -116,7 +116,7 @@ def _doubts(trial: Trial) -> Iterator[str]:
 
 
 def cost(session: Session, pace: float, jobs: int) -> Cost:
-    least, most = session.plan.runs_between(tuning=session.kind == "tune")
+    least, most = session.plan.runs_between()
     return Cost(runs=(least, most), seconds=(least * pace / jobs, most * pace / jobs), jobs=jobs)
 
 

@@ -1,25 +1,21 @@
 """A plan, as a procedure that ends in findings. The same one runs a study and replays it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
 
+from eet_bench.api.advice import design_warnings, fairness_warnings, with_advice
 from eet_bench.config.plan import Plan
-from eet_bench.core.comparison import Comparison, samples_of
+from eet_bench.core.comparison import samples_of
 from eet_bench.experimental.design import Arena
 from eet_bench.experimental.sequential import Experiment, experiment
-from eet_bench.model.numbers import listing
+from eet_bench.generation.findings import DESIGNED, TREE
 from eet_bench.model.procedures import Procedure
 from eet_bench.report.findings import Findings
 from eet_bench.suite.across import analyse_suite
 from eet_bench.suite.grid import Grid
 
-StudyKind = Literal["run", "tune"]
 
-_FLOOR = 1e-8
-
-
-def conduct(plan: Plan, kind: StudyKind, title: str) -> Procedure[Findings]:
+def conduct(plan: Plan, title: str) -> Procedure[Findings]:
     config = plan.config
     arenas = yield from plan.arenas()
     findings = Findings(
@@ -30,26 +26,17 @@ def conduct(plan: Plan, kind: StudyKind, title: str) -> Procedure[Findings]:
         correction=plan.design.correction,
         budget=config.budget,
         steps=plan.steps,
-        warnings=list(_fairness_warnings(plan)),
+        warnings=list(fairness_warnings(plan)),
         measures=plan.measures,
         settings=plan.survey.settings,
         implementations=plan.survey.implementations,
     )
-    if kind == "tune":
-        return (yield from _tune(plan, arenas, findings))
+    if plan.kind != "run":
+        return (yield from (_tune if plan.kind == "tune" else _design)(plan, arenas, findings))
     done = yield from experiment(
         plan.pairs, arenas, plan.design, seed=config.seed, budget=config.budget
     )
-    by_name = {arena.problem: arena for arena in arenas}
-    grid = Grid(
-        algorithms=tuple(config.algorithms),
-        problems=tuple(by_name),
-        cells={cell: by_name[cell[1]].score(runs) for cell, runs in done.runs.items()},
-        rules={x.problem: samples_of(x).rules for x in done.comparisons},
-        paired=frozenset(arena.problem for arena in arenas if arena.policy.paired),
-        average=config.experiment.average,
-    )
-    comparisons = [_with_floor_advice(found, plan, done) for found in done.comparisons]
+    grid, comparisons = _grid(plan, arenas, done), with_advice(plan, done)
     first_runs = plan.design.looks[0] if plan.design.adaptive else None
     suite = analyse_suite(
         grid, comparisons, plan.pairs, plan.request, plan.policy.alpha, first_runs=first_runs
@@ -57,15 +44,65 @@ def conduct(plan: Plan, kind: StudyKind, title: str) -> Procedure[Findings]:
     return replace(findings, comparisons=comparisons, grid=grid, suite=suite, runs=done.runs)
 
 
+def _grid(plan: Plan, arenas: Sequence[Arena], done: Experiment) -> Grid:
+    by_name = {arena.problem: arena for arena in arenas}
+    return Grid(
+        algorithms=tuple(plan.config.algorithms),
+        problems=tuple(by_name),
+        cells={cell: by_name[cell[1]].score(runs) for cell, runs in done.runs.items()},
+        rules={x.problem: samples_of(x).rules for x in done.comparisons},
+        paired=frozenset(arena.problem for arena in arenas if arena.policy.paired),
+        average=plan.config.experiment.average,
+    )
+
+
+def _split(plan: Plan, arenas: Sequence[Arena]) -> tuple[list[Arena], list[Arena]]:
+    """The training problems, and the held-out ones."""
+    held_out = plan.held_out()
+    return [x for x in arenas if x.problem not in held_out], [
+        x for x in arenas if x.problem in held_out
+    ]
+
+
+def _design(plan: Plan, arenas: Sequence[Arena], findings: Findings) -> Procedure[Findings]:
+    from eet_bench.generation.study import DesignStudy  # Optuna is slow to import.
+
+    baseline, (training, held_out) = str(plan.config.baseline), _split(plan, arenas)
+    study = DesignStudy(
+        baseline=baseline,
+        space=plan.spaces()[baseline],
+        grammar=plan.grammar(),
+        proposer=plan.proposer(),
+        training=training,
+        held_out=held_out,
+        design=plan.design,
+        effort=plan.effort(),
+        seed=plan.config.seed,
+        budget=plan.config.budget,
+    )
+    found, done = yield from study.run()
+    changed = {baseline: found.baseline_params, DESIGNED: {TREE: found.formula}}
+    return replace(
+        findings,
+        comparisons=with_advice(plan, done),
+        grid=_grid(plan, held_out, done),
+        runs=done.runs,
+        designed=found,
+        settings={name: {**own, **changed[name]} for name, own in findings.settings.items()},
+        steps=[*findings.steps, *study.steps()],
+        warnings=[*findings.warnings, *design_warnings(plan, training, held_out)],
+    )
+
+
 def _tune(plan: Plan, arenas: Sequence[Arena], findings: Findings) -> Procedure[Findings]:
     from eet_bench.sensitivity.study import TuningStudy  # Optuna is slow to import.
 
-    held_out = plan.held_out()
+    training, held_out = _split(plan, arenas)
     tuning = yield from TuningStudy(
         spaces=plan.spaces(),
         pairs=plan.pairs,
-        training=[arena for arena in arenas if arena.problem not in held_out],
-        held_out=[arena for arena in arenas if arena.problem in held_out],
+        training=training,
+        held_out=held_out,
         design=plan.design,
         effort=plan.effort(),
         seed=plan.config.seed,
@@ -73,34 +110,3 @@ def _tune(plan: Plan, arenas: Sequence[Arena], findings: Findings) -> Procedure[
     ).run()
     steps = [*findings.steps, *tuning.steps]
     return replace(findings, comparisons=tuning.comparisons, tuning=tuning, steps=steps)
-
-
-def _fairness_warnings(plan: Plan) -> Iterator[str]:
-    if plan.config.budget and plan.survey.uncounted:
-        yield (
-            f"The harness cannot count the evaluations of {listing(plan.survey.uncounted)}, so "
-            "keeping to the budget is up to that code."
-        )
-
-
-def _with_floor_advice(found: Comparison, plan: Plan, done: Experiment) -> Comparison:
-    measure = plan.measures[found.problem]
-    runs = [run for name in (found.a, found.b) for run in done.runs[name, found.problem]]
-    samples, advice = samples_of(found), ""
-    if measure.name == "hypervolume" and not (samples.a.any() or samples.b.any()):
-        advice = "No front came near the reference point. measure = 'igd_plus' would separate them"
-    elif measure.name in ("value", "error") and all(
-        run.trace
-        and (run.optimum is not None or measure.optimum is not None)
-        and measure.error_of(run.trace[-1][1], run) <= _FLOOR
-        for run in runs
-    ):
-        advice = (
-            "Every run reached the optimum. measure = 'time_to_target' with target_error = 1e-8 "
-            "would separate them"
-        )
-    return (
-        replace(found, warnings=(*found.warnings, f"{advice}, from the stored runs."))
-        if advice
-        else found
-    )

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from typing import Any
 
 from eet_bench.adapters.bench import Bench
-from eet_bench.api.conducting import StudyKind
 from eet_bench.config.bench import hashes_of
 from eet_bench.config.plan import Plan
 from eet_bench.config.writing import holds_objects, resolved_toml
@@ -21,12 +20,14 @@ RESOLVED = "resolved.toml"
 _HARMLESS = {"memory", "average", "small_sample", "effect"}  # These cannot change a verdict.
 
 
-def open_record(folder: Folder, plan: Plan, bench: Bench, kind: StudyKind, title: str) -> None:
+def open_record(folder: Folder, plan: Plan, bench: Bench, title: str) -> None:
     config, before = plan.config, folder.manifest
     analysis = {key: value for key, value in config.experiment if key not in _HARMLESS}
     analysis = to_json(
         analysis | {"seed": config.seed, "baseline": config.baseline, "budget": config.budget}
     )
+    if plan.kind == "design":  # Searching again until something wins is a second look too.
+        analysis |= to_json(dict(config.design))
     changes = [
         {
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -40,7 +41,7 @@ def open_record(folder: Folder, plan: Plan, bench: Bench, kind: StudyKind, title
     ]
     write_text(folder.path / RESOLVED, resolved_toml(config, plan.origin, folder.path))
     folder.update(
-        kind=kind,
+        kind=plan.kind,
         title=title,
         from_objects=holds_objects(config),
         hashes=hashes_of(bench, config),

@@ -1,34 +1,12 @@
-"""Carries out a study: `run`, `tune` and `experiment`."""
+"""The calls that carry out a study: `run`, `tune`, `design` and `experiment`."""
 
-import os
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from eet_bench.adapters.bench import Bench
 from eet_bench.adapters.options import title_of
-from eet_bench.api.conducting import StudyKind, conduct
-from eet_bench.api.output import write_reports
-from eet_bench.api.records import open_record, with_record
-from eet_bench.config.bench import load_bench
-from eet_bench.config.loading import load_config
-from eet_bench.config.plan import Plan
-from eet_bench.config.writing import tuned_toml
+from eet_bench.api.session import PathLike, Session
 from eet_bench.model.errors import InputError
-from eet_bench.model.runs import RunResult, RunSpec
-from eet_bench.report.findings import Findings
 from eet_bench.report.results import Comparison, Study
-from eet_bench.runtime.driver import Driver
-from eet_bench.runtime.executors import Executor, InProcess, Supervised
-from eet_bench.runtime.folder import Folder, write_text
-from eet_bench.runtime.supervision import Limits
-
-PathLike = str | os.PathLike[str]
-
-LOG = "runs.log"
-_MOST_JOBS = 4096
 
 
 def run(
@@ -66,6 +44,23 @@ def tune(
     )
 
 
+def design(
+    config: PathLike | None = None,
+    *,
+    out: PathLike | None = None,
+    n_jobs: int = 1,
+    retry_failed: bool = False,
+    **keys: Any,
+) -> Study:
+    """Generate a mutation for eet:de or eet:ga, and test it against the tuned baseline.
+
+    As `run`, with the keys of [design] too. With `out`, the operator is written to designed.py.
+    """
+    return Study(
+        Session.prepare("design", config, keys).carry_out(out, n_jobs, retry_failed=retry_failed)
+    )
+
+
 def experiment(
     f_a: Callable[..., Any],
     f_b: Callable[..., Any],
@@ -94,138 +89,3 @@ def two_names(names: Sequence[str], caller: str) -> tuple[str, str]:
     if not isinstance(names, list | tuple) or len(names) != 2 or names[0] == names[1]:
         raise InputError(caller, f"names cannot be {names!r}.", "Give two different names.")
     return str(names[0]), str(names[1])
-
-
-class Watcher:
-    """Is told how a study is going. The command line shows it; Python calls are silent."""
-
-    def opened(self, folder: Folder) -> None: ...
-    def asked(self, specs: Sequence[RunSpec], stored: int) -> None: ...
-    def run_finished(self, spec: RunSpec, result: RunResult) -> None: ...
-    def reporting(self) -> None: ...
-
-
-@dataclass(frozen=True, slots=True)
-class Session:
-    kind: StudyKind
-    title: str
-    plan: Plan
-    bench: Bench
-
-    @classmethod
-    def prepare(
-        cls, kind: StudyKind, path: PathLike | None, keys: Mapping[str, Any], caller: str = ""
-    ) -> "Session":
-        """Finds all that is wrong with the input, and starts no run."""
-        config, origin = load_config(path, keys, caller or f"eet.{kind}")
-        loaded = load_bench(config, origin, tuning=kind == "tune")
-        plan = Plan(config, loaded.survey, origin)
-        if kind == "tune":
-            plan.effort()
-            _refuse_overlap(plan, loaded.bench)
-        return cls(kind, Path(path).stem if path else "study", plan, loaded.bench)
-
-    def executor(
-        self, jobs: int, log: Path | None, *, isolate: bool, local: bool = False
-    ) -> Executor:
-        experiment = self.plan.config.experiment
-        memory = None if experiment.memory is None else int(experiment.memory * 1e9)
-        if memory and os.name != "posix":
-            raise InputError("memory", "a limit cannot be set on this system.", "Remove it.")
-        limits = Limits(timeout=experiment.timeout, memory=memory)
-        if (dask := self.plan.config.dask) and not local:
-            from eet_bench.runtime.cluster import OnCluster
-
-            return OnCluster(
-                self.bench,
-                limits,
-                log,
-                address=dask.address,
-                cluster=dask.cluster,
-                workers=dask.workers or jobs,
-                options=dask.options,
-            )
-        if jobs == 1 and limits == Limits() and not isolate:
-            return InProcess(self.bench)
-        return Supervised(self.bench, jobs, limits, log)
-
-    def carry_out(
-        self,
-        out: PathLike | None,
-        n_jobs: int,
-        *,
-        retry_failed: bool = False,
-        watcher: Watcher | None = None,
-    ) -> Findings:
-        jobs, isolate, watcher = job_count(n_jobs), watcher is not None, watcher or Watcher()
-        path, folder = None if out is None else Path(out), None
-
-        def on_result(spec: RunSpec, result: RunResult) -> None:
-            watcher.run_finished(spec, result)
-            self.plan.policy.template.emit("run_finished", spec, result)
-
-        with ExitStack() as stack:
-            if path:
-                folder = Folder.for_writing(path)
-                stack.callback(folder.close)
-                open_record(folder, self.plan, self.bench, self.kind, self.title)
-                folder.update(
-                    jobs=(self.plan.config.dask and self.plan.config.dask.workers) or jobs
-                )
-                watcher.opened(folder)
-            executor = self.executor(jobs, path and path / LOG, isolate=isolate)
-            stack.callback(executor.close)
-            driver = Driver(
-                executor=executor,
-                folder=folder,
-                retry_failed=retry_failed,
-                on_asked=watcher.asked,
-                on_result=on_result,
-            )
-            findings = driver.drive(conduct(self.plan, self.kind, self.title))
-            executor.close()
-            if folder:
-                watcher.reporting()
-                findings = with_record(findings, self.plan, folder.manifest)
-                write_outputs(findings, self.plan, folder, jobs)
-        return findings
-
-
-def write_outputs(findings: Findings, plan: Plan, folder: Folder, jobs: int) -> None:
-    path = folder.path
-    write_reports(findings, path, jobs)
-    if findings.tuning and not folder.manifest["from_objects"]:
-        best = {name: found.best_params for name, found in findings.tuning.algorithms.items()}
-        write_text(path / "tuned.toml", tuned_toml(plan.config, plan.origin, path, best))
-
-
-def job_count(n_jobs: int) -> int:
-    """As in joblib, -1 is every core and -2 all but one. Under Slurm, of the allocation."""
-    if not hasattr(n_jobs, "__index__") or n_jobs == 0 or n_jobs > _MOST_JOBS:
-        fix = f"Give a whole number up to {_MOST_JOBS}, or -1 for every core."
-        raise InputError("jobs", f"the number of workers cannot be {n_jobs!r}.", fix)
-    if n_jobs > 0:
-        return int(n_jobs)
-    from joblib import cpu_count
-
-    granted = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE", "")
-    cores: int = min(int(granted), cpu_count()) if granted.isdecimal() else cpu_count()
-    return max(cores + 1 + int(n_jobs), 1)
-
-
-def _refuse_overlap(plan: Plan, bench: Bench) -> None:
-    held_out = plan.held_out()
-    seen = {
-        instance: name
-        for name in bench.problems
-        if name not in held_out
-        for instance in bench.instances(name) * bool(held_out)
-    }
-    for name in held_out:
-        for instance in seen.keys() & bench.instances(name):
-            what = (
-                f"the held-out problem '{name}' overlaps the training problem '{seen[instance]}'."
-            )
-            raise InputError(
-                plan.origin.setting("tuning"), what, "Give it other instances or parameters."
-            )

@@ -36,7 +36,7 @@ class Status:
 def status(path: Path) -> Status:
     stored = StoredStudy.open(path)
     plan, manifest = stored.plan, stored.folder.manifest
-    problems = (plan.held_out() if manifest["kind"] == "tune" else []) or list(plan.measures)
+    problems = plan.held_out() or list(plan.measures)
     standings = {
         Names(a, b, p): Standing(a=a, b=b, problem=p, verdict="open", runs=0, delta=None)
         for p in problems
@@ -49,7 +49,8 @@ def status(path: Path) -> Status:
         )
 
     def on_look(names: Names, step: Step) -> None:
-        note(names, "open", int(step.evidence["runs"]), float(step.evidence["delta"]))
+        if names in standings:
+            note(names, "open", int(step.evidence["runs"]), float(step.evidence["delta"]))
 
     def on_verdict(found: Comparison) -> None:
         if found.stage in (None, "default"):
@@ -71,10 +72,8 @@ def status(path: Path) -> Status:
             for name in (x.a, x.b)
         }
         most = max(sum(plan.design.looks[-1] - had[cell] for cell in cells), least)
-        if manifest["kind"] == "tune":
-            least, most = (
-                max(total - len(runs), least) for total in plan.runs_between(tuning=True)
-            )
+        if plan.kind != "run":
+            least, most = (max(total - len(runs), least) for total in plan.runs_between())
     jobs = manifest.get("jobs", 1)
     pace = sum(run.result.seconds for run in runs) / max(len(runs), 1) / jobs
     return Status(

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from eet_bench.api.conducting import conduct
 from eet_bench.api.records import RESOLVED, with_record
-from eet_bench.api.running import PathLike
+from eet_bench.api.session import PathLike
 from eet_bench.config.loading import load_config
 from eet_bench.config.plan import Plan
 from eet_bench.config.survey import Survey
@@ -93,11 +93,12 @@ class StoredStudy:
                 update={"runs": None, "schedule": "growing", "min_runs": None}
             )
             config = config.model_copy(update={"experiment": fixed})
-        return cls(folder, Plan(config, Survey.from_json(folder.manifest["survey"]), origin))
+        survey = Survey.from_json(folder.manifest["survey"])
+        return cls(folder, Plan(config, survey, origin, folder.manifest["kind"]))
 
     def findings(self) -> Findings:
         manifest = self.folder.manifest
-        found = self._replay(conduct(self.plan, manifest["kind"], manifest["title"]))
+        found = self._replay(conduct(self.plan, manifest["title"]))
         return with_record(found, self.plan, manifest)
 
     def runs(self) -> list[Stored]:

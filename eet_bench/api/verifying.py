@@ -9,7 +9,7 @@ from typing import Any
 
 from eet_bench.api.checking import run_all
 from eet_bench.api.records import RESOLVED
-from eet_bench.api.running import Session
+from eet_bench.api.session import Session
 from eet_bench.api.stored import StoredStudy, UnfinishedError
 from eet_bench.config.bench import hashes_of
 from eet_bench.model.errors import InputError

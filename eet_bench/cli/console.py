@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from eet_bench.model.errors import InputError, StudyError
+from eet_bench.model.numbers import duration
 from eet_bench.model.steps import Ask, Question
 
 if TYPE_CHECKING:
@@ -186,13 +187,6 @@ def _prompt(question: Question) -> str:
         if answer in question.options or answer in by_number or len(starting) == 1:
             return answer if answer in question.options else by_number.get(answer) or starting[0]
         say("Type one of the names or numbers above.")
-
-
-def duration(seconds: float) -> str:
-    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= 1.5 * size:
-            return f"{seconds / size:.0f} {unit}"
-    return f"{max(seconds, 1):.0f} s"
 
 
 def span(runs: tuple[int, int], seconds: tuple[float, float], jobs: int) -> str:

@@ -109,7 +109,7 @@ def compare(
     with console.command():
         from eet_bench.api.comparing import compare_results
         from eet_bench.api.output import write_reports
-        from eet_bench.api.running import job_count
+        from eet_bench.api.session import job_count
         from eet_bench.config.validation import Origin
 
         if (batch or max_runs) and not sequential:

@@ -31,7 +31,7 @@ def status(folder: FolderPath, as_json: AsJson = False) -> None:
 def report(folder: FolderPath, as_json: AsJson = False, explain: Explain = False) -> None:
     """Rebuild the reports from the stored runs."""
     with console.command():
-        from eet_bench.api.running import job_count, write_outputs
+        from eet_bench.api.session import job_count, write_outputs
         from eet_bench.api.stored import StoredStudy
 
         stored = StoredStudy.open(folder)
@@ -73,7 +73,7 @@ def verify(
     """Repeat stored runs and every decision. Fails if anything has changed."""
     with console.command():
         from eet_bench.api import verifying
-        from eet_bench.api.running import job_count
+        from eet_bench.api.session import job_count
         from eet_bench.report.blocks import Paragraph
 
         found = verifying.verify(folder, None if everything else sample, job_count(jobs))

@@ -21,7 +21,7 @@ app = typer.Typer(
 )
 
 for _command in (
-    *(starters.init, studies.check, studies.run, studies.tune, studies.submit),
+    *(starters.init, studies.check, studies.run, studies.tune, studies.design, studies.submit),
     *(existing.compare, existing.summarize),
     *(folders.status, folders.report, folders.export, folders.verify, folders.replay),
 ):

@@ -9,7 +9,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from eet_bench.api.running import Session, Watcher
+from eet_bench.api.session import Session, Watcher
 from eet_bench.cli.console import say
 from eet_bench.core.comparison import Comparison
 from eet_bench.core.recorder import Names
@@ -25,7 +25,7 @@ _LINES_SHOWN = 10
 _ACTIVITIES = {
     "pilot": "pilot runs",
     "default": "comparing the defaults",
-    "search": "tuning",
+    "search": "searching",
     **dict.fromkeys(("tuned", "untuned", "best"), "validating on fresh seeds"),
     **dict.fromkeys(("sample", "incumbent", "probe"), "sampling the settings"),
 }

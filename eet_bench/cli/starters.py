@@ -75,6 +75,7 @@ def list_names(as_json: AsJson = False) -> None:
         from eet_bench.core.template import standard_template
         from eet_bench.experimental.schedule import SCHEDULES
         from eet_bench.experimental.spending import SPENDING
+        from eet_bench.generation.primitives import PRIMITIVES
         from eet_bench.report.blocks import Paragraph
 
         nodes = choices_by_node(standard_template())
@@ -90,6 +91,7 @@ def list_names(as_json: AsJson = False) -> None:
                 *files,
                 *(f"pymoo:{x.lower()}" for x in catalogue("problem")),
             ],
+            "primitives": list(PRIMITIVES),
             "measures": list(TITLES),
             "tests": ["cliff", "tree", *nodes["test"]],
             "effects": list(nodes["effect"]),

@@ -12,8 +12,8 @@ from eet_bench.cli.console import AsJson, Explain, Jobs, Overrides, Plugins, Set
 from eet_bench.model.errors import StudyError
 
 if TYPE_CHECKING:
-    from eet_bench.api.conducting import StudyKind
-    from eet_bench.api.running import Session
+    from eet_bench.api.session import Session
+    from eet_bench.config.schema import StudyKind
 
 ConfigPath = Annotated[Path, typer.Argument(metavar="CONFIG", help="The study's TOML file.")]
 Out = Annotated[
@@ -45,11 +45,11 @@ def _study_command(kind: "StudyKind", summary: str) -> Any:
         folder = out or Path("results") / config.stem
         again = shlex.join(["eet", *(word for word in sys.argv[1:] if word != "--requeue")])
         with console.command(f"Every finished run is stored. To resume:\n  {again}"):
-            from eet_bench.api.running import Session
+            from eet_bench.api.session import Session
             from eet_bench.cli.progress import Progress
 
             session = Session.prepare(kind, config, console.keys_from(settings, overrides, plugins))
-            if kind == "tune":
+            if kind != "run":
                 _announce_cost(session, jobs, folder)
             progress = Progress(session)
             try:
@@ -64,6 +64,10 @@ def _study_command(kind: "StudyKind", summary: str) -> Any:
         console.show(findings, folder, as_json=as_json, explain=explain)
         if kind == "tune":
             console.say(f"The tuned settings, for `eet run`: {folder / 'tuned.toml'}")
+        if kind == "design":
+            console.say(
+                f"The operator: {folder / 'designed.py'} (designed.toml names it, for `eet run`)"
+            )
 
     study.__name__, study.__doc__ = kind, summary
     return study
@@ -71,11 +75,12 @@ def _study_command(kind: "StudyKind", summary: str) -> Any:
 
 run = _study_command("run", "Run until every comparison settles. Run again, it resumes.")
 tune = _study_command("tune", "Is it better, or only better tuned? Resumes too.")
+design = _study_command("design", "Generate an operator, and put it through the same test.")
 
 
 def _announce_cost(session: "Session", jobs: int, folder: Path) -> None:
     from eet_bench.api.checking import cost, seconds_per_run
-    from eet_bench.api.running import job_count
+    from eet_bench.api.session import job_count
 
     if not (folder / "runs").exists():  # For a study under way, `eet status` knows better.
         estimate = cost(session, seconds_per_run(session), job_count(jobs))
@@ -102,10 +107,10 @@ def check(
     """Before a long study: validity, fairness, repeatability, power and cost."""
     with console.command():
         from eet_bench.api import checking
-        from eet_bench.api.running import Session, job_count
+        from eet_bench.api.session import Session, job_count
         from eet_bench.cli.views import check_view
 
-        session = Session.prepare("tune" if tuning or _is_for_tuning(config) else "run", config, {})
+        session = Session.prepare(_kind_of(config, tuning=tuning), config, {})
         checked = checking.check(session, job_count(jobs))
     if as_json:
         console.print_json(checked)
@@ -116,11 +121,12 @@ def check(
         raise typer.Exit(1)
 
 
-def _is_for_tuning(config: Path) -> bool:
-    """A config with a [tuning] table is meant for `eet tune`."""
+def _kind_of(config: Path, *, tuning: bool) -> "StudyKind":
+    """A [design] or a [tuning] table says which command a config is meant for."""
     from eet_bench.config.loading import read_toml
 
-    return "tuning" in read_toml(config)
+    tables = {"tuning"} if tuning else read_toml(config)
+    return "design" if "design" in tables else "tune" if "tuning" in tables else "run"
 
 
 def submit(
@@ -132,11 +138,11 @@ def submit(
 ) -> None:
     """Run as a Slurm job that requeues itself at wall time until it is done."""
     with console.command():
-        from eet_bench.api.running import Session
+        from eet_bench.api.session import Session
         from eet_bench.runtime import slurm
         from eet_bench.runtime.folder import make_folder
 
-        session = Session.prepare("tune" if tuning or _is_for_tuning(config) else "run", config, {})
+        session = Session.prepare(_kind_of(config, tuning=tuning), config, {})
         folder, table = (out or Path("results") / config.stem).absolute(), session.plan.config.slurm
         script = slurm.job_script(
             config.stem,
@@ -145,7 +151,7 @@ def submit(
                 "-P",
                 "-m",
                 "eet_bench",
-                session.kind,
+                session.plan.kind,
                 str(config.absolute()),
                 "--out",
                 str(folder),

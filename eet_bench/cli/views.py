@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from eet_bench.api.checking import Checked
-from eet_bench.api.running import Session
+from eet_bench.api.session import Session
 from eet_bench.api.status import Status
 from eet_bench.cli.console import span
 from eet_bench.model.numbers import count, delta_text, listing, number
@@ -55,7 +55,7 @@ def check_view(checked: Checked, session: Session) -> Iterator[Block]:
         ],
         align="llrr",
     )
-    yield Paragraph(f"`eet {session.kind}` will take {span(cost.runs, cost.seconds, cost.jobs)}.")
+    yield Paragraph(f"`eet {plan.kind}` will take {span(cost.runs, cost.seconds, cost.jobs)}.")
 
 
 def status_view(status: Status) -> Iterator[Block]:

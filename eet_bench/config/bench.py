@@ -12,7 +12,7 @@ from eet_bench.adapters.optimisers.program import Program
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.config.algorithms import inherited, make_algorithm
 from eet_bench.config.problems import ProblemReader
-from eet_bench.config.schema import Config
+from eet_bench.config.schema import Config, StudyKind
 from eet_bench.config.spaces import Schema, read_schema
 from eet_bench.config.survey import ProblemFacts, Survey
 from eet_bench.config.validation import Origin
@@ -29,9 +29,9 @@ class Loaded:
     survey: Survey
 
 
-def load_bench(config: Config, origin: Origin, *, tuning: bool) -> Loaded:
+def load_bench(config: Config, origin: Origin, kind: StudyKind) -> Loaded:
     """Everything is built once, so that bad input is found before any run starts."""
-    _check_names(config, origin, least=1 if tuning else 2)
+    _check_names(config, origin, least=2 if kind == "run" else 1)
     tables = inherited(config.algorithms, origin)
     schemas = {name: read_schema(name, table, origin) for name, table in tables.items()}
     algorithms = {
@@ -56,8 +56,10 @@ def load_bench(config: Config, origin: Origin, *, tuning: bool) -> Loaded:
         sources[""], facts[""] = None, ProblemFacts(maximize=config.experiment.maximize)
     bench = Bench(algorithms=algorithms, problems=sources, budget=config.budget)
     bench.check()
-    if tuning:
+    if kind != "run":
         _check_spaces(bench, schemas, origin)
+    if kind == "design":
+        facts = {name: replace(x, family=bench.family(name)) for name, x in facts.items()}
     first = next(iter(sources))
     survey = Survey(
         problems=facts,
@@ -93,6 +95,8 @@ def _check_names(config: Config, origin: Origin, least: int) -> None:
             'Add a table such as [algorithms.ga] with use = "pymoo:GA". `eet init` writes an '
             "example."
         )
+        if "design" in config.model_fields_set:
+            fix = "A config with a [design] table is for `eet design`."
         raise InputError(origin.name, what, fix)
     if config.baseline is not None and config.baseline not in config.algorithms:
         what = f"the baseline '{config.baseline}' is not an algorithm."

@@ -11,13 +11,26 @@ from typing import Any
 
 from eet_bench.adapters.files import MEGABYTE, read_bytes
 from eet_bench.adapters.options import title_of
-from eet_bench.config.schema import Config, ExperimentTable, TuningTable, keys_of
+from eet_bench.config.schema import (
+    Config,
+    DesignTable,
+    ExperimentTable,
+    Table,
+    TuningTable,
+    keys_of,
+)
 from eet_bench.config.validation import Origin, validated
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.text import decode
 
 _LARGEST_CONFIG = 4 * MEGABYTE
 _DEEPEST = 30
+_BARE: dict[str, type[Table]] = {
+    "experiment": ExperimentTable,
+    "tuning": TuningTable,
+    "design": DesignTable,
+}
+_OWN_TABLE = {"eet.tune": ["tuning"], "eet.design": ["design"]}
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -60,7 +73,7 @@ def _syntax_error(message: str, text: str, path: Path) -> InputError:
 def load_config(
     path: str | PathLike[str] | None, keywords: Mapping[str, Any], caller: str
 ) -> tuple[Config, Origin]:
-    """Keywords are laid over the file. Those of [experiment] and [tuning] may be given bare."""
+    """Keywords win over the file. Those of [experiment] and the caller's table may be bare."""
     if path is None:
         data, origin = {}, Origin(caller, Path.cwd())
     elif isinstance(path, str | PathLike):
@@ -69,8 +82,8 @@ def load_config(
     else:
         fix = "Pass the path of a config, or keywords such as algorithms={...}."
         raise InputError(caller, f"a {type(path).__name__} is not a config.", fix)
-    tables = {"experiment": keys_of(ExperimentTable), "tuning": keys_of(TuningTable)}
-    order = ("tuning", "experiment") if caller == "eet.tune" else ("experiment",)
+    tables = {name: keys_of(table) for name, table in _BARE.items()}
+    order = (*_OWN_TABLE.get(caller, ()), "experiment")
     for key, value in keywords.items():
         if key in ("algorithms", "problems"):
             data[key] = _named(value, key, caller)

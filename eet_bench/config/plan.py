@@ -8,13 +8,16 @@ from eet_bench.adapters.measures import TITLES, Measure
 from eet_bench.config.algorithms import inherited
 from eet_bench.config.measuring import make_measure
 from eet_bench.config.policy import make_design, make_policy, named_function
-from eet_bench.config.schema import Config, SummaryTable
+from eet_bench.config.schema import Config, StudyKind, SummaryTable
 from eet_bench.config.spaces import read_schema
 from eet_bench.config.survey import Survey
 from eet_bench.config.validation import Origin
 from eet_bench.experimental.audit import require_some_result
 from eet_bench.experimental.design import Arena
 from eet_bench.experimental.family import pairs_among
+from eet_bench.generation.findings import TRIAL_RUNS
+from eet_bench.generation.grammar import Grammar
+from eet_bench.generation.proposers import PROPOSERS, Guarded, ProposerClass
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.numbers import number
 from eet_bench.model.procedures import Batch, Procedure, Wait, together
@@ -36,8 +39,8 @@ def make_request(table: SummaryTable, baseline: str | None, kind: ValueKind | No
 
 
 class Plan:
-    def __init__(self, config: Config, survey: Survey, origin: Origin) -> None:
-        self.config, self.survey, self.origin = config, survey, origin
+    def __init__(self, config: Config, survey: Survey, origin: Origin, kind: StudyKind) -> None:
+        self.config, self.survey, self.origin, self.kind = config, survey, origin, kind
         self.policy = make_policy(config.experiment, origin)
         self.design = make_design(config.experiment, origin)
         self.pairs = pairs_among(list(config.algorithms), config.baseline)
@@ -76,26 +79,64 @@ class Plan:
             raise InputError(where, what, "Pass its class, or a function of seed that makes one.")
         sampler = named_function("sampler", table.sampler, built_in, self.origin, where)
         make_sampler(sampler, seed=1)
+        if self.kind == "design":
+            own = self.config.design
+            return Effort(
+                trials=own.candidates,
+                repeats=1,
+                runs_per_trial=own.runs_per_candidate,
+                batch=own.batch,
+                sampler=sampler,
+            )
         return Effort(**(table.model_dump(exclude={"holdout", "sampler"}) | {"sampler": sampler}))
 
+    def grammar(self) -> Grammar:
+        table = self.config.design
+        return Grammar(table.primitives, table.max_size, self.origin.setting("design"))
+
+    def proposer(self) -> ProposerClass:
+        where = self.origin.setting("design")
+        make: ProposerClass = named_function(
+            "proposer", self.config.design.proposer, PROPOSERS, self.origin, where
+        )
+        Guarded(make, self.grammar(), seed=1)
+        return make
+
+    @property
+    def holdout_place(self) -> str:
+        return self.origin.setting("design" if self.kind == "design" else "tuning")
+
     def held_out(self) -> list[str]:
-        problems, where = self.survey.problems, self.origin.setting("tuning")
-        named = self.config.tuning.holdout
+        problems, where = self.survey.problems, self.holdout_place
+        named = {
+            "run": [],
+            "tune": self.config.tuning.holdout,
+            "design": self.config.design.holdout,
+        }[self.kind]
+        if self.kind == "design" and not named:
+            fix = (
+                'Name those that the search must not see, as in holdout = ["ackley"] under '
+                "[design]."
+            )
+            raise InputError(where, "no problem is held out.", fix)
         for name in set(named) - problems.keys() - self.config.problems.keys():
             raise InputError(
                 where, f"holdout names '{name}', which is not a problem.", suggest(name, problems)
             )
         held_out = [name for name, facts in problems.items() if {name, facts.table} & set(named)]
         if len(held_out) == len(problems):
-            raise InputError(where, "every problem is held out.", "Leave at least one to tune on.")
+            raise InputError(where, "every problem is held out.", "Leave at least one to train on.")
         return held_out
 
-    def runs_between(self, *, tuning: bool) -> tuple[int, int]:
+    def runs_between(self) -> tuple[int, int]:
         """The least and the most runs that the study can take."""
-        problems, held_out = len(self.measures), len(self.held_out()) if tuning else 0
+        problems, held_out, looks = len(self.measures), len(self.held_out()), self.design.looks
+        if self.kind == "design":
+            fixed = 2 * self.effort().rounds * (problems - held_out) + TRIAL_RUNS * problems
+            return fixed + 2 * problems * looks[0], fixed + 2 * problems * looks[-1]
         cells = len(self.config.algorithms) * (held_out or problems) * bool(self.pairs)
-        least, most = cells * self.design.looks[0], cells * self.design.looks[-1]
-        for space in self.spaces().values() if tuning else ():
+        least, most = cells * looks[0], cells * looks[-1]
+        for space in self.spaces().values() if self.kind == "tune" else ():
             low, high = self.effort().runs_between(
                 problems - held_out, held_out, len(space.parameters)
             )

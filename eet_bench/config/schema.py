@@ -9,8 +9,12 @@ from eet_bench.adapters.measures import MeasureName
 from eet_bench.adapters.objective import Encoding
 from eet_bench.core.samples import Kind
 from eet_bench.experimental.design import Correction
+from eet_bench.generation.grammar import LARGEST
+from eet_bench.generation.primitives import PRIMITIVES
 from eet_bench.suite.grid import Average
 from eet_bench.suite.means import Mean, ValueKind
+
+StudyKind = Literal["run", "tune", "design"]
 
 MOST_RUNS = 1_000_000
 
@@ -119,6 +123,16 @@ class TuningTable(Table):
     target: float | None = None
 
 
+class DesignTable(Table):
+    holdout: list[str] = []
+    candidates: Annotated[int, Field(ge=1, le=10_000)] = 300
+    runs_per_candidate: Annotated[int, Field(ge=1, le=1000)] = 4
+    batch: Count = 20
+    max_size: Annotated[int, Field(ge=1, le=LARGEST)] = 25
+    primitives: list[str] = list(PRIMITIVES)
+    proposer: Any = "gp"
+
+
 class SummaryTable(Table):
     kind: ValueKind | None = None
     mean: Mean | None = None
@@ -155,6 +169,7 @@ class Config(Table):
     problems: dict[str, ProblemTable] = {}
     experiment: ExperimentTable = ExperimentTable()
     tuning: TuningTable = TuningTable()
+    design: DesignTable = DesignTable()
     summary: SummaryTable = SummaryTable()
     slurm: SlurmTable = SlurmTable()
     dask: DaskTable | None = None
@@ -164,6 +179,7 @@ HOMES: Mapping[str, type[Table]] = {
     "at the top, before any table": Config,
     "under [experiment]": ExperimentTable,
     "under [tuning]": TuningTable,
+    "under [design]": DesignTable,
     "under [summary]": SummaryTable,
     "under [slurm]": SlurmTable,
     "under [algorithms.NAME]": AlgorithmTable,

@@ -13,6 +13,7 @@ class ProblemFacts:
     constrained: bool = False
     has_optimum: bool = False
     instances: bool = False
+    family: str = ""  # In a design study: a hash that all instances of one function share.
     front: list[list[float]] | None = None
 
 

@@ -13,6 +13,7 @@ from eet_bench.config.algorithms import inherited
 from eet_bench.config.schema import Config
 from eet_bench.config.spaces import read_schema
 from eet_bench.config.validation import Origin
+from eet_bench.generation.findings import DESIGNED
 from eet_bench.model.json import to_json
 from eet_bench.model.runs import Setting
 
@@ -32,8 +33,26 @@ def holds_objects(config: Config) -> bool:
 
 
 def tuned_toml(config: Config, origin: Origin, folder: Path, best: Mapping[str, Setting]) -> str:
+    heading = "# The best setting that tuning found for each algorithm.\n"
+    return heading + _toml(_with_settings(config, origin, folder, best))
+
+
+def designed_toml(config: Config, origin: Origin, folder: Path, tuned: Setting, file: str) -> str:
+    """`file` is in `folder`, and holds the operator."""
+    mutation = {"use": f"{_relative(folder / file, origin.folder)}:mutate"}
+    best = {str(config.baseline): tuned, DESIGNED: {"mutation": mutation}}
+    heading = (
+        "# The new operator against the tuned baseline, on training and held-out problems alike.\n"
+    )
+    return heading + _toml(_with_settings(config, origin, folder, best))
+
+
+def _with_settings(
+    config: Config, origin: Origin, folder: Path, best: Mapping[str, Setting]
+) -> dict[str, Any]:
     data = _tables(config, origin, folder)
     data.pop("tuning", None)
+    data.pop("design", None)
     for name, table in inherited(config.algorithms, origin).items():
         own = data["algorithms"][name]
         own["params"] = overlaid(
@@ -42,7 +61,7 @@ def tuned_toml(config: Config, origin: Origin, folder: Path, best: Mapping[str, 
         if not isinstance(table.space, str):  # An irace file also holds a program's switches.
             own.pop("space", None)
             own.pop("forbidden", None)
-    return "# The best setting that tuning found for each algorithm.\n" + _toml(data)
+    return data
 
 
 def _dump(table: Any) -> dict[str, Any]:
@@ -71,13 +90,15 @@ def _tables(config: Config, origin: Origin, folder: Path | None) -> dict[str, An
     }
     data.pop("root", None)
     if folder:
-        try:
-            data["root"] = Path(
-                os.path.relpath(origin.folder.resolve(), folder.resolve())
-            ).as_posix()
-        except ValueError:  # Another drive.
-            data["root"] = origin.folder.resolve().as_posix()
+        data["root"] = _relative(origin.folder, folder)
     return data
+
+
+def _relative(path: Path, start: Path) -> str:
+    try:
+        return Path(os.path.relpath(path.resolve(), start.resolve())).as_posix()
+    except ValueError:  # Another drive.
+        return path.resolve().as_posix()
 
 
 def _plain(value: Any) -> Any:

@@ -11,7 +11,7 @@ from eet_bench.experimental.audit import audit, require_some_result
 from eet_bench.experimental.design import Arena, Design
 from eet_bench.experimental.stopping import Cell, StoppingRule
 from eet_bench.model.procedures import Batch, Procedure, Wait
-from eet_bench.model.runs import RunResult, RunSpec
+from eet_bench.model.runs import RunResult, RunSpec, Setting
 from eet_bench.model.samples import Sample
 from eet_bench.model.seeds import numbered_seeds
 
@@ -22,11 +22,15 @@ class Experiment:
     runs: Mapping[Cell, list[RunResult]]
 
 
-def run_specs(seed: int, algorithm: str, arena: Arena, runs: range, stage: str) -> list[RunSpec]:
+def run_specs(
+    seed: int, algorithm: str, arena: Arena, runs: range, stage: str, setting: Setting
+) -> list[RunSpec]:
     """Paired runs share a seed; other runs share nothing."""
     owner, problem = None if arena.policy.paired else algorithm, arena.problem
     return [
-        RunSpec(algorithm=algorithm, problem=problem, run=run, seed=own, stage=stage)
+        RunSpec(
+            algorithm=algorithm, problem=problem, run=run, seed=own, stage=stage, setting=setting
+        )
         for run, own in zip(runs, numbered_seeds((seed, stage, owner, problem), runs), strict=True)
     ]
 
@@ -34,15 +38,23 @@ def run_specs(seed: int, algorithm: str, arena: Arena, runs: range, stage: str) 
 class _Runs:
     """The runs of each cell, as a batch for each look."""
 
-    def __init__(self, arenas: Mapping[str, Arena], design: Design, seed: int, stage: str) -> None:
+    def __init__(
+        self,
+        arenas: Mapping[str, Arena],
+        design: Design,
+        seed: int,
+        stage: str,
+        settings: Mapping[str, Setting],
+    ) -> None:
         self._arenas, self._ends = arenas, (0, *design.looks)
-        self._seed, self._stage = seed, stage
+        self._seed, self._stage, self._settings = seed, stage, settings
         self.batches: dict[Cell, list[Batch]] = defaultdict(list)
 
     def batch(self, look: int, cell: Cell) -> Batch:
         if look == len(self.batches[cell]):
             runs = range(self._ends[look] + 1, self._ends[look + 1] + 1)
-            specs = run_specs(self._seed, cell[0], self._arenas[cell[1]], runs, self._stage)
+            arena, setting = self._arenas[cell[1]], self._settings.get(cell[0], {})
+            specs = run_specs(self._seed, cell[0], arena, runs, self._stage, setting)
             self.batches[cell].append(Batch(specs))
         return self.batches[cell][look]
 
@@ -66,12 +78,13 @@ def experiment(
     seed: int,
     budget: int | None = None,
     stage: str | None = None,
+    settings: Mapping[str, Setting] | None = None,
 ) -> Procedure[Experiment]:
     by_name = {arena.problem: arena for arena in arenas}
     members = [Names(a, b, problem) for problem in by_name for a, b in pairs]
     policies = {problem: arena.policy for problem, arena in by_name.items()}
     rule = StoppingRule(members, policies, design, stage)
-    gathered = _Runs(by_name, design, seed, stage or "")
+    gathered = _Runs(by_name, design, seed, stage or "", settings or {})
 
     def ahead() -> list[Batch]:
         return [gathered.batch(*due) for due in rule.foresee(gathered.are_in, gathered.sample)]

@@ -44,6 +44,13 @@ def percent(share: float) -> str:
     return f"{100 * share:.3g}%" if share < 0.01 or share > 0.99 else f"{100 * share:.0f}%"
 
 
+def duration(seconds: float) -> str:
+    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 1.5 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{max(seconds, 1):.0f} s"
+
+
 def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 

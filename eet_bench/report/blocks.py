@@ -32,6 +32,16 @@ class Listing:
 
 
 @dataclass(frozen=True, slots=True)
+class Formula:
+    text: str  # Arithmetic, as in Python. Digits that end a name are its subscript.
+
+    @property
+    def tokens(self) -> list[tuple[str, str, str]]:
+        """(name, subscript, "") or ("", "", a number or a sign)."""
+        return re.findall(r"([a-z]+)(\d*)|([\d.]+(?:e[-+]?\d+)?|[-+*/()])", self.text)
+
+
+@dataclass(frozen=True, slots=True)
 class Cite:
     key: str  # In `references.SOURCES`.
 
@@ -79,7 +89,7 @@ class Fold:
     blocks: Sequence["Block"]
 
 
-Block = Heading | Paragraph | Caution | Listing | Cited | Table | Figure | Fold
+Block = Heading | Paragraph | Caution | Listing | Formula | Cited | Table | Figure | Fold
 
 
 def walk(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -8,6 +8,7 @@ from eet_bench.adapters.measures import Measure
 from eet_bench.core.comparison import Comparison
 from eet_bench.core.policy import Policy
 from eet_bench.experimental.design import Correction, Design
+from eet_bench.generation.findings import Designed
 from eet_bench.model.json import to_json
 from eet_bench.model.runs import RunResult
 from eet_bench.model.steps import Record, Step
@@ -33,6 +34,7 @@ class Findings:
     grid: Grid | None = None
     suite: Suite | None = None
     tuning: TuningFindings | None = None
+    designed: Designed | None = None
     baseline: str | None = None
     design: Design | None = None  # None if the runs existed before the analysis.
     correction: Correction = "holm"
@@ -58,6 +60,8 @@ class Findings:
             data["tuning"] = to_json(self.tuning.algorithms)
             data["conclusions"] = self.tuning.conclusions
             data["effort_comparisons"] = [x.to_dict() for x in self.tuning.effort_comparisons]
+        if self.designed:
+            data["design"] = self.designed.to_dict()
         if self.next_runs is not None:
             data["next"] = {"stop": not self.next_runs, "runs": to_json(self.next_runs)}
         if differences := setting_differences(self.settings):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from eet_bench.core import comparison as core
 from eet_bench.core.policy import Policy
+from eet_bench.generation.findings import Designed
 from eet_bench.model.steps import Step
 from eet_bench.report.blocks import Table
 from eet_bench.report.document import brief
@@ -35,7 +36,7 @@ _PLAIN_FIELDS = (
 
 
 class Study:
-    """The outcome of `run`, `tune` or `load`, or of `compare` on a table."""
+    """The outcome of `run`, `tune`, `design` or `load`, or of `compare` on a table."""
 
     def __init__(self, findings: Findings) -> None:
         self._findings = findings
@@ -44,6 +45,7 @@ class Study:
         self.tuning: dict[str, Tuned] | None = (
             findings.tuning.algorithms if findings.tuning else None
         )
+        self.design: Designed | None = findings.designed
         self.conclusions: list[str] = findings.tuning.conclusions if findings.tuning else []
         self.next_runs: list[MoreRuns] | None = (
             None if findings.next_runs is None else list(findings.next_runs)

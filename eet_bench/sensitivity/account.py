@@ -11,11 +11,6 @@ from eet_bench.sensitivity.tuner import FIRST_RUNS
 
 
 def plan_steps(effort: Effort, training: Sequence[Arena], held_out: Sequence[Arena]) -> list[Step]:
-    sampler = (
-        effort.sampler
-        if isinstance(effort.sampler, str)
-        else getattr(effort.sampler, "__name__", "own")
-    )
     budget = (
         f"Each algorithm is tuned {effort.repeats} times. A tuning has {effort.trials} trials "
         "in "
@@ -39,7 +34,7 @@ def plan_steps(effort: Effort, training: Sequence[Arena], held_out: Sequence[Are
         f"{LOOKS[0]} to {LOOKS[-1]} runs against {REFERENCE_RUNS} of the best setting."
     )
     return [
-        Step(node="tuning.sampler", choice=sampler, reason=budget),
+        Step(node="tuning.sampler", choice=effort.sampler_name, reason=budget),
         Step(
             node="tuning.validation",
             choice="held_out" if held_out else "fresh_seeds",

@@ -29,6 +29,11 @@ class Effort:
         """One tuning's budget, in runs on each training problem."""
         return self.trials * self.runs_per_trial
 
+    @property
+    def sampler_name(self) -> str:
+        sampler = self.sampler
+        return sampler if isinstance(sampler, str) else getattr(sampler, "__name__", "own")
+
     def runs_between(self, training: int, held_out: int, parameters: int) -> tuple[int, int]:
         """The least and the most runs for one algorithm, apart from default against default."""
         fresh = self.repeats * self.validation_runs

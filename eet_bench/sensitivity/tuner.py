@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,9 @@ from eet_bench.sensitivity.candidates import Candidate, mean_ranks
 from eet_bench.sensitivity.effort import Effort
 from eet_bench.sensitivity.samplers import Proposer
 from eet_bench.sensitivity.space import Space
+
+# (how many, the score of each setting so far) -> more settings
+Propose = Callable[[int, Sequence[float]], Sequence[Setting]]
 
 FIRST_RUNS = 2
 _PROMOTED_SHARE = 1 / 3
@@ -36,9 +39,21 @@ class Tuning:
 def tune_once(
     algorithm: str, space: Space, arenas: Sequence[Arena], effort: Effort, seed: int, repeat: int
 ) -> Procedure[Tuning]:
+    own_seed = derive_seed(seed, algorithm, f"search.{repeat}")
+    proposer = Proposer(space, effort.sampler, effort.trials, own_seed)
+    return search(algorithm, proposer.propose, arenas, effort, seed, repeat)
+
+
+def search(
+    algorithm: str,
+    propose: Propose,
+    arenas: Sequence[Arena],
+    effort: Effort,
+    seed: int,
+    repeat: int,
+) -> Procedure[Tuning]:
     """Spends exactly `effort.rounds` runs on each problem."""
     stream = f"search.{repeat}"
-    proposer = Proposer(space, effort.sampler, effort.trials, derive_seed(seed, algorithm, stream))
     trials: list[Candidate] = []
     scores: list[float] = []
     incumbents: list[tuple[int, Setting]] = []
@@ -55,7 +70,7 @@ def tune_once(
                 skip=(repeat - 1) * effort.runs_per_trial,
             )
             for number, setting in enumerate(
-                proposer.propose(min(effort.batch, effort.trials - done), scores), start=done + 1
+                propose(min(effort.batch, effort.trials - done), scores), start=done + 1
             )
         ]
         yield from together([trial.reach(first) for trial in trials[done:]])

@@ -11,7 +11,7 @@ import eet_bench as eet
 from eet_bench.adapters.fronts import FRONT_SIZE
 from eet_bench.adapters.indicators import FrontScale
 from eet_bench.adapters.measures import Measure
-from eet_bench.api.running import Session
+from eet_bench.api.session import Session
 from eet_bench.model.runs import RunResult, RunSpec
 from tests.support import ROOT, warned
 

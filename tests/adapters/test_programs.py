@@ -5,7 +5,7 @@ import pytest
 
 import eet_bench as eet
 from eet_bench.api.checking import run_all, same_run
-from eet_bench.api.running import Session
+from eet_bench.api.session import Session
 from eet_bench.model.runs import RunSpec
 from tests.support import ROOT, write
 

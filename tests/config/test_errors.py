@@ -3,7 +3,7 @@
 import pytest
 
 import eet_bench as eet
-from eet_bench.api.running import Session
+from eet_bench.api.session import Session
 from eet_bench.config.loading import read_toml
 from tests.support import ROOT, eet_command, write
 
@@ -172,4 +172,6 @@ def test_what_is_no_config_is_refused(tmp_path, content):
     "path", sorted((ROOT / "configs").glob("*.toml")), ids=lambda path: path.name
 )
 def test_every_shipped_config_loads(path):
-    assert Session.prepare("tune" if "tuning" in read_toml(path) else "run", path, {}).plan.pairs
+    tables = read_toml(path)
+    kind = "design" if "design" in tables else "tune" if "tuning" in tables else "run"
+    assert Session.prepare(kind, path, {}).plan.pairs

@@ -6,7 +6,7 @@ import pytest
 
 from eet_bench.adapters.pymoo_names import catalogue
 from eet_bench.api.checking import check, run_all, same_run
-from eet_bench.api.running import Session
+from eet_bench.api.session import Session
 from eet_bench.model.runs import RunSpec
 from tests.support import ROOT
 

@@ -14,18 +14,10 @@ from tests.report.test_reports import compile_tex, open_in_chromium
 from tests.support import ROOT, eet_command
 
 # Cut down to what shows that each one works.
-SHORT_TUNING = [
-    "--set",
-    "trials=4",
-    "--set",
-    "repeats=2",
-    "--set",
-    "samples=8",
-    "--set",
-    "validation_runs=2",
-    "--set",
-    "budget=60",
-]
+SHORT = {
+    "tuning": ("tune", "trials=4 repeats=2 samples=8 validation_runs=2 budget=60"),
+    "design": ("design", "candidates=4 budget=100"),
+}
 
 
 @pytest.mark.slow
@@ -33,10 +25,9 @@ SHORT_TUNING = [
     "config", sorted((ROOT / "configs").glob("*.toml")), ids=lambda path: path.stem
 )
 def test_every_shipped_study_runs_and_its_reports_open(config, tmp_path):
-    command = ["tune", *SHORT_TUNING] if config.stem == "tuning" else ["run"]
-    done = eet_command(
-        *command, config, "--set", "runs=3", "--out", tmp_path, "--jobs", 1, cwd=tmp_path
-    )
+    command, settings = SHORT.get(config.stem, ("run", ""))
+    flags = [f"--set={setting}" for setting in (*settings.split(), "runs=3")]
+    done = eet_command(command, config, *flags, "--out", tmp_path, "--jobs", 1, cwd=tmp_path)
     assert "failed" not in done.stderr
     if shutil.which("pdflatex"):
         assert "Methods" in compile_tex(tmp_path)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import eet_bench as eet
-from eet_bench.api.running import Session
+from eet_bench.api.session import Session
 from eet_bench.model.runs import RunSpec
 from tests.support import ROOT, write
 

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.simulation import SimulatedWorkers
 from eet_bench.api.conducting import conduct
-from eet_bench.api.running import Session
+from eet_bench.api.session import Session
 from eet_bench.model.procedures import results_of, together
 from eet_bench.model.runs import RunSpec
 from eet_bench.runtime.driver import Driver
@@ -24,9 +24,7 @@ def carry_out(workers, seconds_of, kind="run", **keys):
         "problems": keys.get("problems", {str(n): {} for n in range(6)}),
     }
     executor = SimulatedWorkers(workers, result_of=value, seconds_of=seconds_of)
-    found = Driver(executor=executor).drive(
-        conduct(Session.prepare(kind, None, keys).plan, kind, "")
-    )
+    found = Driver(executor=executor).drive(conduct(Session.prepare(kind, None, keys).plan, ""))
     return found.to_dict(), sorted(repr(spec) for spec, _, _ in executor.made), executor
 
 

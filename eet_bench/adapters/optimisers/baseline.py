@@ -1,29 +1,31 @@
 """The package's own array-level optimisers: eet:ga, eet:de and eet:random."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from eet_bench.adapters.optimisers.base import Task, require_problem_and_budget
+from eet_bench.adapters.optimisers.baseline_operators import (
+    ARGUMENTS,
+    check_operator,
+    operator_settings,
+    options_of,
+)
 from eet_bench.adapters.options import (
-    accepted,
     build_all,
     check_values,
-    title_of,
 )
-from eet_bench.adapters.own_names import OPERATORS, REVISION, name_of
+from eet_bench.adapters.own_names import REVISION
 from eet_bench.adapters.problems.python import derives_from
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.optimizers import de, ga
+from eet_bench.optimizers.operators import wants
 from eet_bench.optimizers.random_search import random_search
 
 _SEARCHES: dict[str, Callable[..., None]] = {"ga": ga.ga, "de": de.de, "random": random_search}
 _TITLES = {"ga": "genetic algorithm", "de": "differential evolution", "random": "random search"}
-_ARGUMENTS = {"crossover": ("A", "B", "rng", "problem"), "mutation": ("X", "rng", "problem")}
 _LARGEST_POPULATION = 1_000_000
 
 
@@ -52,16 +54,17 @@ class BaselineOptimiser:
             what = f"{title} cannot search the {problem.encoding} variables of {problem}."
             raise InputError(where, what, "Use eet:ga.")
         options = self._options(task)
-        for role in options.keys() & _ARGUMENTS.keys():
-            _check_operator(role, options[role], problem.encoding, f"{where}.{role}")
+        for role in options.keys() & ARGUMENTS.keys():
+            check_operator(role, options[role], problem.encoding, f"{where}.{role}")
         _check_sizes(self._defaults | options, where)
 
     def settings(self, task: Task) -> dict[str, object]:
         options, found = self._defaults | self._options(task), dict[str, object]()
         for key, value in options.items():
-            found |= _operator_settings(key, value) if callable(value) else {key: value}
+            found |= operator_settings(key, value) if callable(value) else {key: value}
         if self.name == "de" and options["mutation"]:
             found["variant"] = f"DE/mutation/{de.Variant.named(options['variant']).crossover}"
+            found["F"] = options["F"] if wants(options["mutation"], "F") else None
         return {"use": f"eet:{self.name}"} | {k: v for k, v in found.items() if v is not None}
 
     def run(self, task: Task) -> None:
@@ -69,7 +72,7 @@ class BaselineOptimiser:
 
     @property
     def _defaults(self) -> dict[str, Any]:
-        return _options_of(_SEARCHES[self.name], skip=2)
+        return options_of(_SEARCHES[self.name], skip=2)
 
     def _options(self, task: Task) -> dict[str, Any]:
         usual = ga.OPERATORS[task.problem.encoding] if self.name == "ga" else {}
@@ -87,16 +90,12 @@ class BaselineOptimiser:
             raise InputError(task.where, what, suggest(key, defaults))
         options = build_all(params, task.where)
         check_values(options, defaults, task.where)
-        for role in options.keys() & _ARGUMENTS.keys():
+        for role in options.keys() & ARGUMENTS.keys():
             if derives_from(options[role], role.capitalize()):
                 from eet_bench.adapters.optimisers.pymoo_operators import OnArrays
 
                 options[role] = OnArrays(options[role])
         return options
-
-
-def _options_of(function: Callable[..., Any], skip: int) -> dict[str, Any]:
-    return dict(list(accepted(function)[0].items())[skip:])
 
 
 def _check_sizes(options: Mapping[str, Any], where: str) -> None:
@@ -111,55 +110,3 @@ def _check_sizes(options: Mapping[str, Any], where: str) -> None:
         if options.get(key) is not None and not low <= options[key] <= _LARGEST_POPULATION:
             fix = f"It must be from {low} to {_LARGEST_POPULATION:,}."
             raise InputError(where, f"{key} cannot be {options[key]}.", fix)
-
-
-def _check_operator(role: str, operator: Any, encoding: str, where: str) -> None:
-    form = f"def f({', '.join(_ARGUMENTS[role])}, **params)"
-    fix = f'Write {role} = {{ use = "file.py:f" }}, with {form}; or name one of `eet list`.'
-    if not callable(operator) or derives_from(operator, "Operator"):
-        shown = (
-            repr(operator) if isinstance(operator, str | int | float | dict) else title_of(operator)
-        )
-        raise InputError(where, f"{shown:.60} is not a {role}.", fix)
-    function, given = _unwrapped(operator)
-    if own := OPERATORS.get(name_of(function) or ""):
-        if own.role != role or encoding not in own.encodings:
-            what = f"eet:{name_of(function)} is not a {role} for {encoding} variables."
-            suitable = (
-                f"eet:{k}"
-                for k, x in OPERATORS.items()
-                if x.role == role and encoding in x.encodings
-            )
-            raise InputError(where, what, f"Choose from: {', '.join(suitable)}.")
-        check_values(given, accepted(function)[0], where)
-    try:
-        signature = inspect.signature(operator)
-    except ValueError:  # Some compiled functions have none.
-        return
-    supplied = dict.fromkeys(signature.parameters.keys() & {"population", "F"} - given.keys())
-    try:
-        signature.bind(*_ARGUMENTS[role], **supplied)
-    except TypeError as error:
-        raise InputError(
-            where,
-            f"{title_of(function)} cannot be called: {error}.",
-            f"Write it as {form}, and give each parameter a value.",
-        ) from None
-
-
-def _unwrapped(operator: Any) -> tuple[Any, dict[str, Any]]:
-    return (operator.func, operator.keywords) if isinstance(operator, partial) else (operator, {})
-
-
-def _operator_settings(role: str, operator: Any) -> dict[str, object]:
-    if type(operator).__name__ == "OnArrays":
-        found: dict[str, object] = operator.settings(role)
-        return found
-    function, given = _unwrapped(operator)
-    options = _options_of(function, skip=len(_ARGUMENTS[role])) | given
-    name = f"eet:{own}" if (own := name_of(function)) else title_of(function)
-    return {role: name} | {
-        f"{role}.{key}": value
-        for key, value in options.items()
-        if key in given or key not in ("population", "F")
-    }

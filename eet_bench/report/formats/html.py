@@ -9,6 +9,8 @@ from urllib.parse import quote
 from eet_bench.report import blocks as b
 from eet_bench.report.references import SOURCES
 
+_SIGNS = {"+": " + ", "-": " &minus; ", "*": " &middot; ", "/": " / "}
+
 
 def to_page(title: str, blocks: Iterable[b.Block], svgs: Mapping[str, bytes]) -> str:
     style = resources.files(__package__).joinpath("report.css").read_text("utf-8")
@@ -39,6 +41,14 @@ def _block(block: b.Block, svgs: Mapping[str, bytes]) -> str:
             return f'<p class="caution"><b>Warning.</b> {_text(text)}</p>'
         case b.Listing(text):
             return f"<pre>{escape(text)}</pre>"
+        case b.Formula():
+            symbols = (
+                f"<i>{name}</i>{f'<sub>{index}</sub>' * bool(index)}"
+                if name
+                else _SIGNS.get(sign, sign)
+                for name, index, sign in block.tokens
+            )
+            return f'<p class="formula">{"".join(symbols)}</p>'
         case b.Cited(parts):
             text = "".join(
                 f" ({SOURCES[x.key].short})" if isinstance(x, b.Cite) else x for x in parts

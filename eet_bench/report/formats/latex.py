@@ -12,6 +12,7 @@ _LINE = 113  # Characters of \footnotesize that fit across the page, roughly.
 _COLUMN_GAP = 3
 _UNBROKEN_ROWS = 10
 _WIDEST_CELL = 44  # A longer one wraps.
+_SIGNS = {sign: sign for sign in "+-/()"} | {"*": r"\cdot"}
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,margin=2cm]{geometry}
 \usepackage{array,booktabs,graphicx,longtable}
@@ -49,6 +50,15 @@ def _block(block: b.Block) -> str:
         case b.Listing(text):
             lines = "\\par\n".join(f"\\mbox{{}}{_breakable(line)}" for line in text.splitlines())
             return f"{{\\footnotesize\\parskip=0pt\\raggedright\n{lines}\\par}}"
+        case b.Formula():
+            symbols = (
+                f"\\mathit{{{name}}}{f'_{{{index}}}' * bool(index)}"
+                if name
+                else _SIGNS.get(sign, f"\\mbox{{{sign}}}")
+                for name, index, sign in block.tokens
+            )
+            # In line, not displayed, so that a long one breaks.
+            return f"\\begin{{center}}${' '.join(symbols)}$\\end{{center}}"
         case b.Cited():
             items = "\n".join(
                 f"\\bibitem{{{_key(k)}}} {escape(str(SOURCES[k]))}" for k in block.keys

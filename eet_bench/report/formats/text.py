@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from eet_bench.model.steps import Step
-from eet_bench.report.blocks import Best, Block, Caution, Paragraph, Table, printable
+from eet_bench.report.blocks import Best, Block, Caution, Formula, Paragraph, Table, printable
 from eet_bench.report.sections.decisions import evidence_text
 
 
@@ -32,6 +32,8 @@ def to_text(blocks: Iterable[Block], width: int | None = None) -> str:
             ]
         elif isinstance(block, Caution):
             lines.append(wrapped(block.text, "  Warning: ", "    "))
+        elif isinstance(block, Formula):
+            lines.append(wrapped(block.text, "    ", "    "))
         elif isinstance(block, Paragraph):
             lines.append(wrapped(block.text, rest="  "))
     return "\n".join(lines).replace("\n\n\n", "\n\n").strip("\n")

@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from eet_bench.core.policy import Policy
+from eet_bench.generation.findings import search_of
 from eet_bench.report.blocks import Block, Figure, Fold, Paragraph, file_name
-from eet_bench.report.figures import across, tuning
+from eet_bench.report.figures import across, design, tuning
 from eet_bench.report.figures.problem import problem_figure
 from eet_bench.report.findings import Findings
 from eet_bench.report.sections.decisions import looks_of
@@ -93,6 +94,16 @@ def _only(findings: Findings, grid: Grid, problem: str) -> tuple[Findings, Grid]
     )
     cells = {cell: sample for cell, sample in grid.cells.items() if cell[1] == problem}
     return part, replace(grid, problems=(problem,), cells=cells)
+
+
+def operator_search(findings: Findings) -> Iterator[Block]:
+    if findings.designed:
+        caption = "The search: each candidate's rank among them all, on the training problems."
+        yield Figure(
+            name="search",
+            caption=caption,
+            draw=partial(design.search, *search_of(findings.designed)),
+        )
 
 
 def tunings(findings: Findings) -> Iterator[Block]:

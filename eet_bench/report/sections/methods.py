@@ -15,7 +15,7 @@ Parts = Iterator[str | Cite]
 
 
 def methods(findings: Findings) -> Cited:
-    sections = (_opening, _runs, _verdicts, _multiplicity, _tree, _suite, _tuning)
+    sections = (_opening, _runs, _verdicts, _multiplicity, _tree, _suite, _tuning, _design)
     return Cited([part for section in sections for part in section(findings)])
 
 
@@ -160,3 +160,8 @@ def _tuning(findings: Findings) -> Parts:
     yield "Each tuning counted as one datapoint. The expected best of n trials"
     yield Cite("expected_best")
     yield " has a pointwise bootstrap band. "
+
+
+def _design(findings: Findings) -> Parts:
+    if findings.designed:
+        yield from (f"{step.reason} " for step in findings.steps if step.node.startswith("design."))

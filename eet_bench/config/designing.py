@@ -1,0 +1,91 @@
+"""What `eet design` makes of a config: a rival for the baseline, a space, and shifted problems."""
+
+from typing import Any
+
+from eet_bench.config.schema import AlgorithmTable, Config, ProblemTable
+from eet_bench.config.validation import Origin
+from eet_bench.generation.findings import DESIGNED
+from eet_bench.model.errors import InputError
+
+_OPERATOR = "eet:expression"
+# What stands in for the winner until there is one, as in `eet check`.
+_STAND_IN = ["move", "current", ["scale", 0.5, ["difference", "random", "random"]]]
+_SPACES: dict[str, dict[str, Any]] = {
+    "eet:de": {
+        "pop_size": {"int": [6, 100], "log": True},
+        "F": {"float": [0.1, 1.2]},
+        "CR": {"float": [0, 1]},
+    },
+    "eet:ga": {
+        "pop_size": {"int": [4, 100], "log": True},
+        "crossover.prob": {"float": [0, 1]},
+        "crossover.eta": {"float": [1, 50], "log": True},
+        "mutation.eta": {"float": [1, 200], "log": True},
+        "mutation.prob_var": {"float": [0.01, 1], "log": True},
+    },
+}
+_DISCRETE = ("tsplib:", "qaplib:", "knapsack:", "ioh:pbo")
+
+
+def completed(config: Config, origin: Origin) -> Config:
+    """Completing it again changes nothing, so the resolved config runs as it is."""
+    tables = dict(config.algorithms)
+    if isinstance(own := tables.get(DESIGNED), AlgorithmTable):
+        if own.params.get("mutation") != {"use": _OPERATOR, "tree": _STAND_IN}:
+            what = f"'{DESIGNED}' is the name that the search gives its own algorithm."
+            raise InputError(origin.at("algorithms", DESIGNED), what, "Rename this one.")
+        del tables[DESIGNED]
+    if len(tables) != 1:
+        what = f"a design study has one algorithm, the baseline, and this has {len(tables)}."
+        raise InputError(
+            origin.name, what, 'Keep one table, such as [algorithms.de] with use = "eet:de".'
+        )
+    ((name, table),) = tables.items()
+    host = table.use.lower() if isinstance(table.use, str) else None
+    if host not in _SPACES:
+        what = "operators are designed for eet:de and eet:ga only."
+        raise InputError(origin.at("algorithms", name), what, 'Write use = "eet:de" or "eet:ga".')
+    if not table.space:
+        tables[name] = table.model_copy(update={"space": _usual_space(host, table)})
+    kept = {k: v for k, v in table.params.items() if k != "F" and k.split(".")[0] != "mutation"}
+    tables[DESIGNED] = AlgorithmTable(
+        use=host, params=kept | {"mutation": {"use": _OPERATOR, "tree": _STAND_IN}}
+    )
+    problems = {key: _shifted(x, origin.at("problems", key)) for key, x in config.problems.items()}
+    changes = {"algorithms": tables, "problems": problems, "baseline": config.baseline or name}
+    if changes["baseline"] != name:
+        raise InputError(
+            origin.name,
+            f"the baseline '{config.baseline}' is not the study's algorithm.",
+            f"Write '{name}'.",
+        )
+    return config.model_copy(update=changes)
+
+
+def unshifted(config: Config) -> list[str]:
+    return [name for name, table in config.problems.items() if not (table.shift or _is_ioh(table))]
+
+
+def _usual_space(host: str, table: AlgorithmTable) -> dict[str, Any]:
+    """An operator that the user has named may not have the usual one's options."""
+    named = {
+        k for k, v in table.params.items() if callable(v) or (isinstance(v, dict) and "use" in v)
+    }
+    named |= {"F"} if "mutation" in named else set()
+    return {key: x for key, x in _SPACES[host].items() if key.split(".")[0] not in named}
+
+
+def _is_ioh(table: ProblemTable) -> bool:
+    """Its instances come shifted."""
+    return isinstance(table.use, str) and table.use.startswith("ioh:")
+
+
+def _shifted(table: ProblemTable, where: str) -> ProblemTable:
+    discrete = isinstance(table.use, str) and table.use.lower().startswith(_DISCRETE)
+    if discrete or table.encoding not in (None, "real"):
+        raise InputError(
+            where, "operators are designed for real variables only.", "Remove this problem."
+        )
+    if _is_ioh(table) or "shift" in table.model_fields_set:
+        return table
+    return table.model_copy(update={"shift": True})

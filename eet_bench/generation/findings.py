@@ -1,0 +1,57 @@
+"""The results of an operator search."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from eet_bench.core.comparison import Comparison
+from eet_bench.generation.primitives import Expression
+from eet_bench.model.json import to_json
+from eet_bench.model.runs import RunResult, Setting
+from eet_bench.model.steps import Record
+
+DESIGNED = "designed"  # The name of the algorithm that has the new operator.
+TREE = "mutation.tree"  # The parameter that holds it.
+TRIAL_RUNS = 2  # Of the baseline on each problem, before the search.
+
+
+@dataclass(frozen=True, slots=True)
+class Spent(Record):
+    runs: int
+    evaluations: int
+    _seconds: float = field(repr=False, compare=False)  # Kept out of JSON, which repeats exactly.
+
+    @classmethod
+    def on(cls, results: Iterable[RunResult]) -> Self:
+        runs = list(results)
+        return cls(len(runs), sum(x.evaluations or 0 for x in runs), sum(x.seconds for x in runs))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Designed(Record):
+    improved: bool  # Better on at least one held-out problem.
+    conclusion: str
+    expression: Expression
+    formula: str
+    baseline_params: Setting  # As tuned.
+    candidates: int
+    failed_candidates: int
+    training: list[Comparison]  # On fresh seeds.
+    training_delta: float  # The mean over problems.
+    held_out_delta: float
+    gap: float
+    cost: dict[str, Spent]  # Of the pilot, search, tuning and validation, and the total.
+    _scores: list[float] = field(repr=False, compare=False)
+    _winner: int = field(repr=False, compare=False)  # Its place among the scores.
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(to_json(self)) | {"training": [found.to_dict() for found in self.training]}
+
+
+def search_of(found: Designed) -> tuple[list[float], int]:
+    """For the package's own reports: each candidate's score, and which of them won."""
+    return found._scores, found._winner
+
+
+def seconds_of(spent: Spent) -> float:
+    return spent._seconds

@@ -1,0 +1,163 @@
+"""Search for an operator, tune the baseline as hard, and let the two meet on unseen problems."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from eet_bench.core.comparison import Comparison
+from eet_bench.experimental.audit import require_some_result
+from eet_bench.experimental.design import Arena, Design
+from eet_bench.experimental.sequential import Experiment, experiment, run_specs
+from eet_bench.generation.findings import DESIGNED, TREE, TRIAL_RUNS, Designed, Spent
+from eet_bench.generation.grammar import Grammar
+from eet_bench.generation.notation import formula
+from eet_bench.generation.proposers import Guarded, ProposerClass
+from eet_bench.generation.simplifier import simplified
+from eet_bench.model.json import to_json
+from eet_bench.model.numbers import count, listing
+from eet_bench.model.procedures import Batch, Procedure, Wait, together
+from eet_bench.model.runs import RunResult, Setting
+from eet_bench.model.seeds import derive_seed
+from eet_bench.model.steps import Step
+from eet_bench.sensitivity.effort import Effort
+from eet_bench.sensitivity.space import Space
+from eet_bench.sensitivity.tuner import FIRST_RUNS, Tuning, search, tune_once
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DesignStudy:
+    baseline: str
+    space: Space  # The baseline's.
+    grammar: Grammar
+    proposer: ProposerClass
+    training: Sequence[Arena]
+    held_out: Sequence[Arena]
+    design: Design
+    effort: Effort  # Of the search, and again of the tuning.
+    seed: int
+    budget: int | None
+
+    def run(self) -> Procedure[tuple[Designed, Experiment]]:
+        """The experiment is the one on the held-out problems."""
+        pilot = yield from self._pilot()
+        proposer = Guarded(self.proposer, self.grammar, derive_seed(self.seed, "proposer"))
+
+        def propose(amount: int, scores: Sequence[float]) -> list[Setting]:
+            return [{TREE: to_json(simplified(x))} for x in proposer.propose(amount, scores)]
+
+        searched, tuned = yield from together(
+            [
+                search(DESIGNED, propose, self.training, self.effort, self.seed, repeat=1),
+                tune_once(self.baseline, self.space, self.training, self.effort, self.seed, 1),
+            ]
+        )
+        settings = {DESIGNED: searched.winner, self.baseline: tuned.winner}
+        unseen, seen = yield from together(
+            [
+                experiment(
+                    [(DESIGNED, self.baseline)],
+                    arenas,
+                    self.design,
+                    seed=self.seed,
+                    budget=self.budget,
+                    stage=stage,
+                    settings=settings,
+                )
+                for arenas, stage in ((self.held_out, None), (self.training, "training"))
+            ]
+        )
+        spent = {
+            "pilot": pilot,
+            "search": _results(searched),
+            "tuning": _results(tuned),
+            "validation": [
+                x for done in (unseen, seen) for runs in done.runs.values() for x in runs
+            ],
+        }
+        spent["total"] = [result for results in spent.values() for result in results]
+        winner = [trial.setting for trial in searched.trials].index(searched.winner)
+        tree = simplified(proposer.proposed[winner])
+        before, after = (fmean(x.delta for x in done.comparisons) for done in (seen, unseen))
+        found = Designed(
+            improved=any(x.verdict == "better" for x in unseen.comparisons),
+            conclusion=self._conclusion(unseen.comparisons),
+            expression=tree,
+            formula=formula(tree),
+            baseline_params=tuned.winner,
+            candidates=len(searched.trials),
+            failed_candidates=sum(
+                any(x.failed for x in trial.results) for trial in searched.trials
+            ),
+            training=seen.comparisons,
+            training_delta=before,
+            held_out_delta=after,
+            gap=before - after,
+            cost={stage: Spent.on(results) for stage, results in spent.items()},
+            _scores=searched.scores,
+            _winner=winner,
+        )
+        return found, unseen
+
+    def steps(self) -> list[Step]:
+        effort, proposer = self.effort, getattr(self.proposer, "__name__", "own")
+        training, held_out = (
+            listing([x.problem for x in xs]) for xs in (self.training, self.held_out)
+        )
+        runs = count(effort.rounds * len(self.training), "run")
+        searching = (
+            f"{proposer} proposed {count(effort.trials, 'expression')} of at most "
+            f"{self.grammar.max_size} "
+            f"primitives, in batches of {effort.batch}. They raced on {training} for exactly "
+            f"{runs}: "
+            "those outside the best third after "
+            f"{count(min(FIRST_RUNS, effort.runs_per_trial), 'run')} on each "
+            "problem were dropped, and the best met again at the end."
+        )
+        tuning = (
+            f"{self.baseline} was tuned over {listing([x.name for x in self.space.parameters])} by "
+            f"the same race, with as many trials and runs. The new operator had {self.baseline}'s "
+            "untuned settings."
+        )
+        validation = (
+            f"The verdicts come from fresh seeds on {held_out}, which neither saw. They are about "
+            "this operator and this tuned setting: another search may find others."
+        )
+        return [
+            Step(
+                node="design.search",
+                choice=proposer,
+                reason=searching,
+                evidence={"primitives": ", ".join(self.grammar.primitives)},
+            ),
+            Step(node="design.baseline", choice=effort.sampler_name, reason=tuning),
+            Step(node="design.validation", choice="held_out", reason=validation),
+        ]
+
+    def _pilot(self) -> Procedure[list[RunResult]]:
+        """A broken problem should stop the study before the search. No value is looked at."""
+        batches = [
+            Batch(run_specs(self.seed, self.baseline, arena, range(1, TRIAL_RUNS + 1), "pilot", {}))
+            for arena in (*self.training, *self.held_out)
+        ]
+        yield Wait(batches)
+        require_some_result(batches)
+        return [result for batch in batches for result in batch.results]
+
+    def _conclusion(self, comparisons: Sequence[Comparison]) -> str:
+        def on(verdict: str) -> str:
+            return listing([x.problem for x in comparisons if x.verdict == verdict])
+
+        rival, wins = f"tuned {self.baseline}", sum(x.verdict == "better" for x in comparisons)
+        opening = (
+            f"The new operator is better than {rival} on {wins} of "
+            f"{count(len(comparisons), 'held-out problem')}: {on('better')}."
+            if wins
+            else f"Nothing better was found: the search's best operator does not beat {rival} on "
+            "any held-out problem."
+        )
+        rest = [f"{x} on {on(x)}" for x in ("worse", "equivalent", "inconclusive") if on(x)]
+        return f"{opening} It is {'; '.join(rest)}." if rest else opening
+
+
+def _results(tuning: Tuning) -> list[RunResult]:
+    return [result for trial in tuning.trials for result in trial.results]

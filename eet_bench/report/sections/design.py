@@ -1,0 +1,62 @@
+"""The account of an operator search."""
+
+from collections.abc import Iterator, Sequence
+
+from eet_bench.core.comparison import Comparison
+from eet_bench.generation.findings import Designed, seconds_of
+from eet_bench.generation.notation import meanings
+from eet_bench.model.numbers import count, delta_range, delta_text, duration, listing
+from eet_bench.report.blocks import Block, Formula, Paragraph, Table
+from eet_bench.report.sections.answer import value_text, verdicts
+
+_STAGES = {
+    "pilot": "checking that the problems work",
+    "search": "the search",
+    "tuning": "tuning the baseline",
+    "validation": "the comparisons",
+}
+
+
+def headline(found: Designed, held_out: Sequence[Comparison]) -> Iterator[Block]:
+    yield Paragraph(found.conclusion, lead=True)
+    yield from verdicts(held_out, lead=False)
+    failed = f" ({found.failed_candidates:,} overflowed or failed)" * bool(found.failed_candidates)
+    yield Paragraph(
+        f"The best of {count(found.candidates, 'candidate')}{failed} replaces each individual by"
+    )
+    yield Formula(found.formula)
+    legend = "; ".join(
+        f"{name} is {meaning}" for name, meaning in meanings(found.expression).items()
+    )
+    yield Paragraph(f"where {legend}.")
+    tuned = listing([f"{key} = {value_text(x)}" for key, x in found.baseline_params.items()])
+    yield Paragraph(f"With as many runs, {held_out[0].b} was tuned to {tuned}.")
+
+
+def gap_and_cost(found: Designed, held_out: Sequence[Comparison]) -> Iterator[Block]:
+    yield Table(
+        name="design-gap",
+        caption=f"On fresh seeds, the mean delta is {delta_text(found.training_delta)} on the "
+        "training "
+        f"problems and {delta_text(found.held_out_delta)} on the held-out ones: a gap of "
+        f"{delta_text(found.gap)}. Overfitting widens it, but the problems also differ.",
+        header=["problem", "used for", "verdict", "delta", "interval", "runs"],
+        rows=[
+            [x.problem, use, x.verdict, delta_text(x.delta), delta_range(x.delta_ci), str(x.n_a)]
+            for use, comparisons in (("training", found.training), ("held out", held_out))
+            for x in comparisons
+        ],
+        align="lllrrr",
+    )
+    *rows, total = (
+        [_STAGES.get(stage, stage), f"{x.runs:,}", f"{x.evaluations:,}", duration(seconds_of(x))]
+        for stage, x in found.cost.items()
+    )
+    yield Table(
+        name="design-cost",
+        caption="The whole cost. Time is summed over the runs.",
+        header=["spent on", "runs", "evaluations", "time"],
+        rows=rows,
+        footer=total,
+        align="lrrr",
+    )
