@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from eet_bench.api.existing import Existing
 from eet_bench.api.output import write_reports
-from eet_bench.api.running import two_names
-from eet_bench.api.values import as_sample
+from eet_bench.api.values import as_sample, two_names
 from eet_bench.config.plan import make_request
 from eet_bench.config.policy import make_design, make_policy
 from eet_bench.config.schema import AnalysisTable, StoppingTable, SummaryTable

@@ -9,6 +9,7 @@ from eet_bench.core.comparison import samples_of
 from eet_bench.experimental.design import Arena
 from eet_bench.experimental.sequential import Experiment, experiment
 from eet_bench.generation.findings import DESIGNED, TREE
+from eet_bench.generation.study import DesignStudy
 from eet_bench.model.procedures import Procedure
 from eet_bench.report.findings import Findings
 from eet_bench.suite.across import analyse_suite
@@ -65,8 +66,6 @@ def _split(plan: Plan, arenas: Sequence[Arena]) -> tuple[list[Arena], list[Arena
 
 
 def _design(plan: Plan, arenas: Sequence[Arena], findings: Findings) -> Procedure[Findings]:
-    from eet_bench.generation.study import DesignStudy  # Optuna is slow to import.
-
     baseline, (training, held_out) = str(plan.config.baseline), _split(plan, arenas)
     study = DesignStudy(
         baseline=baseline,

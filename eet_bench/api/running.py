@@ -5,6 +5,7 @@ from typing import Any
 
 from eet_bench.adapters.options import title_of
 from eet_bench.api.session import PathLike, Session
+from eet_bench.api.values import two_names
 from eet_bench.model.errors import InputError
 from eet_bench.report.results import Comparison, Study
 
@@ -83,9 +84,3 @@ def experiment(
     keys = keys | {"algorithms": {a: f_a, b: f_b}, "seed": seed}
     session = Session.prepare("run", None, keys, "eet.experiment")
     return Comparison.of(session.carry_out(out, n_jobs).comparisons[0])
-
-
-def two_names(names: Sequence[str], caller: str) -> tuple[str, str]:
-    if not isinstance(names, list | tuple) or len(names) != 2 or names[0] == names[1]:
-        raise InputError(caller, f"names cannot be {names!r}.", "Give two different names.")
-    return str(names[0]), str(names[1])

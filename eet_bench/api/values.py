@@ -1,7 +1,7 @@
-"""A Python caller's sequence of results, as a sample."""
+"""A Python caller's results as a sample, and the names of two samples."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,3 +53,9 @@ def _number(item: Any, where: str) -> float:
     except (TypeError, OverflowError):
         pass
     raise InputError(where, f"{item!r:.40} is not a number.", _FIX)
+
+
+def two_names(names: Sequence[str], caller: str) -> tuple[str, str]:
+    if not isinstance(names, list | tuple) or len(names) != 2 or names[0] == names[1]:
+        raise InputError(caller, f"names cannot be {names!r}.", "Give two different names.")
+    return str(names[0]), str(names[1])

@@ -12,6 +12,8 @@ class Source:
     title: str
     venue: str
     kind: str = "article"
+    volume: int | None = None
+    pages: tuple[int, int] | None = None
 
     @property
     def short(self) -> str:
@@ -19,7 +21,9 @@ class Source:
         return f"{' and '.join(names) if len(names) < 3 else f'{names[0]} et al.'}, {self.year}"
 
     def __str__(self) -> str:
-        return f"{self.authors.replace(' and ', '; ')} ({self.year}). {self.title}. {self.venue}."
+        pages = self.pages and f"{self.pages[0]}-{self.pages[1]}"
+        place = ", ".join(str(part) for part in (self.venue, self.volume, pages) if part)
+        return f"{self.authors.replace(' and ', '; ')} ({self.year}). {self.title}. {place}."
 
 
 _GECCO, _JASA, _JMLR = (
@@ -32,23 +36,23 @@ _ANNALS = "The Annals of Mathematical Statistics"
 # Keys are the names of tests, checks and effect sizes where there is one.
 SOURCES = {
     "eet": Source("Neumann, G. and Swan, J. and Harman, M. and Clark, J. A.", 2014, "The executable experimental template pattern for the systematic comparison of metaheuristics", _GECCO, "inproceedings"),
-    "cliff": Source("Cliff, N.", 1993, "Dominance statistics: Ordinal analyses to answer ordinal questions", "Psychological Bulletin"),
-    "spending": Source("Lan, K. K. G. and DeMets, D. L.", 1983, "Discrete sequential boundaries for clinical trials", "Biometrika"),
-    "repeated_intervals": Source("Jennison, C. and Turnbull, B. W.", 1989, "Interim analyses: The repeated confidence interval approach", "Journal of the Royal Statistical Society, Series B"),
-    "holm": Source("Holm, S.", 1979, "A simple sequentially rejective multiple test procedure", "Scandinavian Journal of Statistics"),
-    "sequential_holm": Source("Maurer, W. and Bretz, F.", 2013, "Multiple testing in group sequential trials using graphical approaches", "Statistics in Biopharmaceutical Research"),
-    "shapiro_wilk": Source("Shapiro, S. S. and Wilk, M. B.", 1965, "An analysis of variance test for normality (complete samples)", "Biometrika"),
-    "shapiro_francia": Source("Shapiro, S. S. and Francia, R. S.", 1972, "An approximate analysis of variance test for normality", _JASA),
-    "brown_forsythe": Source("Brown, M. B. and Forsythe, A. B.", 1974, "Robust tests for the equality of variances", _JASA),
-    "welch_t": Source("Welch, B. L.", 1947, "The generalization of Student's problem when several different population variances are involved", "Biometrika"),
-    "mann_whitney": Source("Mann, H. B. and Whitney, D. R.", 1947, "On a test of whether one of two random variables is stochastically larger than the other", _ANNALS),
-    "brunner_munzel": Source("Brunner, E. and Munzel, U.", 2000, "The nonparametric Behrens-Fisher problem: Asymptotic theory and a small-sample approximation", "Biometrical Journal"),
-    "brunner_munzel_permutation": Source("Neubert, K. and Brunner, E.", 2007, "A studentized permutation test for the non-parametric Behrens-Fisher problem", "Computational Statistics and Data Analysis"),
-    "signed_rank": Source("Wilcoxon, F.", 1945, "Individual comparisons by ranking methods", "Biometrics Bulletin"),
-    "hedges_g": Source("Hedges, L. V.", 1981, "Distribution theory for Glass's estimator of effect size and related estimators", "Journal of Educational Statistics"),
-    "hodges_lehmann": Source("Hodges, J. L. and Lehmann, E. L.", 1963, "Estimates of location based on rank tests", _ANNALS),
-    "ranks": Source("Dem\u0161ar, J.", 2006, "Statistical comparisons of classifiers over multiple data sets", _JMLR),
-    "means": Source("Fleming, P. J. and Wallace, J. J.", 1986, "How not to lie with statistics: The correct way to summarize benchmark results", "Communications of the ACM"),
-    "optuna": Source("Akiba, T. and Sano, S. and Yanase, T. and Ohta, T. and Koyama, M.", 2019, "Optuna: A next-generation hyperparameter optimization framework", "KDD", "inproceedings"),
+    "cliff": Source("Cliff, N.", 1993, "Dominance statistics: Ordinal analyses to answer ordinal questions", "Psychological Bulletin", volume=114, pages=(494, 509)),
+    "spending": Source("Lan, K. K. G. and DeMets, D. L.", 1983, "Discrete sequential boundaries for clinical trials", "Biometrika", volume=70, pages=(659, 663)),
+    "repeated_intervals": Source("Jennison, C. and Turnbull, B. W.", 1989, "Interim analyses: The repeated confidence interval approach", "Journal of the Royal Statistical Society, Series B", volume=51, pages=(305, 361)),
+    "holm": Source("Holm, S.", 1979, "A simple sequentially rejective multiple test procedure", "Scandinavian Journal of Statistics", volume=6, pages=(65, 70)),
+    "sequential_holm": Source("Maurer, W. and Bretz, F.", 2013, "Multiple testing in group sequential trials using graphical approaches", "Statistics in Biopharmaceutical Research", volume=5, pages=(311, 320)),
+    "shapiro_wilk": Source("Shapiro, S. S. and Wilk, M. B.", 1965, "An analysis of variance test for normality (complete samples)", "Biometrika", volume=52, pages=(591, 611)),
+    "shapiro_francia": Source("Shapiro, S. S. and Francia, R. S.", 1972, "An approximate analysis of variance test for normality", _JASA, volume=67, pages=(215, 216)),
+    "brown_forsythe": Source("Brown, M. B. and Forsythe, A. B.", 1974, "Robust tests for the equality of variances", _JASA, volume=69, pages=(364, 367)),
+    "welch_t": Source("Welch, B. L.", 1947, "The generalization of Student's problem when several different population variances are involved", "Biometrika", volume=34, pages=(28, 35)),
+    "mann_whitney": Source("Mann, H. B. and Whitney, D. R.", 1947, "On a test of whether one of two random variables is stochastically larger than the other", _ANNALS, volume=18, pages=(50, 60)),
+    "brunner_munzel": Source("Brunner, E. and Munzel, U.", 2000, "The nonparametric Behrens-Fisher problem: Asymptotic theory and a small-sample approximation", "Biometrical Journal", volume=42, pages=(17, 25)),
+    "brunner_munzel_permutation": Source("Neubert, K. and Brunner, E.", 2007, "A studentized permutation test for the non-parametric Behrens-Fisher problem", "Computational Statistics and Data Analysis", volume=51, pages=(5192, 5204)),
+    "signed_rank": Source("Wilcoxon, F.", 1945, "Individual comparisons by ranking methods", "Biometrics Bulletin", volume=1, pages=(80, 83)),
+    "hedges_g": Source("Hedges, L. V.", 1981, "Distribution theory for Glass's estimator of effect size and related estimators", "Journal of Educational Statistics", volume=6, pages=(107, 128)),
+    "hodges_lehmann": Source("Hodges, J. L. and Lehmann, E. L.", 1963, "Estimates of location based on rank tests", _ANNALS, volume=34, pages=(598, 611)),
+    "ranks": Source("Dem\u0161ar, J.", 2006, "Statistical comparisons of classifiers over multiple data sets", _JMLR, volume=7, pages=(1, 30)),
+    "means": Source("Fleming, P. J. and Wallace, J. J.", 1986, "How not to lie with statistics: The correct way to summarize benchmark results", "Communications of the ACM", volume=29, pages=(218, 221)),
+    "optuna": Source("Akiba, T. and Sano, S. and Yanase, T. and Ohta, T. and Koyama, M.", 2019, "Optuna: A next-generation hyperparameter optimization framework", "KDD", "inproceedings", pages=(2623, 2631)),
     "expected_best": Source("Dodge, J. and Gururangan, S. and Card, D. and Schwartz, R. and Smith, N. A.", 2019, "Show your work: Improved reporting of experimental results", "EMNLP-IJCNLP", "inproceedings"),
 }  # fmt: skip

@@ -14,7 +14,6 @@ from eet_bench.model.samples import Floats
 from eet_bench.model.seeds import derive_seed
 from eet_bench.sensitivity.candidates import Candidate, mean_ranks
 from eet_bench.sensitivity.effort import Effort
-from eet_bench.sensitivity.samplers import Proposer
 from eet_bench.sensitivity.space import Space
 
 # (how many, the score of each setting so far) -> more settings
@@ -39,6 +38,8 @@ class Tuning:
 def tune_once(
     algorithm: str, space: Space, arenas: Sequence[Arena], effort: Effort, seed: int, repeat: int
 ) -> Procedure[Tuning]:
+    from eet_bench.sensitivity.samplers import Proposer  # Optuna is slow to import.
+
     own_seed = derive_seed(seed, algorithm, f"search.{repeat}")
     proposer = Proposer(space, effort.sampler, effort.trials, own_seed)
     return search(algorithm, proposer.propose, arenas, effort, seed, repeat)

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import shutil
 
 import pytest
@@ -130,3 +131,19 @@ def test_init_overwrites_nothing_and_list_names_what_works(tmp_path):
     assert {"pymoo:GA", "pymoo:zdt1", "pymoo:SBX", "welch_t"} < {
         x for key in listed if key != "schema" for x in listed[key]
     }
+
+
+def test_commands_import_only_what_they_need(tmp_path):
+    def imported(*words):
+        environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+        lines = eet_command(*words, cwd=tmp_path, env=environment).stderr.splitlines()
+        return {line.split("|")[-1].strip() for line in lines} & {
+            "numpy",
+            "optuna",
+            "pymoo",
+            "matplotlib",
+        }
+
+    write(tmp_path, {"a.csv": "1\n2\n3\n", "b.csv": "2\n4\n5\n"})
+    assert imported("--help") == set()
+    assert imported("compare", "a.csv", "b.csv") == {"numpy"}

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from eet_bench.report import blocks as b
 from eet_bench.report.references import SOURCES
 
+_WIDTH_OF_0 = "ch-width 0.5"  # In Times.
 _SIGNS = {"+": " + ", "-": " &minus; ", "*": " &middot; ", "/": " / "}
 
 
@@ -79,6 +80,8 @@ def _minified(svg: bytes) -> str:
         return f"<g{markers[1]}>{markers[0].replace(markers[1], '')}</g>"
 
     text = re.sub(r"(?s)<metadata>.*?</metadata>|^.*?(?=<svg)", "", svg.decode())
+    # A browser may lack the font that the layout was made for. This shrinks a larger one to fit.
+    text = text.replace("<svg ", f'<svg style="font-size-adjust: {_WIDTH_OF_0}" ', 1)
     text = re.sub(r"<[^>]+>", shorten, re.sub(r">\s+<", "><", text))
     return re.sub(r"<use [^>]*?( style='[^']*')/>(?:<use [^>]*?\1/>)+", share_style, text)
 

@@ -100,9 +100,11 @@ def bibliography(keys: Sequence[str]) -> str:
             "author": escape(source.authors),
             "title": f"{{{escape(source.title)}}}",
             "journal" if source.kind == "article" else "booktitle": escape(source.venue),
+            "volume": source.volume,
+            "pages": source.pages and f"{source.pages[0]}--{source.pages[1]}",
             "year": source.year,
         }
-        body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
+        body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
         entries.append(f"@{source.kind}{{{_key(key)},\n{body}}}\n")
     return "\n".join(entries)
 

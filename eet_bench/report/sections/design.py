@@ -22,7 +22,8 @@ def headline(found: Designed, held_out: Sequence[Comparison]) -> Iterator[Block]
     yield from verdicts(held_out, lead=False)
     failed = f" ({found.failed_candidates:,} overflowed or failed)" * bool(found.failed_candidates)
     yield Paragraph(
-        f"The best of {count(found.candidates, 'candidate')}{failed} replaces each individual by"
+        f"The best of {count(found.candidates, 'candidate')}{failed} makes the mutant of each "
+        "individual as"
     )
     yield Formula(found.formula)
     legend = "; ".join(
