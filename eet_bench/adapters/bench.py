@@ -3,7 +3,7 @@
 import math
 import random
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -89,18 +89,22 @@ class Bench:
     def instances(self, problem: str) -> list[str]:
         """A hash of each of a problem's instances."""
         source: Any = self.problems[problem]
+        source = source and source.spelled_out()
         if not hasattr(source, "instances"):
             return [fingerprint(source)]
         blank = {"file_hashes": ()} if hasattr(source, "file_hashes") else {}
         return [fingerprint(replace(source, instances=(x,), **blank)) for x in source.instances]
 
     def family(self, problem: str) -> str:
-        """A hash that is the same for every instance, shift and rotation of one function."""
-        source: Any = self.problems[problem]
-        source = getattr(source, "source", source)
-        return fingerprint(
-            replace(source, instances=()) if hasattr(source, "instances") else source
-        )
+        """A hash that is the same for every instance and dimension of one function."""
+        source = self.problems[problem]
+        return fingerprint(source and source.family())
+
+    def cautions(self, problem: str) -> Iterator[str]:
+        for name, algorithm in self.algorithms.items():
+            if find := getattr(algorithm.optimiser, "cautions", None):
+                task = self.task(RunSpec(algorithm=name, problem=problem, run=1, seed=1))
+                yield from (f"{name}: {caution}" for caution in find(task))
 
     def execute(self, spec: RunSpec) -> RunResult:
         # Users' operators, CMA-ES and DEAP draw from the global generators.

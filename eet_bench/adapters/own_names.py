@@ -29,7 +29,7 @@ OPERATORS = {
     "pm": Operator("mutation", _NUMBERS, _MUTATIONS),
     "bitflip": Operator("mutation", ("binary",), _MUTATIONS),
     "inversion": Operator("mutation", (*_NUMBERS, "binary", "permutation"), _MUTATIONS),
-    "expression": Operator("mutation", _NUMBERS, "eet_bench.generation.interpreter"),
+    "expression": Operator("mutation", ("real",), "eet_bench.generation.interpreter"),
 }
 
 

@@ -14,6 +14,7 @@ _FLOOR = 1e-8
 
 
 def fairness_warnings(plan: Plan) -> Iterator[str]:
+    yield from plan.survey.cautions
     if plan.config.budget and plan.survey.uncounted:
         yield (
             f"The harness cannot count the evaluations of {listing(plan.survey.uncounted)}, so "
@@ -33,8 +34,8 @@ def design_warnings(
     trained_on = {facts[x.problem].family for x in training}
     if alike := [x.problem for x in held_out if facts[x.problem].family in trained_on]:
         yield (
-            f"Only the instances of {listing(alike)} are held out: the search saw the same "
-            "function. A win there says little of other functions."
+            f"The search saw the function of {listing(alike)}, in other instances or dimensions. "
+            "A win there says little of other functions."
         )
 
 

@@ -81,7 +81,7 @@ def check(session: Session, jobs: int) -> Checked:
         )
         for (name, problem), (first, again, other) in zip(cells, triples, strict=True)
     ]
-    warnings = [note for trial in trials for note in _doubts(trial)]
+    warnings = plan.survey.cautions + [note for trial in trials for note in _doubts(trial)]
     for (name, _), (first, _, other) in zip(cells, triples, strict=True):
         warnings += audit(name, [x for x in (first, other) if not x.failed], plan.config.budget)
     family = {"holm": len(plan.measures), "per_problem": 1, "none": 0}[

@@ -10,6 +10,7 @@ from eet_bench.experimental.design import Arena
 from eet_bench.experimental.sequential import Experiment, experiment
 from eet_bench.generation.findings import DESIGNED, TREE
 from eet_bench.generation.study import DesignStudy
+from eet_bench.model.json import to_json
 from eet_bench.model.procedures import Procedure
 from eet_bench.report.findings import Findings
 from eet_bench.suite.across import analyse_suite
@@ -71,7 +72,9 @@ def _design(plan: Plan, arenas: Sequence[Arena], findings: Findings) -> Procedur
         baseline=baseline,
         space=plan.spaces()[baseline],
         grammar=plan.grammar(),
-        proposer=plan.proposer(),
+        proposer=plan.proposer,
+        proposer_name=to_json(plan.config.design.proposer),
+        recorded=plan.recorded,
         training=training,
         held_out=held_out,
         design=plan.design,

@@ -9,6 +9,7 @@ from eet_bench.adapters.bench import Bench
 from eet_bench.config.bench import hashes_of
 from eet_bench.config.plan import Plan
 from eet_bench.config.writing import holds_objects, resolved_toml
+from eet_bench.generation.findings import DESIGNED, TREE, proposals_of
 from eet_bench.model.json import to_json
 from eet_bench.model.numbers import count
 from eet_bench.model.steps import Step
@@ -27,7 +28,14 @@ def open_record(folder: Folder, plan: Plan, bench: Bench, title: str) -> None:
         analysis | {"seed": config.seed, "baseline": config.baseline, "budget": config.budget}
     )
     if plan.kind == "design":  # Searching again until something wins is a second look too.
-        analysis |= to_json(dict(config.design))
+        baseline = config.algorithms[str(config.baseline)]
+        searched = {
+            "params": baseline.params,
+            "space": baseline.space,
+            "sampler": config.tuning.sampler,
+            "problems": list(plan.measures),
+        }
+        analysis |= to_json(dict(config.design) | searched)
     changes = [
         {
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -47,10 +55,19 @@ def open_record(folder: Folder, plan: Plan, bench: Bench, title: str) -> None:
         hashes=hashes_of(bench, config),
         survey=plan.survey,
         analysis=analysis,
+        proposals={},
+        winners={},
         changes=[*before.get("changes", ()), *changes],
         retried=before.get("retried", 0),
         provenance=environment(with_runs=True) | {"git commit": git_commit(plan.origin.folder)},
     )
+
+
+def close_record(folder: Folder, plan: Plan, findings: Findings) -> None:
+    """With its proposals, a search opens without its proposer, and under any numpy or Optuna."""
+    if found := findings.designed:
+        winners = {DESIGNED: {TREE: found.expression}, plan.config.baseline: found.baseline_params}
+        folder.update(proposals=proposals_of(found), winners=winners)
 
 
 def with_record(findings: Findings, plan: Plan, manifest: dict[str, Any]) -> Findings:

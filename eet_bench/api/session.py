@@ -10,7 +10,7 @@ from typing import Any
 from eet_bench.adapters.bench import Bench
 from eet_bench.api.conducting import conduct
 from eet_bench.api.output import write_reports
-from eet_bench.api.records import open_record, with_record
+from eet_bench.api.records import close_record, open_record, with_record
 from eet_bench.config.bench import load_bench
 from eet_bench.config.designing import completed
 from eet_bench.config.loading import load_config
@@ -29,7 +29,7 @@ from eet_bench.runtime.supervision import Limits
 
 PathLike = str | os.PathLike[str]
 
-LOG, OPERATOR = "runs.log", "designed.py"
+LOG = "runs.log"
 _MOST_JOBS = 4096
 
 
@@ -124,6 +124,7 @@ class Session:
             findings = driver.drive(conduct(self.plan, self.title))
             executor.close()
             if folder:
+                close_record(folder, self.plan, findings)
                 watcher.reporting()
                 findings = with_record(findings, self.plan, folder.manifest)
                 write_outputs(findings, self.plan, folder, jobs)
@@ -133,15 +134,21 @@ class Session:
 def write_outputs(findings: Findings, plan: Plan, folder: Folder, jobs: int) -> None:
     path = folder.path
     write_reports(findings, path, jobs)
-    if findings.tuning and not folder.manifest["from_objects"]:
+    configs = {}
+    if findings.tuning:
         best = {name: found.best_params for name, found in findings.tuning.algorithms.items()}
-        write_text(path / "tuned.toml", tuned_toml(plan.config, plan.origin, path, best))
+        configs["tuned.toml"] = tuned_toml(plan.config, plan.origin, path, best)
     if found := findings.designed:
         host = plan.config.algorithms[DESIGNED].use
-        write_text(path / OPERATOR, python_file(found.expression, host))
-        if not folder.manifest["from_objects"]:
-            text = designed_toml(plan.config, plan.origin, path, found.baseline_params, OPERATOR)
-            write_text(path / "designed.toml", text)
+        write_text(path / "designed.py", python_file(found.expression, host))
+        configs["designed.toml"] = designed_toml(plan.config, plan.origin, path, found)
+    for name, text in configs.items():
+        if folder.manifest[
+            "from_objects"
+        ]:  # It could not name them, and an older one would mislead.
+            (path / name).unlink(missing_ok=True)
+        else:
+            write_text(path / name, text)
 
 
 def job_count(n_jobs: int) -> int:

@@ -94,7 +94,9 @@ class StoredStudy:
             )
             config = config.model_copy(update={"experiment": fixed})
         survey = Survey.from_json(folder.manifest["survey"])
-        return cls(folder, Plan(config, survey, origin, folder.manifest["kind"]))
+        plan = Plan(config, survey, origin, folder.manifest["kind"])
+        plan.recorded = folder.manifest.get("proposals", {})
+        return cls(folder, plan)
 
     def findings(self) -> Findings:
         manifest = self.folder.manifest
@@ -119,8 +121,17 @@ class StoredStudy:
                 self.folder.key(spec),
             )
 
+        winners = self.folder.manifest.get("winners", {})
+
+        def is_superseded(spec: RunSpec) -> bool:
+            """By the winner of a later search in the same folder."""
+            compared = spec.stage in ("", "training")
+            return compared and spec.setting != winners.get(spec.algorithm, spec.setting)
+
         try:
-            return sorted(self.folder.current_runs(), key=order)
+            return sorted(
+                (x for x in self.folder.current_runs() if not is_superseded(x.spec)), key=order
+            )
         finally:
             self.folder.close()
 

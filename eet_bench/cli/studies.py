@@ -66,7 +66,7 @@ def _study_command(kind: "StudyKind", summary: str) -> Any:
             console.say(f"The tuned settings, for `eet run`: {folder / 'tuned.toml'}")
         if kind == "design":
             console.say(
-                f"The operator: {folder / 'designed.py'} (designed.toml names it, for `eet run`)"
+                f"The operator: {folder / 'designed.py'} (and designed.toml, for `eet run`)"
             )
 
     study.__name__, study.__doc__ = kind, summary

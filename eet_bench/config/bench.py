@@ -65,6 +65,7 @@ def load_bench(config: Config, origin: Origin, kind: StudyKind) -> Loaded:
         problems=facts,
         settings={name: to_json(bench.settings(name, first)) for name in algorithms},
         implementations={name: x.optimiser.implementation for name, x in algorithms.items()},
+        cautions=list(bench.cautions(first)),
         uncounted=[
             name
             for name, x in algorithms.items()

@@ -24,11 +24,15 @@ _SPACES: dict[str, dict[str, Any]] = {
         "mutation.prob_var": {"float": [0.01, 1], "log": True},
     },
 }
+_USUAL_OPERATORS = {"crossover": ("eet:sbx", "pymoo:sbx"), "mutation": ("eet:pm", "pymoo:pm")}
 _DISCRETE = ("tsplib:", "qaplib:", "knapsack:", "ioh:pbo")
 
 
 def completed(config: Config, origin: Origin) -> Config:
     """Completing it again changes nothing, so the resolved config runs as it is."""
+    for key in sorted(config.tuning.model_fields_set - {"sampler"}):
+        fix = "Remove it. The baseline's tuning follows [design], so that both spend the same."
+        raise InputError(origin.setting("tuning"), f"{key} would have no effect on a design.", fix)
     tables = dict(config.algorithms)
     if isinstance(own := tables.get(DESIGNED), AlgorithmTable):
         if own.params.get("mutation") != {"use": _OPERATOR, "tree": _STAND_IN}:
@@ -46,7 +50,9 @@ def completed(config: Config, origin: Origin) -> Config:
         what = "operators are designed for eet:de and eet:ga only."
         raise InputError(origin.at("algorithms", name), what, 'Write use = "eet:de" or "eet:ga".')
     if not table.space:
-        tables[name] = table.model_copy(update={"space": _usual_space(host, table)})
+        tables[name] = table.model_copy(
+            update={"space": _usual_space(host, table, origin.at("algorithms", name))}
+        )
     kept = {k: v for k, v in table.params.items() if k != "F" and k.split(".")[0] != "mutation"}
     tables[DESIGNED] = AlgorithmTable(
         use=host, params=kept | {"mutation": {"use": _OPERATOR, "tree": _STAND_IN}}
@@ -66,13 +72,14 @@ def unshifted(config: Config) -> list[str]:
     return [name for name, table in config.problems.items() if not (table.shift or _is_ioh(table))]
 
 
-def _usual_space(host: str, table: AlgorithmTable) -> dict[str, Any]:
-    """An operator that the user has named may not have the usual one's options."""
-    named = {
-        k for k, v in table.params.items() if callable(v) or (isinstance(v, dict) and "use" in v)
-    }
-    named |= {"F"} if "mutation" in named else set()
-    return {key: x for key, x in _SPACES[host].items() if key.split(".")[0] not in named}
+def _usual_space(host: str, table: AlgorithmTable, where: str) -> dict[str, Any]:
+    for role, usual in _USUAL_OPERATORS.items():
+        given = table.params.get(role, {})
+        use = given.get("use") if isinstance(given, dict) else given
+        if use is not None and not (host == "eet:ga" and str(use).lower() in usual):
+            what = f"the baseline has a {role} of its own, so what to tune is not known."
+            raise InputError(where, what, "Give it a space, with every parameter that matters.")
+    return _SPACES[host]
 
 
 def _is_ioh(table: ProblemTable) -> bool:

@@ -15,7 +15,7 @@ from eet_bench.config.validation import Origin
 from eet_bench.experimental.audit import require_some_result
 from eet_bench.experimental.design import Arena
 from eet_bench.experimental.family import pairs_among
-from eet_bench.generation.findings import TRIAL_RUNS
+from eet_bench.generation.findings import TRIAL_RUNS, Proposals
 from eet_bench.generation.grammar import Grammar
 from eet_bench.generation.proposers import PROPOSERS, Guarded, ProposerClass
 from eet_bench.model.errors import InputError, suggest
@@ -57,6 +57,7 @@ class Plan:
             what = f"there is no problem '{name}'."
             raise InputError(origin.at("summary"), what, suggest(name, survey.problems))
         self.steps: list[Step] = list(self._measure_steps())
+        self.recorded: Proposals = {}  # Given when a finished search is replayed.
         self._scale_steps: dict[str, Step] = {}  # By problem, since pilots end in any order.
 
     def arenas(self) -> Procedure[list[Arena]]:

@@ -1,6 +1,6 @@
 """What the analysis needs to know of the user's code. Stored, so that reports need no code."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 
@@ -22,14 +22,10 @@ class Survey:
     problems: dict[str, ProblemFacts]
     settings: dict[str, dict[str, Any]]  # By algorithm: every setting in effect.
     uncounted: list[str]  # Algorithms that report their own result.
-    implementations: dict[str, str]  # By algorithm. Older folders have none.
+    implementations: dict[str, str] = field(default_factory=dict)  # By algorithm.
+    cautions: list[str] = field(default_factory=list)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         problems = {name: ProblemFacts(**facts) for name, facts in data["problems"].items()}
-        return cls(
-            problems=problems,
-            settings=data["settings"],
-            uncounted=data["uncounted"],
-            implementations=data.get("implementations", {}),
-        )
+        return replace(cls(**data), problems=problems)

@@ -13,7 +13,7 @@ from eet_bench.config.algorithms import inherited
 from eet_bench.config.schema import Config
 from eet_bench.config.spaces import read_schema
 from eet_bench.config.validation import Origin
-from eet_bench.generation.findings import DESIGNED
+from eet_bench.generation.findings import DESIGNED, TREE, Designed
 from eet_bench.model.json import to_json
 from eet_bench.model.runs import Setting
 
@@ -37,12 +37,15 @@ def tuned_toml(config: Config, origin: Origin, folder: Path, best: Mapping[str, 
     return heading + _toml(_with_settings(config, origin, folder, best))
 
 
-def designed_toml(config: Config, origin: Origin, folder: Path, tuned: Setting, file: str) -> str:
-    """`file` is in `folder`, and holds the operator."""
-    mutation = {"use": f"{_relative(folder / file, origin.folder)}:mutate"}
-    best = {str(config.baseline): tuned, DESIGNED: {"mutation": mutation}}
+def designed_toml(config: Config, origin: Origin, folder: Path, found: Designed) -> str:
+    """It holds the expression, not a path that would go stale if the folder were copied."""
+    best = {
+        str(config.baseline): found.baseline_params,
+        DESIGNED: {TREE: to_json(found.expression)},
+    }
     heading = (
-        "# The new operator against the tuned baseline, on training and held-out problems alike.\n"
+        f"# {found.formula}\n# against the tuned baseline, on training and held-out problems "
+        "alike.\n"
     )
     return heading + _toml(_with_settings(config, origin, folder, best))
 
@@ -90,15 +93,13 @@ def _tables(config: Config, origin: Origin, folder: Path | None) -> dict[str, An
     }
     data.pop("root", None)
     if folder:
-        data["root"] = _relative(origin.folder, folder)
+        try:
+            data["root"] = Path(
+                os.path.relpath(origin.folder.resolve(), folder.resolve())
+            ).as_posix()
+        except ValueError:  # Another drive.
+            data["root"] = origin.folder.resolve().as_posix()
     return data
-
-
-def _relative(path: Path, start: Path) -> str:
-    try:
-        return Path(os.path.relpath(path.resolve(), start.resolve())).as_posix()
-    except ValueError:  # Another drive.
-        return path.resolve().as_posix()
 
 
 def _plain(value: Any) -> Any:

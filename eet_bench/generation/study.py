@@ -1,6 +1,6 @@
 """Search for an operator, tune the baseline as hard, and let the two meet on unseen problems."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -8,7 +8,7 @@ from eet_bench.core.comparison import Comparison
 from eet_bench.experimental.audit import require_some_result
 from eet_bench.experimental.design import Arena, Design
 from eet_bench.experimental.sequential import Experiment, experiment, run_specs
-from eet_bench.generation.findings import DESIGNED, TREE, TRIAL_RUNS, Designed, Spent
+from eet_bench.generation.findings import DESIGNED, TREE, TRIAL_RUNS, Designed, Proposals, Spent
 from eet_bench.generation.grammar import Grammar
 from eet_bench.generation.notation import formula
 from eet_bench.generation.proposers import Guarded, ProposerClass
@@ -21,7 +21,9 @@ from eet_bench.model.seeds import derive_seed
 from eet_bench.model.steps import Step
 from eet_bench.sensitivity.effort import Effort
 from eet_bench.sensitivity.space import Space
-from eet_bench.sensitivity.tuner import FIRST_RUNS, Tuning, search, tune_once
+from eet_bench.sensitivity.tuner import FIRST_RUNS, Propose, Tuning, sampling, search
+
+_TITLES = {"gp": "Genetic programming", "random": "Random search"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,7 +31,9 @@ class DesignStudy:
     baseline: str
     space: Space  # The baseline's.
     grammar: Grammar
-    proposer: ProposerClass
+    proposer: Callable[[], ProposerClass]  # Loads it, which a replay need not.
+    proposer_name: str
+    recorded: Proposals  # By a finished study. If empty, they are made.
     training: Sequence[Arena]
     held_out: Sequence[Arena]
     design: Design
@@ -40,15 +44,18 @@ class DesignStudy:
     def run(self) -> Procedure[tuple[Designed, Experiment]]:
         """The experiment is the one on the held-out problems."""
         pilot = yield from self._pilot()
-        proposer = Guarded(self.proposer, self.grammar, derive_seed(self.seed, "proposer"))
-
-        def propose(amount: int, scores: Sequence[float]) -> list[Setting]:
-            return [{TREE: to_json(simplified(x))} for x in proposer.propose(amount, scores)]
-
+        proposing = {DESIGNED: self._expressions, self.baseline: self._settings}
         searched, tuned = yield from together(
             [
-                search(DESIGNED, propose, self.training, self.effort, self.seed, repeat=1),
-                tune_once(self.baseline, self.space, self.training, self.effort, self.seed, 1),
+                search(
+                    name,
+                    _again(self.recorded[name]) if self.recorded else make(),
+                    self.training,
+                    self.effort,
+                    self.seed,
+                    repeat=1,
+                )
+                for name, make in proposing.items()
             ]
         )
         settings = {DESIGNED: searched.winner, self.baseline: tuned.winner}
@@ -76,7 +83,7 @@ class DesignStudy:
         }
         spent["total"] = [result for results in spent.values() for result in results]
         winner = [trial.setting for trial in searched.trials].index(searched.winner)
-        tree = simplified(proposer.proposed[winner])
+        tree = Grammar().checked(searched.winner[TREE], "the winner")
         before, after = (fmean(x.delta for x in done.comparisons) for done in (seen, unseen))
         found = Designed(
             improved=any(x.verdict == "better" for x in unseen.comparisons),
@@ -95,17 +102,22 @@ class DesignStudy:
             cost={stage: Spent.on(results) for stage, results in spent.items()},
             _scores=searched.scores,
             _winner=winner,
+            _proposals={
+                name: [x.setting for x in done.trials]
+                for name, done in zip(proposing, (searched, tuned), strict=True)
+            },
         )
         return found, unseen
 
     def steps(self) -> list[Step]:
-        effort, proposer = self.effort, getattr(self.proposer, "__name__", "own")
+        effort, proposer = self.effort, self.proposer_name
         training, held_out = (
             listing([x.problem for x in xs]) for xs in (self.training, self.held_out)
         )
         runs = count(effort.rounds * len(self.training), "run")
         searching = (
-            f"{proposer} proposed {count(effort.trials, 'expression')} of at most "
+            f"{_TITLES.get(proposer, proposer)} proposed {count(effort.trials, 'expression')} of "
+            "at most "
             f"{self.grammar.max_size} "
             f"primitives, in batches of {effort.batch}. They raced on {training} for exactly "
             f"{runs}: "
@@ -116,7 +128,7 @@ class DesignStudy:
         tuning = (
             f"{self.baseline} was tuned over {listing([x.name for x in self.space.parameters])} by "
             f"the same race, with as many trials and runs. The new operator had {self.baseline}'s "
-            "untuned settings."
+            "untuned settings, which were also the first trial."
         )
         validation = (
             f"The verdicts come from fresh seeds on {held_out}, which neither saw. They are about "
@@ -132,6 +144,19 @@ class DesignStudy:
             Step(node="design.baseline", choice=effort.sampler_name, reason=tuning),
             Step(node="design.validation", choice="held_out", reason=validation),
         ]
+
+    def _expressions(self) -> Propose:
+        proposer = Guarded(self.proposer(), self.grammar, derive_seed(self.seed, "proposer"))
+        return lambda amount, scores: [
+            {TREE: to_json(simplified(x))} for x in proposer.propose(amount, scores)
+        ]
+
+    def _settings(self) -> Propose:
+        """The untuned one first: candidates run with it, and must not get the credit for that."""
+        sample = sampling(self.baseline, self.space, self.effort, self.seed, repeat=1)
+        return lambda amount, scores: (
+            sample(amount, scores[1:]) if scores else [{}, *sample(amount - 1, [])]
+        )
 
     def _pilot(self) -> Procedure[list[RunResult]]:
         """A broken problem should stop the study before the search. No value is looked at."""
@@ -157,6 +182,10 @@ class DesignStudy:
         )
         rest = [f"{x} on {on(x)}" for x in ("worse", "equivalent", "inconclusive") if on(x)]
         return f"{opening} It is {'; '.join(rest)}." if rest else opening
+
+
+def _again(settings: Sequence[Setting]) -> Propose:
+    return lambda amount, scores: settings[len(scores) : len(scores) + amount]
 
 
 def _results(tuning: Tuning) -> list[RunResult]:

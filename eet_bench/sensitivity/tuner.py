@@ -38,11 +38,16 @@ class Tuning:
 def tune_once(
     algorithm: str, space: Space, arenas: Sequence[Arena], effort: Effort, seed: int, repeat: int
 ) -> Procedure[Tuning]:
+    return search(
+        algorithm, sampling(algorithm, space, effort, seed, repeat), arenas, effort, seed, repeat
+    )
+
+
+def sampling(algorithm: str, space: Space, effort: Effort, seed: int, repeat: int) -> Propose:
     from eet_bench.sensitivity.samplers import Proposer  # Optuna is slow to import.
 
     own_seed = derive_seed(seed, algorithm, f"search.{repeat}")
-    proposer = Proposer(space, effort.sampler, effort.trials, own_seed)
-    return search(algorithm, proposer.propose, arenas, effort, seed, repeat)
+    return Proposer(space, effort.sampler, effort.trials, own_seed).propose
 
 
 def search(

@@ -1,11 +1,13 @@
 import json
 import runpy
+import tomllib
 
 import pytest
 
 import eet_bench as eet
 from benchmarks.designing import all_equal
 from eet_bench.api.session import Session
+from eet_bench.api.stored import StoredStudy
 from eet_bench.model.runs import RunSpec
 from tests.support import eet_command, outcomes, stored_runs, warned, write
 
@@ -67,8 +69,10 @@ def test_the_search_is_fair_and_designed_py_repeats_its_runs(tmp_path, host):
     )
     judged = [x for x in runs if x["stage"] in ("", "training")]
     assert not {x["seed"] for x in judged} & {x["seed"] for x in searched}
-    # designed.toml names designed.py and the tuned settings, and has never heard of the tree.
-    bench = Session.prepare("run", out / "designed.toml", {}).bench
+    tables = tomllib.loads((out / "designed.toml").read_text())["algorithms"]
+    assert tables["designed"]["params"]["mutation"]["tree"] == found.to_dict()["expression"]
+    tables["designed"]["params"]["mutation"] = {"use": "out/designed.py:mutate"}
+    bench = Session.prepare("run", out / "designed.toml", {"algorithms": tables}).bench
     for run in judged:
         again = bench.execute(
             RunSpec(**{key: run[key] for key in ("algorithm", "problem", "run", "seed")})
@@ -130,9 +134,37 @@ def test_it_says_plainly_that_nothing_better_was_found(config, tree):
     assert study.design.conclusion.endswith("It is worse on unseen.")
 
 
+def test_an_operator_gets_no_credit_for_settings_that_the_baselines_space_lacks(config):
+    own = ["move", "random", ["scale", 0.5, ["difference", "random", "random"]]]
+    study = eet.design(
+        config, proposer=proposing(own), space={"base": {"pop_size": {"int": [150, 200]}}}
+    )
+    assert (study.design.baseline_params, study.design.improved) == ({}, False)
+    assert "kept its own settings" in repr(study)
+
+
+def test_a_second_search_is_recorded_and_opens_without_its_proposer(config, tmp_path):
+    out = tmp_path / "out"
+    first = eet.design(config, out=out)
+    second = eet.design(
+        config, out=out, proposer=proposing(GOOD), space={"base": {"F": {"float": [0.4, 1]}}}
+    )
+    assert first.design.formula != second.design.formula
+    assert warned(second, "space was changed")
+    assert warned(second, "proposer was changed from gp to Listed")
+    assert not (out / "designed.toml").exists()
+    assert eet.load(out).to_dict() == second.to_dict()
+    judged = [x for x in StoredStudy.open(out).rows() if not x["stage"]]
+    assert len(judged) == 2 * second.comparisons[0].n_a
+
+
 def test_a_real_advantage_is_claimed(config):
-    crippled = {"base": {"pop_size": {"int": [150, 200]}}}
-    study = eet.design(config, proposer=proposing(GOOD), space=crippled)
+    feeble = {
+        "use": "eet:de",
+        "params": {"pop_size": 20, "F": 5},
+        "space": {"F": {"float": [4, 6]}},
+    }
+    study = eet.design(config, proposer=proposing(GOOD), algorithms={"base": feeble})
     assert study.design.improved
     assert "better than tuned base on 1 of 1 held-out problem: unseen." in study.design.conclusion
     assert study.design.gap == study.design.training[0].delta - study.comparisons[0].delta
@@ -150,10 +182,13 @@ def test_problems_are_shifted_unless_the_user_objects(config):
         return bench.task(RunSpec(algorithm="base", problem="seen", run=1, seed=1)).problem([0, 0])
 
     assert cost_of_the_centre(shift=False) == 0 < cost_of_the_centre()
-    problems = {"seen": {"use": "pymoo:ackley", "shift": False}, "unseen": "pymoo:ackley"}
+    problems = {
+        "seen": {"use": "pymoo:ackley", "params": {"n_var": 3}, "shift": False},
+        "unseen": "pymoo:ackley",
+    }
     study = eet.design(config, problems=problems, candidates=2)
     assert warned(study, "no shift on seen")
-    assert warned(study, "Only the instances of unseen are held out")
+    assert warned(study, "The search saw the function of unseen")
 
 
 def bbob(instances):
@@ -168,6 +203,17 @@ def bbob(instances):
             "'unseen' overlaps the training problem 'seen'",
         ),
         ({"problems": {"seen": bbob("1-5"), "unseen": bbob("5-9")}}, "overlaps"),
+        (
+            {
+                "problems": {
+                    "seen": "pymoo:sphere",
+                    "unseen": {"use": "pymoo:sphere", "params": {"n_var": 10}},
+                }
+            },
+            "overlaps",
+        ),
+        ({"tuning": {"trials": 500}}, "trials would have no effect"),
+        ({"algorithms": {"a": {"use": "eet:de", "params": {"mutation": abs}}}}, "Give it a space"),
         ({"holdout": []}, "no problem is held out"),
         ({"holdout": ["seen", "unseen"]}, "every problem is held out"),
         ({"primitives": ["best", "levy"]}, "there is no primitive 'levy'"),

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from pymoo.core.problem import Problem
 
 import eet_bench as eet
 from eet_bench.api.session import Session
@@ -126,7 +127,17 @@ def test_pymoos_operators_work_too_and_are_named():
         ("eet:ga", {"pop_size": 10**9}, SPHERE, "1,000,000"),
         ("eet:ga", {"mutation": {"etaa": 5}}, SPHERE, "Did you mean 'eta'"),
         ("eet:ga", {"mutation": {"prob": 5}}, SPHERE, "from 0 to 1"),
-        ("eet:ga", {"mutation": "eet:pm"}, SPHERE, "is not a mutation"),
+        ("eet:ga", {"mutation": "eet:pm"}, SPHERE, '{ use = "eet:pm" }'),
+        ("eet:ga", {"crossover": {"use": "pymoo:PCX"}}, SPHERE, "two children of two parents"),
+        ("eet:ga", {"mutation": lambda X, rng, problem, F: X}, SPHERE, "'F'"),
+        ("pymoo:GA", {"crossover": {"use": "eet:sbx", "eta": 3}}, SPHERE, "works on arrays"),
+        ("eet:de", {"F": [0.5, 1]}, SPHERE, "one number"),
+        (
+            "eet:ga",
+            {},
+            {"use": sum, "encoding": "integer", "bounds": [0, 1e19], "n_var": 2},
+            "too large",
+        ),
         ("eet:ga", {"mutation": {"use": "eet:sbx"}}, SPHERE, "not a mutation for real"),
         ("eet:ga", {"mutation": {"use": "pymoo:SBX"}}, SPHERE, "is not a mutation"),
         ("eet:ga", {"mutation": lambda X: X}, SPHERE, "def f(X, rng, problem"),
@@ -142,6 +153,40 @@ def test_bad_options_are_refused_before_any_run(use, params, problem, words):
     with pytest.raises(eet.InputError) as error:
         session(use, params, problem)
     assert words in str(error.value)
+
+
+@pytest.mark.parametrize("use", ["eet:ga", "eet:de"])
+def test_an_objective_that_changes_its_argument_changes_no_run(use):
+    class Moved(Problem):
+        def __init__(self, in_place):
+            super().__init__(n_var=3, xl=-5, xu=5)
+            self.in_place = in_place
+
+        def _evaluate(self, X, out, *_, **__):
+            out["F"] = (np.subtract(X, 1, out=X if self.in_place else None) ** 2).sum(axis=1)
+
+    assert (
+        run(use, {"pop_size": 10}, Moved(True)).trace
+        == run(use, {"pop_size": 10}, Moved(False)).trace
+    )
+
+
+def test_options_are_shown_or_called_out_as_idle():
+    class Jump:
+        def __init__(self, scale):
+            self.scale = scale
+
+        def __call__(self, X, rng, problem):
+            return X + self.scale
+
+    survey = session(
+        "eet:de", {"F": 0.9, "mutation": {"use": Jump, "scale": 5}}, budget=100
+    ).plan.survey
+    assert survey.settings["a"]["mutation.scale"] == 5
+    assert [text[:18] for text in survey.cautions] == ["a: F has no effect", "a: the first popul"]
+    assert not session(
+        "eet:de", {"F": 0.9, "mutation": lambda X, rng, problem, F: X}
+    ).plan.survey.cautions
 
 
 def test_the_report_names_the_implementations(tmp_path):

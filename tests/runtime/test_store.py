@@ -156,7 +156,7 @@ def test_a_later_format_is_refused(study, tmp_path):
         study()
 
 
-@pytest.mark.parametrize("name", ["run", "tune"])
+@pytest.mark.parametrize("name", ["run", "tune", "design"])
 def test_a_folder_of_format_1_opens_whole(tmp_path, name):
     """These folders are never regenerated. A new format adds its own, and a migration."""
     folder = shutil.copytree(ROOT / "tests/runtime/format_1", tmp_path / "copy") / name

@@ -1,12 +1,12 @@
 """The package's own array-level optimisers: eet:ga, eet:de and eet:random."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from eet_bench.adapters.optimisers.base import Task, require_problem_and_budget
+from eet_bench.adapters.optimisers.base import Task, flatten, require_problem_and_budget
 from eet_bench.adapters.optimisers.baseline_operators import (
     ARGUMENTS,
     check_operator,
@@ -27,6 +27,7 @@ from eet_bench.optimizers.random_search import random_search
 _SEARCHES: dict[str, Callable[..., None]] = {"ga": ga.ga, "de": de.de, "random": random_search}
 _TITLES = {"ga": "genetic algorithm", "de": "differential evolution", "random": "random search"}
 _LARGEST_POPULATION = 1_000_000
+_EXACT_UP_TO = 2**53
 
 
 @dataclass(frozen=True)
@@ -50,18 +51,30 @@ class BaselineOptimiser:
         ):
             what = f"{title} needs variables of one kind with finite bounds, which {problem} lacks."
             raise InputError(where, what, "Give the problem bounds, or use one of pymoo's.")
+        if problem.encoding == "integer" and np.abs([problem.xl, problem.xu]).max() > _EXACT_UP_TO:
+            what = f"the bounds of {problem} are too large for whole numbers to be exact."
+            raise InputError(where, what, "Keep them within 2**53.")
         if self.name == "de" and problem.encoding not in ("real", "integer"):
             what = f"{title} cannot search the {problem.encoding} variables of {problem}."
             raise InputError(where, what, "Use eet:ga.")
         options = self._options(task)
         for role in options.keys() & ARGUMENTS.keys():
-            check_operator(role, options[role], problem.encoding, f"{where}.{role}")
-        _check_sizes(self._defaults | options, where)
+            supplied = {"population", *["F"] * (self.name == "de")} if role == "mutation" else set()
+            check_operator(role, options[role], problem.encoding, supplied, f"{where}.{role}")
+        _check_numbers(self._defaults | options, where)
+
+    def cautions(self, task: Task) -> Iterator[str]:
+        options = self._options(task)
+        if {"F", "mutation"} <= options.keys() and not wants(options["mutation"], "F"):
+            yield "F has no effect, since its mutation has no argument F that is left open."
+        if (self._defaults | options).get("pop_size", 0) >= task.budget:
+            yield "the first population takes the whole budget, so no operator is ever used."
 
     def settings(self, task: Task) -> dict[str, object]:
         options, found = self._defaults | self._options(task), dict[str, object]()
         for key, value in options.items():
             found |= operator_settings(key, value) if callable(value) else {key: value}
+        found |= {key: x for key, x in flatten(task.params).items() if "." in key}
         if self.name == "de" and options["mutation"]:
             found["variant"] = f"DE/mutation/{de.Variant.named(options['variant']).crossover}"
             found["F"] = options["F"] if wants(options["mutation"], "F") else None
@@ -94,11 +107,13 @@ class BaselineOptimiser:
             if derives_from(options[role], role.capitalize()):
                 from eet_bench.adapters.optimisers.pymoo_operators import OnArrays
 
-                options[role] = OnArrays(options[role])
+                options[role] = OnArrays(options[role], f"{task.where}.{role}")
         return options
 
 
-def _check_sizes(options: Mapping[str, Any], where: str) -> None:
+def _check_numbers(options: Mapping[str, Any], where: str) -> None:
+    if not isinstance(options.get("F", 0), int | float):
+        raise InputError(where, f"F cannot be {options['F']!r}.", "It must be one number.")
     least = 2
     if "variant" in options:
         try:

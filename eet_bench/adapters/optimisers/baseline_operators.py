@@ -21,13 +21,17 @@ def options_of(function: Callable[..., Any], skip: int) -> dict[str, Any]:
     return dict(list(accepted(function)[0].items())[skip:])
 
 
-def check_operator(role: str, operator: Any, encoding: str, where: str) -> None:
+def check_operator(role: str, operator: Any, encoding: str, supplied: set[str], where: str) -> None:
     form = f"def f({', '.join(ARGUMENTS[role])}, **params)"
     fix = f'Write {role} = {{ use = "file.py:f" }}, with {form}; or name one of `eet list`.'
-    if not callable(operator) or derives_from(operator, "Operator"):
-        shown = (
-            repr(operator) if isinstance(operator, str | int | float | dict) else title_of(operator)
+    if isinstance(operator, str):
+        raise InputError(
+            where,
+            "a name needs a table around it.",
+            f'Write {role} = {{ use = "{operator:.60}" }}.',
         )
+    if not callable(operator) or derives_from(operator, "Operator"):
+        shown = repr(operator) if isinstance(operator, int | float | dict) else title_of(operator)
         raise InputError(where, f"{shown:.60} is not a {role}.", fix)
     function, given = _unwrapped(operator)
     if own := OPERATORS.get(name_of(function) or ""):
@@ -44,9 +48,8 @@ def check_operator(role: str, operator: Any, encoding: str, where: str) -> None:
         signature = inspect.signature(operator)
     except ValueError:  # Some compiled functions have none.
         return
-    supplied = dict.fromkeys(signature.parameters.keys() & {"population", "F"} - given.keys())
     try:
-        signature.bind(*ARGUMENTS[role], **supplied)
+        signature.bind(*ARGUMENTS[role], **dict.fromkeys(supplied & signature.parameters.keys()))
     except TypeError as error:
         raise InputError(
             where,

@@ -19,6 +19,7 @@ from eet_bench.adapters.optimisers.base import Task, require_problem_and_budget
 from eet_bench.adapters.optimisers.pymoo_operators import FunctionMutation, operators_for
 from eet_bench.adapters.optimisers.pymoo_settings import attributes
 from eet_bench.adapters.options import build_all, construct, load, required, title_of
+from eet_bench.adapters.own_names import name_of
 from eet_bench.model.errors import InputError
 
 _REFERENCE_DIRECTIONS = 100
@@ -82,6 +83,9 @@ class PymooOptimiser:
         mutation = options.get("mutation")
         if inspect.isfunction(mutation) or isinstance(mutation, partial):
             options["mutation"] = FunctionMutation(mutation)
+        if name := name_of(getattr(options.get("crossover"), "func", options.get("crossover"))):
+            what = f"eet:{name} works on arrays, so it cannot be the crossover of {cls.__name__}."
+            raise InputError(task.where, what, "Name one of pymoo's, or use eet:ga.")
         if "ref_dirs" in own_options and "ref_dirs" not in options:
             size = options.get("pop_size", _REFERENCE_DIRECTIONS)
             size = size if isinstance(size, int) else _REFERENCE_DIRECTIONS

@@ -17,6 +17,7 @@ from pymoo.operators.sampling import rnd
 
 from eet_bench.adapters.objective import Encoding, Solutions
 from eet_bench.adapters.optimisers.pymoo_settings import attributes
+from eet_bench.model.errors import InputError
 from eet_bench.optimizers.operators import shaped, wants
 
 
@@ -51,7 +52,10 @@ class FunctionMutation(Mutation):  # type: ignore[misc]
 class OnArrays:
     """A pymoo crossover or mutation as a plain function, without pymoo's costly individuals."""
 
-    def __init__(self, operator: Any) -> None:
+    def __init__(self, operator: Any, where: str) -> None:
+        if {getattr(operator, size, 2) for size in ("n_parents", "n_offsprings")} != {2}:
+            what = f"{type(operator).__name__} does not make two children of two parents."
+            raise InputError(where, what, "Use it with pymoo:GA.")
         self.operator = operator
 
     def __call__(self, *arguments: Any) -> Solutions:

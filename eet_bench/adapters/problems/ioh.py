@@ -34,6 +34,9 @@ class IohProblem(ProblemSource):
     def has_instances(self) -> bool:
         return len(self.instances) > 1
 
+    def family(self) -> object:
+        return self.suite, self.function
+
     def build(self, run: int) -> Objective:
         ioh, real = import_ioh(self.where), self.suite == "bbob"
         instance = self.instances[(run - 1) % len(self.instances)]

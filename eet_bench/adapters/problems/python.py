@@ -4,15 +4,23 @@ import copy
 import inspect
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from eet_bench.adapters.objective import Encoding, Objective, Solutions
-from eet_bench.adapters.options import build_all, check_names, construct, load, required, title_of
+from eet_bench.adapters.options import (
+    accepted,
+    build_all,
+    check_names,
+    construct,
+    load,
+    required,
+    title_of,
+)
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.model.errors import InputError
 from eet_bench.model.samples import Floats
@@ -32,11 +40,24 @@ def derives_from(target: object, class_name: str) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PythonProblem(ProblemSource):
-    """A pymoo problem, a function that makes a problem, or any object that a generator wants."""
-
+class _FromCode(ProblemSource):
     target: object
     params: Mapping[str, Any]
+
+    def spelled_out(self) -> Self:
+        target = load(self.target)
+        known = accepted(target)[0] if inspect.isclass(target) or inspect.isroutine(target) else {}
+        return replace(self, params=known | dict(self.params))
+
+    def family(self) -> object:
+        params = self.spelled_out().params
+        return self.target, {key: value for key, value in params.items() if key != "n_var"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PythonProblem(_FromCode):
+    """A pymoo problem, a function that makes a problem, or any object that a generator wants."""
+
     encoding: Encoding | None
     where: str = field(compare=False)
 
@@ -109,11 +130,9 @@ def _encoding_of(problem: Any) -> Encoding:
 
 
 @dataclass(frozen=True, kw_only=True)
-class FunctionProblem(ProblemSource):
+class FunctionProblem(_FromCode):
     """A function of one solution that returns a number, or one for each objective."""
 
-    target: object
-    params: Mapping[str, Any]
     bounds: tuple[tuple[float, float], ...]  # One for each variable.
     encoding: Encoding
     n_obj: int

@@ -1,7 +1,7 @@
 """A seeded shift and rotation, since an optimum at the centre or on a bound flatters operators."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -24,11 +24,19 @@ class Transformed(ProblemSource):
     def has_instances(self) -> bool:
         return len(self.instances) > 1
 
+    def spelled_out(self) -> Self:
+        return replace(self, source=self.source.spelled_out())
+
+    def family(self) -> object:
+        return self.source.family()
+
     def build(self, run: int) -> Objective:
         plain = self.source.build(run)
         if not (isinstance(plain, Objective) and plain.encoding == "real"):
             what = "only a problem of real variables can be shifted or rotated."
-            raise InputError(self.where, what, "Remove shift and rotate.")
+            raise InputError(
+                self.where, what, "Remove shift and rotate; or, for `eet design`, this problem."
+            )
         lower, upper = plain.lower, plain.upper
         if lower is None or upper is None or not np.isfinite(upper - lower).all():
             raise InputError(self.where, "a shift or rotation needs bounds.", "Give finite bounds.")

@@ -31,7 +31,8 @@ def headline(found: Designed, held_out: Sequence[Comparison]) -> Iterator[Block]
     )
     yield Paragraph(f"where {legend}.")
     tuned = listing([f"{key} = {value_text(x)}" for key, x in found.baseline_params.items()])
-    yield Paragraph(f"With as many runs, {held_out[0].b} was tuned to {tuned}.")
+    outcome = f"to {tuned}" if tuned else "and kept its own settings"
+    yield Paragraph(f"With as many runs, {held_out[0].b} was tuned {outcome}.")
 
 
 def gap_and_cost(found: Designed, held_out: Sequence[Comparison]) -> Iterator[Block]:
