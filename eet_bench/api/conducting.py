@@ -61,9 +61,8 @@ def _grid(plan: Plan, arenas: Sequence[Arena], done: Experiment) -> Grid:
 def _split(plan: Plan, arenas: Sequence[Arena]) -> tuple[list[Arena], list[Arena]]:
     """The training problems, and the held-out ones."""
     held_out = plan.held_out()
-    return [x for x in arenas if x.problem not in held_out], [
-        x for x in arenas if x.problem in held_out
-    ]
+    training = [arena for arena in arenas if arena.problem not in held_out]
+    return training, [arena for arena in arenas if arena.problem in held_out]
 
 
 def _design(plan: Plan, arenas: Sequence[Arena], findings: Findings) -> Procedure[Findings]:

@@ -143,9 +143,8 @@ def write_outputs(findings: Findings, plan: Plan, folder: Folder, jobs: int) -> 
         write_text(path / "designed.py", python_file(found.expression, host))
         configs["designed.toml"] = designed_toml(plan.config, plan.origin, path, found)
     for name, text in configs.items():
-        if folder.manifest[
-            "from_objects"
-        ]:  # It could not name them, and an older one would mislead.
+        # It could not name Python objects, and one left from before would mislead.
+        if folder.manifest["from_objects"]:
             (path / name).unlink(missing_ok=True)
         else:
             write_text(path / name, text)

@@ -17,15 +17,16 @@ LARGEST = 99
 _FIRST_SIZE, _BRANCH_SIZE = 17, 9  # At most.
 # How readily a primitive is drawn, if not 1. Most that are known to work are scaled differences.
 _WEIGHTS = {CONSTANT: 4, "scale": 8, "difference": 4, "move": 0.3, "plus": 0.5, "over": 0.2}
+# By parent, where the root has "".
 _WEIGHTS_UNDER: dict[tuple[str | None, str], float] = {
     ("", "move"): 40,
     ("move", "move"): 3,
     ("scale", "scale"): 1,
-}  # By parent.
+}
 _TRIES = 20
 
 
-def pick(items: Sequence[T], rng: Generator) -> T:
+def _pick(items: Sequence[T], rng: Generator) -> T:
     return items[int(rng.integers(len(items)))]
 
 
@@ -44,11 +45,10 @@ class Grammar:
         for _ in OPERATIONS:
             for name, size in sorted(self._least.items(), key=lambda item: -item[1]):
                 self._smallest[kind_of(name)] = size
-            for name in self.primitives:
-                if name in OPERATIONS and set(takes := OPERATIONS[name].takes) <= set(
-                    self._smallest
-                ):
-                    self._least[name] = 1 + sum(self._smallest[kind] for kind in takes)
+            for name in filter(OPERATIONS.__contains__, self.primitives):
+                sizes = [self._smallest.get(kind, 0) for kind in OPERATIONS[name].takes]
+                if all(sizes):
+                    self._least[name] = 1 + sum(sizes)
         if "point" not in self._smallest:
             fix = "Add at least one of current, best, top and random."
             raise InputError(where, "the primitives cannot make a point.", fix)
@@ -59,8 +59,8 @@ class Grammar:
     def mutate(self, tree: Expression, rng: Generator) -> Expression:
         """One part is grown again, nudged, built upon, or cut back."""
         for _ in range(_TRIES):
-            path, part = pick(list(subtrees(tree)), rng)
-            change = pick((self._regrown, self._nudged, self._built_upon, self._cut_back), rng)
+            path, part = _pick(list(subtrees(tree)), rng)
+            change = _pick((self._regrown, self._nudged, self._built_upon, self._cut_back), rng)
             if (child := grafted(tree, path, change(part, rng))) != tree and self.allows(child):
                 return child
         return tree
@@ -68,7 +68,7 @@ class Grammar:
     def cross(self, tree: Expression, other: Expression, rng: Generator) -> Expression:
         """One part is replaced by a part of the other that has the same type."""
         for _ in range(_TRIES):
-            (path, _part), (_, branch) = (pick(list(subtrees(x)), rng) for x in (tree, other))
+            (path, _part), (_, branch) = (_pick(list(subtrees(x)), rng) for x in (tree, other))
             if (child := grafted(tree, path, branch)) != tree and self.allows(child):
                 return child
         return tree
@@ -109,9 +109,8 @@ class Grammar:
         weights = np.array([_WEIGHTS_UNDER.get((parent, x), _WEIGHTS.get(x, 1)) for x in names])
         name = names[int(rng.choice(len(names), p=weights / weights.sum()))]
         if name == CONSTANT:
-            return _rounded(
-                rng.uniform(0.1, 1.2) if rng.random() < 0.7 else 10 ** rng.uniform(-3, -1)
-            )
+            is_usual = rng.random() < 0.7  # As a factor in DE. The rest suit noise.
+            return _rounded(rng.uniform(0.1, 1.2) if is_usual else 10 ** rng.uniform(-3, -1))
         if name not in OPERATIONS:
             return name
         # The second comes first, since that is where a step is, and steps need the most room.
@@ -126,7 +125,7 @@ class Grammar:
         return self._branch(kind_of(name_of(part)), rng)
 
     def _nudged(self, part: Expression, rng: Generator) -> Expression:
-        path, leaf = pick([x for x in subtrees(part) if not isinstance(x[1], tuple)], rng)
+        path, leaf = _pick([x for x in subtrees(part) if not isinstance(x[1], tuple)], rng)
         if isinstance(leaf, str):
             return grafted(part, path, self._grow(kind_of(leaf), 1, rng))
         assert not isinstance(leaf, tuple)
@@ -137,14 +136,14 @@ class Grammar:
         names = [x for x in self._least if x in OPERATIONS and kind_of(x) == kind]
         if not (names := [x for x in names if kind in OPERATIONS[x].takes]):
             return part
-        first, second = OPERATIONS[name := pick(names, rng)].takes
+        first, second = OPERATIONS[name := _pick(names, rng)].takes
         if first == kind:
             return name, part, self._branch(second, rng)
         return name, self._branch(first, rng), part
 
     def _cut_back(self, part: Expression, rng: Generator) -> Expression:
         kind = kind_of(name_of(part))
-        return pick([x for _, x in subtrees(part) if kind_of(name_of(x)) == kind], rng)
+        return _pick([x for _, x in subtrees(part) if kind_of(name_of(x)) == kind], rng)
 
 
 def _rounded(number: float) -> float:

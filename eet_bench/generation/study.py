@@ -115,15 +115,12 @@ class DesignStudy:
             listing([x.problem for x in xs]) for xs in (self.training, self.held_out)
         )
         runs = count(effort.rounds * len(self.training), "run")
+        first = count(min(FIRST_RUNS, effort.runs_per_trial), "run")
         searching = (
             f"{_TITLES.get(proposer, proposer)} proposed {count(effort.trials, 'expression')} of "
-            "at most "
-            f"{self.grammar.max_size} "
-            f"primitives, in batches of {effort.batch}. They raced on {training} for exactly "
-            f"{runs}: "
-            "those outside the best third after "
-            f"{count(min(FIRST_RUNS, effort.runs_per_trial), 'run')} on each "
-            "problem were dropped, and the best met again at the end."
+            f"at most {self.grammar.max_size} primitives, in batches of {effort.batch}. They raced "
+            f"on {training} for exactly {runs}: those outside the best third after {first} on "
+            "each problem were dropped, and the best met again at the end."
         )
         tuning = (
             f"{self.baseline} was tuned over {listing([x.name for x in self.space.parameters])} by "

@@ -34,17 +34,10 @@ class Variant:
 
     def donors(self, X: Solutions, rng: Generator, problem: Problem, F: float) -> Solutions:
         drawn = X.take(_others(len(X), self.others, rng), axis=0)
-        base = (
-            drawn[-1]
-            if self.base == "rand"
-            else X[0]
-            if self.base == "best"
-            else X + F * (X[0] - X)
-        )
-        donors: Solutions = base + F * sum(
-            drawn[2 * n] - drawn[2 * n + 1] for n in range(self.differences)
-        )
-        return donors
+        steps = sum(drawn[2 * n] - drawn[2 * n + 1] for n in range(self.differences))
+        if self.base == "current-to-best":
+            return np.asarray(X + F * (X[0] - X) + F * steps)
+        return np.asarray((drawn[-1] if self.base == "rand" else X[0]) + F * steps)
 
     def inherited(self, size: int, width: int, rng: Generator, CR: float) -> Bools:
         """The genes that come from the donor: at least one in each row."""

@@ -59,9 +59,8 @@ def ga(
 
     X = sample(pop_size, rng, problem)
     novelty = _Novelty(X, rng)
-    parents = Population.of(
-        novelty.distinct(X, X[:0]) if eliminate_duplicates else X, problem
-    ).best(pop_size)
+    X = novelty.distinct(X, X[:0]) if eliminate_duplicates else X
+    parents = Population.of(X, problem).best(pop_size)
     while len(X := breed_new() if eliminate_duplicates else breed(wanted)):
         parents = (parents + Population.of(X[:wanted], problem)).best(pop_size)
 
