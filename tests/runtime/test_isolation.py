@@ -5,6 +5,7 @@ import os
 import random
 import signal
 import subprocess
+import sys
 import time
 from collections import Counter
 from pathlib import Path
@@ -129,6 +130,21 @@ def test_signals_stop_cleanly_and_the_result_is_unchanged(tmp_path):
     assert_same_as_undisturbed("run", tmp_path)
 
 
+# Forks the command for each line that it reads. Importing scipy 50 times would take minutes.
+RESTARTER = """
+import os, sys
+import eet_bench.cli.progress, eet_bench.sensitivity.samplers, eet_bench.sensitivity.study
+from eet_bench.cli.main import main
+
+for _ in sys.stdin:
+    if (pid := os.fork()) == 0:
+        os.dup2(2, 1)
+        main()
+    print(pid, flush=True)
+    print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), flush=True)
+"""
+
+
 @pytest.mark.parametrize(
     ("command", "kills"),
     [("tune", 2), *(pytest.param(x, 50, marks=pytest.mark.slow) for x in ("run", "tune"))],
@@ -140,16 +156,33 @@ def test_kills_lose_and_repeat_nothing(tmp_path, command, kills):
             TUNING if command == "tune" else "\n[experiment]\nprecision = 0.01\nmax_runs = 400\n"
         )
     rng = random.Random(0)
-    for _ in range(kills):
-        wanted, process = (
-            len(stored_runs(tmp_path / "out")) + rng.randint(1, 5),
-            start(command, tmp_path, 0.03),
-        )
-        wait_for(lambda wanted=wanted: len(stored_runs(tmp_path / "out")) >= wanted)
-        time.sleep(rng.uniform(0, 0.03))
-        process.kill()
-        process.communicate()
-        assert process.returncode == -signal.SIGKILL
+    with subprocess.Popen(
+        [
+            sys.executable,
+            "-P",
+            "-c",
+            RESTARTER,
+            command,
+            "study.toml",
+            "--out",
+            "out",
+            "--jobs",
+            "2",
+        ],
+        cwd=tmp_path,
+        env=os.environ | {"PAUSE": "0.03"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as restarter:
+        for _ in range(kills):
+            wanted = len(stored_runs(tmp_path / "out")) + rng.randint(1, 5)
+            print(file=restarter.stdin, flush=True)
+            driver = int(restarter.stdout.readline())
+            wait_for(lambda wanted=wanted: len(stored_runs(tmp_path / "out")) >= wanted)
+            time.sleep(rng.uniform(0, 0.03))
+            os.kill(driver, signal.SIGKILL)
+            assert int(restarter.stdout.readline()) == -signal.SIGKILL
     assert_same_as_undisturbed(command, tmp_path)
 
 
