@@ -70,15 +70,18 @@ class Bench:
             where=algorithm.where,
         )
 
+    def _specimen(self, algorithm: str, problem: str) -> Task:
+        """A task to look at, not to run."""
+        return self.task(RunSpec(algorithm=algorithm, problem=problem, run=1, seed=1))
+
     def check(self) -> None:
         """Build everything once: to find bad input early, and to keep imports out of run times."""
         for name, algorithm in self.algorithms.items():
             for problem in self.problems:
-                spec = RunSpec(algorithm=name, problem=problem, run=1, seed=1)
-                algorithm.optimiser.check(self.task(spec))
+                algorithm.optimiser.check(self._specimen(name, problem))
 
     def settings(self, name: str, problem: str) -> dict[str, object]:
-        task = self.task(RunSpec(algorithm=name, problem=problem, run=1, seed=1))
+        task = self._specimen(name, problem)
         return self.algorithms[name].optimiser.settings(task)
 
     def fingerprints(self) -> tuple[dict[str, str], dict[str, str]]:
@@ -103,7 +106,7 @@ class Bench:
     def cautions(self, problem: str) -> Iterator[str]:
         for name, algorithm in self.algorithms.items():
             if find := getattr(algorithm.optimiser, "cautions", None):
-                task = self.task(RunSpec(algorithm=name, problem=problem, run=1, seed=1))
+                task = self._specimen(name, problem)
                 yield from (f"{name}: {caution}" for caution in find(task))
 
     def execute(self, spec: RunSpec) -> RunResult:
@@ -127,7 +130,7 @@ class Bench:
         task, returned = self.task(spec), None
         with suppress(BudgetSpent):
             returned = self.algorithms[spec.algorithm].optimiser.run(task)
-        if type(task.problem).__name__ == "CountedProblem" and task.problem.evaluations:
+        if task.is_counted and task.problem.evaluations:
             result: RunResult = task.problem.result()
             return result
         return _from_returned(returned)

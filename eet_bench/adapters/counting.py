@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 
 from eet_bench.adapters.fronts import Archive
-from eet_bench.adapters.objective import Objective, Solutions
+from eet_bench.adapters.objective import Objective
 from eet_bench.model.runs import BudgetSpent, RunResult
-from eet_bench.model.samples import Bools, Floats
+from eet_bench.model.samples import Bools, Floats, Solutions
 
 _EQUALITY_SLACK = 1e-4  # pymoo's, and the CEC competitions'.
 _VARIABLE_TYPES = {"real": float, "integer": int, "binary": bool, "permutation": int}

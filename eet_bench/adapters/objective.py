@@ -6,12 +6,10 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from eet_bench.model.samples import Bools, Floats
+from eet_bench.model.samples import Bools, Floats, Solutions
 
 Encoding = Literal["real", "integer", "binary", "permutation"]
-Solutions = NDArray[Any]  # A row each.
 
 _BOUND_SLACK = 1e-12  # Of the range: normalising and back can land a rounding error outside.
 

@@ -1,7 +1,7 @@
 """Results of runs as arrays, ready for ranking."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+Solutions = NDArray[Any]  # A row each.
 
 
 @dataclass(frozen=True, slots=True)

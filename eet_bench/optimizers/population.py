@@ -1,15 +1,12 @@
 """What the baselines need of a problem, and solutions with their results."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from eet_bench.model.samples import Bools, Floats, Ints
-
-Solutions = NDArray[Any]  # A row each.
+from eet_bench.model.samples import Bools, Floats, Ints, Solutions
 
 
 class Problem(Protocol):

@@ -5,7 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, LifoQueue, SimpleQueue
@@ -51,7 +51,9 @@ class InProcess:
 
     def __init__(self, bench: Bench) -> None:
         self._bench, self._waiting = bench, deque[Job]()
-        self._states = [(random.getstate(), np.random.get_state())]  # noqa: NPY002
+        self._restoring = ExitStack()  # Runs seed the global generators.
+        self._restoring.callback(random.setstate, random.getstate())
+        self._restoring.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
 
     def submit(self, jobs: Iterable[Job]) -> None:
         self._waiting += jobs
@@ -63,10 +65,7 @@ class InProcess:
         return [(job, result)]
 
     def close(self) -> None:
-        if self._states:
-            python_state, numpy_state = self._states.pop()
-            random.setstate(python_state)
-            np.random.set_state(numpy_state)  # noqa: NPY002
+        self._restoring.close()
 
 
 def pickled(bench: Bench) -> bytes:

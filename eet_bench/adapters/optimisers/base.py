@@ -18,6 +18,10 @@ class Task:
     params: Mapping[str, Any]
     where: str  # The place of the parameters in the config, for messages.
 
+    @property
+    def is_counted(self) -> bool:
+        return type(self.problem).__name__ == "CountedProblem"  # By name: pymoo is slow to import.
+
 
 class Optimiser(Protocol):
     @property
@@ -35,7 +39,7 @@ class Optimiser(Protocol):
 
 
 def require_problem_and_budget(task: Task, title: str) -> None:
-    if type(task.problem).__name__ != "CountedProblem":  # By name: pymoo is slow to import.
+    if not task.is_counted:
         fix = 'Add a table such as [problems.sphere] with use = "pymoo:sphere".'
         raise InputError(task.where, f"{title} needs a problem to optimise.", fix)
     if task.budget is None:

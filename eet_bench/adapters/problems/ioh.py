@@ -5,9 +5,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from eet_bench.adapters.objective import Objective, Solutions
+from eet_bench.adapters.objective import Objective
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.model.errors import InputError, describe
+from eet_bench.model.samples import Solutions
 
 SUITES = {"bbob": 24, "pbo": 25}  # How many functions each has.
 

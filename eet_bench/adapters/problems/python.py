@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from eet_bench.adapters.objective import Encoding, Objective, Solutions
+from eet_bench.adapters.objective import Encoding, Objective
 from eet_bench.adapters.options import (
     accepted,
     build_all,
@@ -23,7 +23,7 @@ from eet_bench.adapters.options import (
 )
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.model.errors import InputError
-from eet_bench.model.samples import Floats
+from eet_bench.model.samples import Floats, Solutions
 
 _PERMUTATION_PROBLEMS = {"TravelingSalesman", "FlowshopScheduling"}
 # pareto_front() downloads for many other problems, so it is called for these alone.

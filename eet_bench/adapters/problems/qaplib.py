@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from eet_bench.adapters.objective import Objective, Solutions, of_permutations
+from eet_bench.adapters.objective import Objective, of_permutations
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.adapters.problems.tokens import Numbers
-from eet_bench.model.samples import Floats
+from eet_bench.model.samples import Floats, Solutions
 
 
 @dataclass(frozen=True, eq=False)

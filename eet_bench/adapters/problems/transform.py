@@ -5,9 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from eet_bench.adapters.objective import Objective, Solutions
+from eet_bench.adapters.objective import Objective
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.model.errors import InputError
+from eet_bench.model.samples import Solutions
 
 _EDGE = 0.1  # Of each range: the optimum is kept this far from the bounds.
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from eet_bench.adapters.objective import Objective, Solutions, of_permutations
+from eet_bench.adapters.objective import Objective, of_permutations
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.adapters.problems.tokens import DAMAGED, LARGEST_SIZE, Numbers
 from eet_bench.model.errors import InputError
-from eet_bench.model.samples import Floats
+from eet_bench.model.samples import Floats, Solutions
 
 _METRICS = ("EUC_2D", "CEIL_2D", "ATT", "GEO", "EXPLICIT")
 # Whether the numbers fill the upper triangle by rows, and whether they include the diagonal.
