@@ -1,7 +1,6 @@
 import errno
 import json
 import math
-import shutil
 
 import pytest
 
@@ -10,7 +9,7 @@ from eet_bench.api.stored import StoredStudy
 from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.runtime.folder import Folder
 from eet_bench.runtime.store import Store
-from tests.support import ROOT, TWO_FUNCTIONS, outcomes, stored_runs, warned, write
+from tests.support import TWO_FUNCTIONS, stored_runs, warned, write
 
 pytestmark = pytest.mark.usefixtures("no_reports")
 
@@ -154,15 +153,3 @@ def test_a_later_format_is_refused(study, tmp_path):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
     with pytest.raises(eet.InputError, match="Upgrade"):
         study()
-
-
-@pytest.mark.parametrize("name", ["run", "tune", "design"])
-def test_a_folder_of_format_1_opens_whole(tmp_path, name):
-    """These folders are never regenerated. A new format adds its own, and a migration."""
-    folder = shutil.copytree(ROOT / "tests/runtime/format_1", tmp_path / "copy") / name
-    expected = json.loads((folder / "verdicts.json").read_text())
-    assert [[x.stage, x.verdict, x.n_a, x.delta] for x in eet.load(folder).comparisons] == expected
-    before = outcomes(folder)
-    assert len(list(StoredStudy.open(folder).rows())) == len(before)
-    getattr(eet, name)(folder / "resolved.toml", out=folder)
-    assert outcomes(folder) == before

@@ -1,0 +1,2 @@
+def spread():
+    return 1.0
