@@ -13,7 +13,7 @@ import numpy as np
 from eet_bench.adapters.fingerprint import fingerprint
 from eet_bench.adapters.loading import user_traceback
 from eet_bench.adapters.objective import Objective
-from eet_bench.adapters.optimisers.base import Optimiser, Task
+from eet_bench.adapters.optimizers.base import Optimizer, Task
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.model.runs import BudgetSpent, RunFailedError, RunResult, RunSpec, Setting
 from eet_bench.model.samples import Censored
@@ -23,15 +23,15 @@ _LONGEST_ERROR = 8000
 
 @dataclass(frozen=True, kw_only=True)
 class Algorithm:
-    optimiser: Optimiser
+    optimizer: Optimizer
     params: Mapping[str, Any]
     # For tuning: parameter -> label -> what a label stands for, such as an operator's table.
-    labelled: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    labeled: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     where: str = field(default="", compare=False)
 
 
 def overlaid(
-    params: Mapping[str, Any], setting: Setting, labelled: Mapping[str, Mapping[str, Any]]
+    params: Mapping[str, Any], setting: Setting, labeled: Mapping[str, Mapping[str, Any]]
 ) -> dict[str, Any]:
     """The parameters with a tuned setting laid over them. The originals are left as they were."""
     result = dict(params)
@@ -44,7 +44,7 @@ def overlaid(
             table[parent] = dict(table[parent])
             table = table[parent]
         value = setting[path]
-        table[".".join([*parents, last])] = labelled.get(path, {}).get(str(value), value)
+        table[".".join([*parents, last])] = labeled.get(path, {}).get(str(value), value)
     return result
 
 
@@ -66,7 +66,7 @@ class Bench:
             run=spec.run,
             problem=problem,
             budget=self.budget,
-            params=overlaid(algorithm.params, spec.setting, algorithm.labelled),
+            params=overlaid(algorithm.params, spec.setting, algorithm.labeled),
             where=algorithm.where,
         )
 
@@ -78,15 +78,15 @@ class Bench:
         """Build everything once: to find bad input early, and to keep imports out of run times."""
         for name, algorithm in self.algorithms.items():
             for problem in self.problems:
-                algorithm.optimiser.check(self._specimen(name, problem))
+                algorithm.optimizer.check(self._specimen(name, problem))
 
     def settings(self, name: str, problem: str) -> dict[str, object]:
         task = self._specimen(name, problem)
-        return self.algorithms[name].optimiser.settings(task)
+        return self.algorithms[name].optimizer.settings(task)
 
     def fingerprints(self) -> tuple[dict[str, str], dict[str, str]]:
         """Of each algorithm, and of each problem."""
-        algorithms = {n: fingerprint((x.optimiser, x.params)) for n, x in self.algorithms.items()}
+        algorithms = {n: fingerprint((x.optimizer, x.params)) for n, x in self.algorithms.items()}
         return algorithms, {name: fingerprint(source) for name, source in self.problems.items()}
 
     def instances(self, problem: str) -> list[str]:
@@ -105,7 +105,7 @@ class Bench:
 
     def cautions(self, problem: str) -> Iterator[str]:
         for name, algorithm in self.algorithms.items():
-            if find := getattr(algorithm.optimiser, "cautions", None):
+            if find := getattr(algorithm.optimizer, "cautions", None):
                 task = self._specimen(name, problem)
                 yield from (f"{name}: {caution}" for caution in find(task))
 
@@ -129,7 +129,7 @@ class Bench:
     def attempt(self, spec: RunSpec) -> RunResult:
         task, returned = self.task(spec), None
         with suppress(BudgetSpent):
-            returned = self.algorithms[spec.algorithm].optimiser.run(task)
+            returned = self.algorithms[spec.algorithm].optimizer.run(task)
         if task.is_counted and task.problem.evaluations:
             result: RunResult = task.problem.result()
             return result

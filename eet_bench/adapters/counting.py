@@ -61,7 +61,7 @@ class CountedProblem(Problem):  # type: ignore[misc]
         return outputs | {"F": costs}
 
     def assess(self, X: Solutions) -> tuple[Floats, Floats]:
-        """The baselines' way in: costs, and violations that are infinite where illegal."""
+        """For the built-in optimisers: costs, and violations that are infinite where illegal."""
         _, costs, violations = self._count(X.copy())  # An objective may change it in place.
         if self.evaluations == self.budget:  # Or an operator would be called with nothing left.
             raise BudgetSpent

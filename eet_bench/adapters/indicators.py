@@ -47,16 +47,16 @@ class FrontScale:
         import moocore
 
         reference = np.full(len(self.ideal), REFERENCE_POINT)
-        return float(moocore.hypervolume(self._normalised(front), ref=reference))
+        return float(moocore.hypervolume(self._normalized(front), ref=reference))
 
     def igd_plus(self, front: Front) -> float:
         import moocore
 
         if not len(front):
             return np.inf  # Libraries give 0, a perfect score.
-        target = self._normalised(self.reference_front)
-        return float(moocore.igd_plus(self._normalised(front), ref=target))
+        target = self._normalized(self.reference_front)
+        return float(moocore.igd_plus(self._normalized(front), ref=target))
 
-    def _normalised(self, front: Front | Floats) -> Floats:
+    def _normalized(self, front: Front | Floats) -> Floats:
         points = np.array(front, dtype=float).reshape(-1, len(self.ideal))
         return np.asarray((points - self.ideal) / (self.nadir - self.ideal))

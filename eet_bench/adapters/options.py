@@ -82,7 +82,7 @@ def check_names(target: Callable[..., Any], options: Mapping[str, Any], where: s
 
 
 def check_values(options: Mapping[str, Any], defaults: Mapping[str, Any], where: str) -> None:
-    """For pymoo's options and the baselines', whose names say what they must be."""
+    """For pymoo's options and our own, whose names say what they must be."""
     for key, value in options.items():
         _check_value(key, value, defaults.get(key), where)
 

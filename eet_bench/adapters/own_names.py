@@ -11,7 +11,10 @@ REVISION = 1
 ALGORITHMS = ("ga", "de", "random")
 
 _NUMBERS = ("real", "integer")
-_CROSSOVERS, _MUTATIONS = "eet_bench.optimizers.crossovers", "eet_bench.optimizers.mutations"
+_CROSSOVERS, _MUTATIONS = (
+    "eet_bench.metaheuristics.crossovers",
+    "eet_bench.metaheuristics.mutations",
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,7 @@ _UNUSABLE = {"G", "ZDT", "DTLZ", "WFG", "MW", "CTP", "DASCMOP", "ZCAT", "MODAct"
 
 
 @cache
-def catalogue(role: Role) -> dict[str, str]:
+def catalog(role: Role) -> dict[str, str]:
     """Class name to module, read from the source so that nothing need be imported."""
     root = Path(str(import_module("pymoo").__file__)).parent
     classes = [
@@ -56,7 +56,7 @@ def find_named(use: str, role: Role, folder: Path, where: str) -> Reference:
         return find_operator(use, role, where)
     if not use.startswith("pymoo:"):
         return find(use, folder, where)
-    wanted, modules = use.removeprefix("pymoo:"), catalogue(role)
+    wanted, modules = use.removeprefix("pymoo:"), catalog(role)
     loose = {name.lower().replace("_", ""): name for name in modules}
     name = wanted if wanted in modules else loose.get(wanted.lower().replace("_", ""))
     if name is None:

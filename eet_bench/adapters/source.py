@@ -21,7 +21,7 @@ def source_digest(source: bytes, name: str, file: Path, root: Path) -> str:
     helpers = imported_files(statements, file, root)
     return digest(
         [ast.unparse(statement) for statement in statements],
-        sorted(_normalised(path) for path in helpers.values()),
+        sorted(_normalized(path) for path in helpers.values()),
     )
 
 
@@ -60,7 +60,7 @@ def _imported_names(body: list[ast.stmt], importer: Path, root: Path) -> Iterato
         yield from (".".join(parts[: n + 1]) for parts in dotted for n in range(len(parts)))
 
 
-def _normalised(path: Path) -> str:
+def _normalized(path: Path) -> str:
     return "\n".join(ast.unparse(statement) for statement in _parse(path.read_bytes()))
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from eet_bench.config.designing import unshifted
 from eet_bench.config.plan import Plan
-from eet_bench.core.comparison import Comparison, samples_of
-from eet_bench.experimental.design import Arena
+from eet_bench.core.comparison import ComparisonRecord, samples_of
+from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.sequential import Experiment
 from eet_bench.model.numbers import listing
 
@@ -39,11 +39,11 @@ def design_warnings(
         )
 
 
-def with_advice(plan: Plan, done: Experiment) -> list[Comparison]:
+def with_advice(plan: Plan, done: Experiment) -> list[ComparisonRecord]:
     return [_with_floor_advice(found, plan, done) for found in done.comparisons]
 
 
-def _with_floor_advice(found: Comparison, plan: Plan, done: Experiment) -> Comparison:
+def _with_floor_advice(found: ComparisonRecord, plan: Plan, done: Experiment) -> ComparisonRecord:
     measure = plan.measures[found.problem]
     runs = [run for name in (found.a, found.b) for run in done.runs[name, found.problem]]
     samples, advice = samples_of(found), ""

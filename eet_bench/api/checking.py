@@ -85,7 +85,7 @@ def check(session: Session, jobs: int) -> Checked:
     for (name, _), (first, _, other) in zip(cells, triples, strict=True):
         warnings += audit(name, [x for x in (first, other) if not x.failed], plan.config.budget)
     family = {"holm": len(plan.measures), "per_problem": 1, "none": 0}[
-        plan.design.correction
+        plan.stopping.correction
     ] * len(plan.pairs)
     paired = plan.policy.paired or any(facts.instances for facts in plan.survey.problems.values())
     return Checked(
@@ -93,7 +93,7 @@ def check(session: Session, jobs: int) -> Checked:
         trials=trials,
         differences=setting_differences(plan.survey.settings),
         power=[
-            power(plan.design, plan.policy, max(family, 1), delta, paired=paired)
+            power(plan.stopping, plan.policy, max(family, 1), delta, paired=paired)
             for delta in _DELTAS
         ],
         cost=cost(session, sum(trial.seconds for trial in trials) / len(trials), jobs),

@@ -9,7 +9,7 @@ from eet_bench.api.existing import Existing
 from eet_bench.api.output import write_reports
 from eet_bench.api.values import as_sample, two_names
 from eet_bench.config.plan import make_request
-from eet_bench.config.policy import make_design, make_policy
+from eet_bench.config.policy import make_policy, make_stopping
 from eet_bench.config.schema import AnalysisTable, StoppingTable, SummaryTable
 from eet_bench.config.validation import Origin, validated
 from eet_bench.core.analysis import Analysis
@@ -24,7 +24,7 @@ from eet_bench.report.results import Comparison, Study, findings_of
 from eet_bench.runtime.folder import MANIFEST
 from eet_bench.runtime.provenance import environment
 from eet_bench.suite.across import Suite
-from eet_bench.suite.summary import Summary, summarise
+from eet_bench.suite.summary import Summary, summarize_grid
 
 if TYPE_CHECKING:
     from eet_bench.readers.results import Results
@@ -112,7 +112,7 @@ def compare_results(
     policy = replace(make_policy(table, origin), ask=ask, interactive=interactive)
     existing = Existing.of(results, table, policy, baseline)
     if isinstance(table, StoppingTable):
-        return existing.so_far(make_design(table, origin), request)
+        return existing.so_far(make_stopping(table, origin), request)
     return existing.compared(request)
 
 
@@ -163,7 +163,7 @@ def summarize_results(results: "Results", keys: Mapping[str, Any], origin: Origi
                 raise InputError(origin.name, what, "Give one for each, or give them by name.")
             keys[key] = dict(zip(existing.grid.problems, amounts, strict=True))
     request = make_request(validated(SummaryTable, keys, origin), baseline, None)
-    summary = summarise(existing.grid, request, table.alpha)
+    summary = summarize_grid(existing.grid, request, table.alpha)
     if request.kind is None:
         note = (
             "Give the kind of value (time, rate, ratio, error or score) to get a mean, not just "

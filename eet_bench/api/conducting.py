@@ -6,14 +6,14 @@ from dataclasses import replace
 from eet_bench.api.advice import design_warnings, fairness_warnings, with_advice
 from eet_bench.config.plan import Plan
 from eet_bench.core.comparison import samples_of
-from eet_bench.experimental.design import Arena
+from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.sequential import Experiment, experiment
 from eet_bench.generation.findings import DESIGNED, TREE
 from eet_bench.generation.study import DesignStudy
 from eet_bench.model.json import to_json
 from eet_bench.model.procedures import Procedure
 from eet_bench.report.findings import Findings
-from eet_bench.suite.across import analyse_suite
+from eet_bench.suite.across import analyze_suite
 from eet_bench.suite.grid import Grid
 
 
@@ -24,8 +24,8 @@ def conduct(plan: Plan, title: str) -> Procedure[Findings]:
         title=title,
         policy=plan.policy,
         baseline=config.baseline,
-        design=plan.design,
-        correction=plan.design.correction,
+        stopping=plan.stopping,
+        correction=plan.stopping.correction,
         budget=config.budget,
         steps=plan.steps,
         warnings=list(fairness_warnings(plan)),
@@ -36,11 +36,11 @@ def conduct(plan: Plan, title: str) -> Procedure[Findings]:
     if plan.kind != "run":
         return (yield from (_tune if plan.kind == "tune" else _design)(plan, arenas, findings))
     done = yield from experiment(
-        plan.pairs, arenas, plan.design, seed=config.seed, budget=config.budget
+        plan.pairs, arenas, plan.stopping, seed=config.seed, budget=config.budget
     )
     grid, comparisons = _grid(plan, arenas, done), with_advice(plan, done)
-    first_runs = plan.design.looks[0] if plan.design.adaptive else None
-    suite = analyse_suite(
+    first_runs = plan.stopping.looks[0] if plan.stopping.adaptive else None
+    suite = analyze_suite(
         grid, comparisons, plan.pairs, plan.request, plan.policy.alpha, first_runs=first_runs
     )
     return replace(findings, comparisons=comparisons, grid=grid, suite=suite, runs=done.runs)
@@ -76,7 +76,7 @@ def _design(plan: Plan, arenas: Sequence[Arena], findings: Findings) -> Procedur
         recorded=plan.recorded,
         training=training,
         held_out=held_out,
-        design=plan.design,
+        stopping=plan.stopping,
         effort=plan.effort(),
         seed=plan.config.seed,
         budget=plan.config.budget,
@@ -104,7 +104,7 @@ def _tune(plan: Plan, arenas: Sequence[Arena], findings: Findings) -> Procedure[
         pairs=plan.pairs,
         training=training,
         held_out=held_out,
-        design=plan.design,
+        stopping=plan.stopping,
         effort=plan.effort(),
         seed=plan.config.seed,
         budget=plan.config.budget,

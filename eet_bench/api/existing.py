@@ -9,19 +9,19 @@ import numpy as np
 from eet_bench.config.schema import AnalysisTable
 from eet_bench.core.analysis import Analysis
 from eet_bench.core.cleaning import settle_missing
-from eet_bench.core.comparison import Comparison, samples_of
+from eet_bench.core.comparison import ComparisonRecord, samples_of
 from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
-from eet_bench.experimental.design import Design
 from eet_bench.experimental.family import conclude_together, pairs_among
 from eet_bench.experimental.stopping import StoppingRule
+from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.numbers import count, listing
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
 from eet_bench.report.findings import Findings, MoreRuns
 from eet_bench.runtime.provenance import environment
-from eet_bench.suite.across import analyse_suite
+from eet_bench.suite.across import analyze_suite
 from eet_bench.suite.grid import Grid
 from eet_bench.suite.means import Request
 
@@ -145,12 +145,12 @@ class Existing:
         grid, skipped = self.grid, []
         if len(grid.problems) > 1 and all(len(sample) <= 1 for sample in self.cells.values()):
             return self._with_suite(self._across_problems(), request)
-        analyses = []
+        analyzes = []
         for names in (Names(a, b, problem) for problem in grid.problems for a, b in self._pairs):
             cells = (names.a, names.problem), (names.b, names.problem)
             alone = len(grid.problems) == len(self._pairs) == 1
             if alone or all(len(grid.cells.get(cell, ())) > 1 for cell in cells):
-                analyses.append(
+                analyzes.append(
                     Analysis(
                         self.cells[cells[0]],
                         self.cells[cells[1]],
@@ -160,25 +160,25 @@ class Existing:
                 )
             else:
                 skipped.append(str(names))
-        if not analyses:
+        if not analyzes:
             what = "no two algorithms both have at least 2 runs on one problem."
             raise InputError(
                 "the input",
                 what,
                 "A comparison needs the result of each run, 20 or more if possible.",
             )
-        comparisons = conclude_together(analyses, self.findings.correction)
+        comparisons = conclude_together(analyzes, self.findings.correction)
         shown = "; ".join(skipped[:4]) + "; ..." * (len(skipped) > 4)
         note = [f"{count(len(skipped), 'comparison')} lacked the runs to be made: {shown}."] * bool(
             skipped
         )
         return self._with_suite(comparisons, request, warnings=note)
 
-    def so_far(self, design: Design, request: Request) -> Findings:
+    def so_far(self, stopping: StoppingPlan, request: Request) -> Findings:
         """The stopping rule, applied look by look to the runs in the order given."""
         grid = self.grid
         members = [Names(a, b, problem) for problem in grid.problems for a, b in self._pairs]
-        rule = StoppingRule(members, self.policies, design)
+        rule = StoppingRule(members, self.policies, stopping)
         cells = self._complete_pairs()
         looked, more = False, list[MoreRuns]()
         while rule.open:
@@ -195,10 +195,10 @@ class Existing:
             "This comparison is still open: it stands as at the last look that the runs complete."
         )
         comparisons = rule.comparisons([waiting]) if looked else []
-        own = replace(self, findings=replace(self.findings, design=design, next_runs=more))
+        own = replace(self, findings=replace(self.findings, stopping=stopping, next_runs=more))
         if more:
             return replace(own.findings, comparisons=comparisons)
-        return own._with_suite(comparisons, request, first_runs=design.looks[0])
+        return own._with_suite(comparisons, request, first_runs=stopping.looks[0])
 
     def _complete_pairs(self) -> Cells:
         cells = dict(self.grid.cells)
@@ -214,7 +214,7 @@ class Existing:
                 cells |= {cell: x[~gaps[: len(x)] & ~x.missing] for cell, x in own.items()}
         return cells
 
-    def _across_problems(self) -> list[Comparison]:
+    def _across_problems(self) -> list[ComparisonRecord]:
         """With one value for each problem, the problems are the pairs."""
         grid, absent = self.grid, Sample.of(np.array([np.nan]))
         if len({rules.maximize for rules in grid.rules.values()}) > 1:
@@ -231,12 +231,12 @@ class Existing:
             choice="problem",
             reason="There is one value for each problem, so problems are the pairs.",
         )
-        analyses = [Analysis(rows[a], rows[b], Names(a, b), policy) for a, b in self._pairs]
-        return conclude_together(analyses, self.findings.correction, steps=[step])
+        analyzes = [Analysis(rows[a], rows[b], Names(a, b), policy) for a, b in self._pairs]
+        return conclude_together(analyzes, self.findings.correction, steps=[step])
 
     def _with_suite(
         self,
-        comparisons: Sequence[Comparison],
+        comparisons: Sequence[ComparisonRecord],
         request: Request,
         *,
         first_runs: int | None = None,
@@ -245,7 +245,7 @@ class Existing:
         # The user may have settled a direction when asked.
         rules = {**self.grid.rules, **{x.problem: samples_of(x).rules for x in comparisons}}
         grid = replace(self.grid, rules=rules)
-        suite = analyse_suite(
+        suite = analyze_suite(
             grid,
             comparisons,
             self._pairs,

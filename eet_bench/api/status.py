@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eet_bench.api.stored import StoredStudy, UnfinishedError
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.recorder import Names
 from eet_bench.model.steps import Step
 from eet_bench.runtime.folder import is_in_use
@@ -52,7 +52,7 @@ def status(path: Path) -> Status:
         if names in standings:
             note(names, "open", int(step.evidence["runs"]), float(step.evidence["delta"]))
 
-    def on_verdict(found: Comparison) -> None:
+    def on_verdict(found: ComparisonRecord) -> None:
         if found.stage in (None, "default"):
             note(Names(found.a, found.b, found.problem), found.verdict, found.n_a, found.delta)
 
@@ -71,7 +71,7 @@ def status(path: Path) -> Status:
             if x.verdict == "open"
             for name in (x.a, x.b)
         }
-        most = max(sum(plan.design.looks[-1] - had[cell] for cell in cells), least)
+        most = max(sum(plan.stopping.looks[-1] - had[cell] for cell in cells), least)
         if plan.kind != "run":
             least, most = (max(total - len(runs), least) for total in plan.runs_between())
     jobs = manifest.get("jobs", 1)

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from eet_bench.api.session import Session, Watcher
 from eet_bench.cli.console import say
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.recorder import Names
 from eet_bench.model.numbers import count, delta_range, delta_text
 from eet_bench.model.runs import RunResult, RunSpec
@@ -90,7 +90,7 @@ class Progress(Watcher):
             f"{names}: {seen['runs']} runs, delta {delta_text(float(seen['delta']))} ({interval})"
         )
 
-    def _verdict(self, found: Comparison) -> None:
+    def _verdict(self, found: ComparisonRecord) -> None:
         self._open.pop(Names(found.a, found.b, found.problem), None)
         self._settled.append(f"{title_of(found)}: {found.verdict} after {found.n_a} runs")
         if self.made and not self._live:

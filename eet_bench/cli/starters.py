@@ -70,7 +70,7 @@ def list_names(as_json: AsJson = False) -> None:
         from eet_bench.adapters.loading import ENTRY_POINT_GROUP
         from eet_bench.adapters.measures import TITLES
         from eet_bench.adapters.own_names import ALGORITHMS, OPERATORS
-        from eet_bench.adapters.pymoo_names import catalogue
+        from eet_bench.adapters.pymoo_names import catalog
         from eet_bench.core.policy import choices_by_node
         from eet_bench.core.template import standard_template
         from eet_bench.experimental.schedule import SCHEDULES
@@ -82,14 +82,14 @@ def list_names(as_json: AsJson = False) -> None:
         files = ["tsplib:FILE", "qaplib:FILE", "knapsack:FILE"]
         names = {
             "algorithms": [f"eet:{name}" for name in ALGORITHMS]
-            + [f"pymoo:{name}" for name in catalogue("algorithm")],
+            + [f"pymoo:{name}" for name in catalog("algorithm")],
             "operators": [f"eet:{name}" for name in OPERATORS]
-            + [f"pymoo:{name}" for name in catalogue("operator")],
+            + [f"pymoo:{name}" for name in catalog("operator")],
             "problems": [
                 "ioh:bbob",
                 "ioh:pbo",
                 *files,
-                *(f"pymoo:{x.lower()}" for x in catalogue("problem")),
+                *(f"pymoo:{x.lower()}" for x in catalog("problem")),
             ],
             "primitives": list(PRIMITIVES),
             "measures": list(TITLES),

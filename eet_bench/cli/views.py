@@ -42,7 +42,7 @@ def check_view(checked: Checked, session: Session) -> Iterator[Block]:
     yield from map(Caution, checked.warnings)
     yield from differences(plan.survey.settings)
     yield Table(
-        caption=f"The power that {plan.design.looks[-1]} runs at most buy, roughly.",
+        caption=f"The power that {plan.stopping.looks[-1]} runs at most buy, roughly.",
         header=["true delta", "verdict", "chance", "mean runs"],
         rows=[
             [

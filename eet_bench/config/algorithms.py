@@ -7,10 +7,10 @@ from typing import Any
 
 from eet_bench.adapters.bench import Algorithm
 from eet_bench.adapters.loading import existing_file
-from eet_bench.adapters.optimisers.base import Optimiser
-from eet_bench.adapters.optimisers.baseline import BaselineOptimiser
-from eet_bench.adapters.optimisers.function import FunctionOptimiser
-from eet_bench.adapters.optimisers.program import IRACE_ARGUMENTS, Program, hash_files
+from eet_bench.adapters.optimizers.base import Optimizer
+from eet_bench.adapters.optimizers.builtin import BuiltinOptimizer
+from eet_bench.adapters.optimizers.function import FunctionOptimizer
+from eet_bench.adapters.optimizers.program import IRACE_ARGUMENTS, Program, hash_files
 from eet_bench.adapters.options import load, title_of
 from eet_bench.adapters.own_names import own_name
 from eet_bench.adapters.problems.python import derives_from
@@ -86,23 +86,23 @@ def resolved(value: Any, role: Role, origin: Origin, *path: str) -> Any:
 
 def make_algorithm(name: str, table: AlgorithmTable, schema: Schema, origin: Origin) -> Algorithm:
     path = "algorithms", name
-    labelled = {
+    labeled = {
         parameter: {
             label: resolved(x, "operator", origin, *path, "space") for label, x in labels.items()
         }
-        for parameter, labels in schema.labelled.items()
+        for parameter, labels in schema.labeled.items()
     }
     return Algorithm(
-        optimiser=_optimiser(table, schema, origin, path),
+        optimizer=_optimizer(table, schema, origin, path),
         params=resolved(table.params, "operator", origin, *path, "params"),
-        labelled=labelled,
+        labeled=labeled,
         where=origin.at(*path, "params"),
     )
 
 
-def _optimiser(
+def _optimizer(
     table: AlgorithmTable, schema: Schema, origin: Origin, path: tuple[str, str]
-) -> Optimiser:
+) -> Optimizer:
     where = origin.at(*path)
     if sum(getattr(table, key) is not None for key in _SOURCES) != 1:
         fix = (
@@ -115,19 +115,19 @@ def _optimiser(
     if table.pattern:
         raise InputError(where, "pattern applies to a command only.", "Remove it.")
     if isinstance(table.use, str) and table.use.startswith("eet:"):
-        return BaselineOptimiser(own_name(table.use, "algorithm", where))
+        return BuiltinOptimizer(own_name(table.use, "algorithm", where))
     target = resolved({"use": table.use}, "algorithm", origin, *path)["use"]
     loaded = load(target)
     if derives_from(loaded, "Algorithm"):
-        from eet_bench.adapters.optimisers.pymoo import PymooOptimiser
+        from eet_bench.adapters.optimizers.pymoo import PymooOptimizer
 
-        return PymooOptimiser(target)
+        return PymooOptimizer(target)
     if not callable(loaded) or inspect.isclass(loaded) or derives_from(loaded, "Operator"):
         fix = "An operator goes under params, as in params.mutation = { use = ... }."
         if not derives_from(loaded, "Operator"):
             fix = "Name a function f(seed, **params). For results that exist already, use compare."
         raise InputError(where, f"{title_of(target)} is not a function or a pymoo algorithm.", fix)
-    return FunctionOptimiser(target)
+    return FunctionOptimizer(target)
 
 
 def _program(table: AlgorithmTable, schema: Schema, origin: Origin, where: str) -> Program:

@@ -7,8 +7,8 @@ from typing import Any
 from eet_bench.adapters.bench import Bench
 from eet_bench.adapters.fingerprint import fingerprint
 from eet_bench.adapters.objective import Objective
-from eet_bench.adapters.optimisers.function import FunctionOptimiser
-from eet_bench.adapters.optimisers.program import Program
+from eet_bench.adapters.optimizers.function import FunctionOptimizer
+from eet_bench.adapters.optimizers.program import Program
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.config.algorithms import inherited, make_algorithm
 from eet_bench.config.problems import ProblemReader
@@ -40,8 +40,8 @@ def load_bench(config: Config, origin: Origin, kind: StudyKind) -> Loaded:
     sources: dict[str, ProblemSource | None] = {}
     facts: dict[str, ProblemFacts] = {}
     counted = any(
-        not isinstance(x.optimiser, Program)
-        and (not isinstance(x.optimiser, FunctionOptimiser) or x.optimiser.takes_problem)
+        not isinstance(x.optimizer, Program)
+        and (not isinstance(x.optimizer, FunctionOptimizer) or x.optimizer.takes_problem)
         for x in algorithms.values()
     )
     for name, table in config.problems.items():
@@ -64,13 +64,13 @@ def load_bench(config: Config, origin: Origin, kind: StudyKind) -> Loaded:
     survey = Survey(
         problems=facts,
         settings={name: to_json(bench.settings(name, first)) for name in algorithms},
-        implementations={name: x.optimiser.implementation for name, x in algorithms.items()},
+        implementations={name: x.optimizer.implementation for name, x in algorithms.items()},
         cautions=list(bench.cautions(first)),
         uncounted=[
             name
             for name, x in algorithms.items()
-            if isinstance(x.optimiser, Program)
-            or (isinstance(x.optimiser, FunctionOptimiser) and not x.optimiser.takes_problem)
+            if isinstance(x.optimizer, Program)
+            or (isinstance(x.optimizer, FunctionOptimizer) and not x.optimizer.takes_problem)
         ],
     )
     return Loaded(bench, survey)
@@ -81,7 +81,7 @@ def hashes_of(bench: Bench, config: Config) -> dict[str, Any]:
     return {
         "study": digest(config.seed, config.budget, bool(config.experiment.paired)),
         "algorithms": algorithms,
-        "choices": {name: fingerprint(x.labelled) for name, x in bench.algorithms.items()},
+        "choices": {name: fingerprint(x.labeled) for name, x in bench.algorithms.items()},
         "problems": problems,
     }
 
@@ -149,7 +149,7 @@ def _check_space(bench: Bench, name: str, space: Space, where: str) -> None:
     for setting in space.fill(32 if space.parameters else 0, seed=0):
         spec = RunSpec(algorithm=name, problem=problem, run=1, seed=1, setting=setting)
         try:
-            algorithm.optimiser.check(bench.task(spec))
+            algorithm.optimizer.check(bench.task(spec))
         except InputError as error:
             if error.__cause__ is None:
                 raise InputError(where, error.what, error.fix) from None

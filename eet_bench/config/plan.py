@@ -7,13 +7,13 @@ from eet_bench.adapters.indicators import REFERENCE_POINT, FrontScale
 from eet_bench.adapters.measures import TITLES, Measure
 from eet_bench.config.algorithms import inherited
 from eet_bench.config.measuring import make_measure
-from eet_bench.config.policy import make_design, make_policy, named_function
+from eet_bench.config.policy import make_policy, make_stopping, named_function
 from eet_bench.config.schema import Config, StudyKind, SummaryTable
 from eet_bench.config.spaces import read_schema
 from eet_bench.config.survey import Survey
 from eet_bench.config.validation import Origin
+from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.audit import require_some_result
-from eet_bench.experimental.design import Arena
 from eet_bench.experimental.family import pairs_among
 from eet_bench.generation.findings import TRIAL_RUNS, Proposals
 from eet_bench.generation.grammar import Grammar
@@ -42,7 +42,7 @@ class Plan:
     def __init__(self, config: Config, survey: Survey, origin: Origin, kind: StudyKind) -> None:
         self.config, self.survey, self.origin, self.kind = config, survey, origin, kind
         self.policy = make_policy(config.experiment, origin)
-        self.design = make_design(config.experiment, origin)
+        self.stopping = make_stopping(config.experiment, origin)
         self.pairs = pairs_among(list(config.algorithms), config.baseline)
         self.measures = {
             name: make_measure(name, config, survey, origin) for name in survey.problems
@@ -131,7 +131,7 @@ class Plan:
 
     def runs_between(self) -> tuple[int, int]:
         """The least and the most runs that the study can take."""
-        problems, held_out, looks = len(self.measures), len(self.held_out()), self.design.looks
+        problems, held_out, looks = len(self.measures), len(self.held_out()), self.stopping.looks
         if self.kind == "design":
             fixed = 2 * self.effort().rounds * (problems - held_out) + TRIAL_RUNS * problems
             return fixed + 2 * problems * looks[0], fixed + 2 * problems * looks[-1]

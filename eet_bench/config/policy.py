@@ -11,9 +11,9 @@ from eet_bench.core.parts import Part
 from eet_bench.core.policy import Policy, choices_by_node
 from eet_bench.core.template import Template, standard_template
 from eet_bench.experimental.boundaries import boundaries
-from eet_bench.experimental.design import Design
 from eet_bench.experimental.schedule import SCHEDULES, planned_looks
 from eet_bench.experimental.spending import SPENDING
+from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.errors import InputError, describe, suggest
 
 _FIRST_RUNS = 8  # The fewest at which a first look keeps its share of alpha whatever the spreads.
@@ -99,14 +99,14 @@ def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, s
             yield prefix + key, ("no", "yes")[value] if isinstance(value, bool) else str(value)
 
 
-def make_design(table: StoppingTable, origin: Origin) -> Design:
+def make_stopping(table: StoppingTable, origin: Origin) -> StoppingPlan:
     where, given = origin.setting("experiment"), table.model_fields_set
     if table.runs is not None:
         for key in sorted(given & {"min_runs", "max_runs", "precision", "schedule"}):
             if key != "max_runs" and getattr(table, key) is not None:
                 what = f"runs fixes the number of runs, so {key} would have no effect."
                 raise InputError(where, what, "Remove one of the two.")
-        return Design(looks=(table.runs,), correction=table.correction)
+        return StoppingPlan(looks=(table.runs,), correction=table.correction)
     min_runs = table.min_runs or min(_FIRST_RUNS, table.max_runs)
     if min_runs > table.max_runs:
         what = f"min_runs ({min_runs}) is above max_runs ({table.max_runs})."
@@ -125,7 +125,7 @@ def make_design(table: StoppingTable, origin: Origin) -> Design:
             boundaries(looks, spending, sides)
     except InputError as error:
         raise InputError(f"{where}, {error.where}", error.what, error.fix) from error
-    return Design(
+    return StoppingPlan(
         looks=looks, spending=spending, precision=table.precision, correction=table.correction
     )
 

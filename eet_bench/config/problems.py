@@ -7,7 +7,7 @@ from typing import Any, Literal, cast
 
 from eet_bench.adapters.files import MEGABYTE, read_bytes
 from eet_bench.adapters.loading import existing_file
-from eet_bench.adapters.optimisers.program import hash_files
+from eet_bench.adapters.optimizers.program import hash_files
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.adapters.problems.external import ExternalInstances
 from eet_bench.adapters.problems.ioh import SUITES, IohProblem, import_ioh

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from eet_bench.adapters.measures import MeasureName
 from eet_bench.adapters.objective import Encoding
 from eet_bench.core.samples import Kind
-from eet_bench.experimental.design import Correction
+from eet_bench.experimental.stopping_plan import Correction
 from eet_bench.generation.grammar import LARGEST
 from eet_bench.generation.primitives import PRIMITIVES
 from eet_bench.suite.grid import Average

@@ -23,7 +23,7 @@ _FORMS = "Write { float = [0.1, 0.9] }, { int = [10, 200], log = true } or { cho
 @dataclass(frozen=True, slots=True)
 class Schema:
     space: Space
-    labelled: dict[str, dict[str, Any]] = field(default_factory=dict)  # See `Algorithm`.
+    labeled: dict[str, dict[str, Any]] = field(default_factory=dict)  # See `Algorithm`.
     switches: dict[str, str] = field(default_factory=dict)
 
 
@@ -41,15 +41,15 @@ def read_schema(name: str, table: AlgorithmTable, origin: Origin) -> Schema:
         key: validated(ParameterTable, entry, origin, *path, key)
         for key, entry in _flattened(table.space, where)
     }
-    labelled = {key: _labels(entry.choice) for key, entry in tables.items() if entry.choice}
-    choices = {key: tuple(labels) for key, labels in labelled.items()}
+    labeled = {key: _labels(entry.choice) for key, entry in tables.items() if entry.choice}
+    choices = {key: tuple(labels) for key, labels in labeled.items()}
     parameters = [
         _parameter(key, entry, choices, origin.at(*path, key)) for key, entry in tables.items()
     ]
     rules = [_condition(rule, choices, f"{where}, forbidden") for rule in table.forbidden]
     compound = {
         key: {label: value for label, value in labels.items() if label is not value}
-        for key, labels in labelled.items()
+        for key, labels in labeled.items()
     }
     return Schema(Space(parameters, rules, where), {k: v for k, v in compound.items() if v})
 

@@ -58,9 +58,7 @@ def _with_settings(
     data.pop("design", None)
     for name, table in inherited(config.algorithms, origin).items():
         own = data["algorithms"][name]
-        own["params"] = overlaid(
-            table.params, best[name], read_schema(name, table, origin).labelled
-        )
+        own["params"] = overlaid(table.params, best[name], read_schema(name, table, origin).labeled)
         if not isinstance(table.space, str):  # An irace file also holds a program's switches.
             own.pop("space", None)
             own.pop("forbidden", None)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from eet_bench.core.cautions import cautions
 from eet_bench.core.cleaning import clean
-from eet_bench.core.comparison import Comparison, EffectResult, TestResult
+from eet_bench.core.comparison import ComparisonRecord, EffectResult, TestResult
 from eet_bench.core.effects.dominance import CliffsDelta
 from eet_bench.core.effects.shift import HodgesLehmann
 from eet_bench.core.parts import Outcome
@@ -56,7 +56,7 @@ class Analysis:
         steps: Sequence[Step] = (),
         warnings: Sequence[str] = (),
         stage: str | None = None,
-    ) -> Comparison:
+    ) -> ComparisonRecord:
         """`steps` and `warnings` say how the runs were gathered and `standing` was reached."""
         recorder, root, verdict = self._recorder, self.root, self.verdict(standing)
         test, interval = self._test, root.interval(standing.level)
@@ -68,7 +68,7 @@ class Analysis:
         for caution in cautions(self.samples, verdict):
             recorder.warn(caution)
         runs = self.samples.clusters or min(self.samples.sizes)
-        comparison = Comparison(
+        comparison = ComparisonRecord(
             a=self.names.a,
             b=self.names.b,
             problem=self.names.problem,
@@ -168,14 +168,14 @@ class Analysis:
         return EffectResult(shift.name, found.estimate, found.ci)
 
     def _flag_disagreement(self, test: Chosen[Outcome], level: float) -> None:
-        def favours(p_value: float, direction: float) -> str:
+        def favors(p_value: float, direction: float) -> str:
             finding = "finds no difference"
             if p_value <= level:
                 finding = "favours {a}" if direction > 0 else "favours {b}"
             return finding
 
-        own = favours(test.result.p_value, self._direction(test.result))
-        cliffs = favours(self.root.p_value, self.root.delta)
+        own = favors(test.result.p_value, self._direction(test.result))
+        cliffs = favors(self.root.p_value, self.root.delta)
         if own != cliffs:
             self._recorder.warn(
                 f"The tests disagree at the level in force ({p_text(level)}): {test.part.label} "

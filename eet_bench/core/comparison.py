@@ -26,7 +26,7 @@ class EffectResult(Record):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Comparison(Record):
+class ComparisonRecord(Record):
     """A against B. Positive effects favour A, whichever way the problem is optimised."""
 
     a: str
@@ -91,6 +91,6 @@ class Comparison(Record):
         return fields | {"sentence": self.sentence}
 
 
-def samples_of(comparison: Comparison) -> Samples:
+def samples_of(comparison: ComparisonRecord) -> Samples:
     """The runs behind a comparison, for the package's own reports."""
     return comparison._samples

@@ -77,7 +77,7 @@ class Samples:
         """Both samples, higher being better, moved and scaled together so that moments exist."""
         if not self.finite:
             raise UndefinedError("some runs failed or are infinite, so there is no mean")
-        pooled = standardise(np.concatenate([self.a, self.b])) * (1 if self.maximize else -1)
+        pooled = standardize(np.concatenate([self.a, self.b])) * (1 if self.maximize else -1)
         return pooled[: len(self.a)], pooled[len(self.a) :]
 
     @cached_property
@@ -112,7 +112,7 @@ def per_sample(function: Callable[[Floats, K], T]) -> Callable[[Floats, K], T]:
     return remembering
 
 
-def standardise(values: Floats) -> Floats:
+def standardize(values: Floats) -> Floats:
     """Finite values centred and brought near 1. Powers of two, so that scaling is exact."""
     scaled = to_unit_scale(values)
     return to_unit_scale(scaled - np.partition(scaled, len(scaled) // 2)[len(scaled) // 2])

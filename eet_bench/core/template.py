@@ -10,7 +10,7 @@ from eet_bench.core.checks.variance import Bartlett, BrownForsythe
 from eet_bench.core.effects.dominance import A12, CliffsDelta, RankBiserial
 from eet_bench.core.effects.odds import OddsRatio
 from eet_bench.core.effects.shift import HodgesLehmann
-from eet_bench.core.effects.standardised import CohensDz, GlassDelta, HedgesG
+from eet_bench.core.effects.standardized import CohensDz, GlassDelta, HedgesG
 from eet_bench.core.parts import Check, EffectSize, Facts, HypothesisTest, Part, Precondition
 from eet_bench.core.tests.brunner_munzel import BrunnerMunzel, PermutedBrunnerMunzel
 from eet_bench.core.tests.means import PairedT, Student, Welch

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from eet_bench.core.analysis import Analysis
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.multiplicity import holm
 from eet_bench.core.recorder import Names
 from eet_bench.core.verdict import Standing
 from eet_bench.experimental.boundaries import boundaries
-from eet_bench.experimental.design import Correction, Design
+from eet_bench.experimental.stopping_plan import Correction, StoppingPlan
 from eet_bench.model.steps import Step
 
 # With fewer runs, a wide distribution falls wholly on one side of a narrow one more often than
@@ -34,14 +34,14 @@ class Share:
 
 
 class Family:
-    def __init__(self, members: Sequence[Names], design: Design) -> None:
-        self._design = design
+    def __init__(self, members: Sequence[Names], stopping: StoppingPlan) -> None:
+        self._stopping = stopping
         self._sizes = Counter(self._group(names) for names in members)
         self._open_differences, self._open_equivalences = self._sizes.copy(), self._sizes.copy()
         self._total = len(members)
 
     def assess(
-        self, look: int, analyses: Sequence[Analysis], unseen: Iterable[Names] = ()
+        self, look: int, analyzes: Sequence[Analysis], unseen: Iterable[Names] = ()
     ) -> list[Share]:
         """Where each of the comparisons that are still open stands at this look (from 0).
 
@@ -49,13 +49,13 @@ class Family:
         """
         freed = Counter(map(self._group, unseen))
         groups: dict[Hashable, list[int]] = defaultdict(list)
-        for index, analysis in enumerate(analyses):
+        for index, analysis in enumerate(analyzes):
             groups[self._group(analysis.names)].append(index)
         shares: dict[int, Share] = {}
         for group, indices in groups.items():
-            found = self._assess_group(group, look, [analyses[i] for i in indices], freed[group])
+            found = self._assess_group(group, look, [analyzes[i] for i in indices], freed[group])
             shares.update(zip(indices, found, strict=True))
-        return [shares[index] for index in range(len(analyses))]
+        return [shares[index] for index in range(len(analyzes))]
 
     def close(self, analysis: Analysis, standing: Standing) -> None:
         """A comparison has stopped. What it rejected passes to the others."""
@@ -66,7 +66,7 @@ class Family:
     def step(self, names: Names, share: Share) -> list[Step]:
         if self._total == 1:
             return []
-        correction, size = self._design.correction, self._sizes[self._group(names)]
+        correction, size = self._stopping.correction, self._sizes[self._group(names)]
         reason = {
             "holm": f"Alpha holds over all {size} comparisons, by Holm's method.",
             "per_problem": f"Alpha holds over the {size} on this problem, not over the study.",
@@ -82,17 +82,19 @@ class Family:
         return [step]
 
     def _group(self, names: Names) -> Hashable:
-        return {"holm": None, "per_problem": names.problem, "none": names}[self._design.correction]
+        return {"holm": None, "per_problem": names.problem, "none": names}[
+            self._stopping.correction
+        ]
 
     def _assess_group(
-        self, group: Hashable, look: int, analyses: list[Analysis], freed: int
+        self, group: Hashable, look: int, analyzes: list[Analysis], freed: int
     ) -> list[Share]:
-        design, policy = self._design, analyses[0].policy
-        two_sided, one_sided = (boundaries(design.looks, design.spending, n) for n in (2, 1))
-        runs = design.looks[look]
-        floor = 2.0 ** (1 - runs) if design.adaptive and runs < _TRUSTED_FROM else 0.0
-        repeated = [two_sided.repeated_p(look, max(x.p_value, floor)) for x in analyses]
-        within = [one_sided.repeated_p(look, x.root.equivalence_p(policy.margin)) for x in analyses]
+        stopping, policy = self._stopping, analyzes[0].policy
+        two_sided, one_sided = (boundaries(stopping.looks, stopping.spending, n) for n in (2, 1))
+        runs = stopping.looks[look]
+        floor = 2.0 ** (1 - runs) if stopping.adaptive and runs < _TRUSTED_FROM else 0.0
+        repeated = [two_sided.repeated_p(look, max(x.p_value, floor)) for x in analyzes]
+        within = [one_sided.repeated_p(look, x.root.equivalence_p(policy.margin)) for x in analyzes]
         differences = self._open_differences[group] - freed
         adjusted = holm(repeated, differences)
         equivalence = holm(within, self._open_equivalences[group] - freed)
@@ -109,24 +111,24 @@ class Family:
                 ),
                 among[i],
             )
-            for i in range(len(analyses))
+            for i in range(len(analyzes))
         ]
 
 
 def conclude_together(
-    analyses: Sequence[Analysis],
+    analyzes: Sequence[Analysis],
     correction: Correction,
     *,
     steps: Sequence[Step] = (),
     stage: str | None = None,
-) -> list[Comparison]:
+) -> list[ComparisonRecord]:
     """Judge samples that are complete, as one family with one look."""
-    family = Family([x.names for x in analyses], Design(looks=(0,), correction=correction))
+    family = Family([x.names for x in analyzes], StoppingPlan(looks=(0,), correction=correction))
     return [
         analysis.conclude(
             share.standing, steps=[*steps, *family.step(analysis.names, share)], stage=stage
         )
-        for analysis, share in zip(analyses, family.assess(0, analyses), strict=True)
+        for analysis, share in zip(analyzes, family.assess(0, analyzes), strict=True)
     ]
 
 

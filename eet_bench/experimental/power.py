@@ -7,7 +7,7 @@ from scipy import special
 
 from eet_bench.core.policy import Policy
 from eet_bench.experimental.boundaries import boundaries
-from eet_bench.experimental.design import Design
+from eet_bench.experimental.stopping_plan import StoppingPlan
 
 _PATHS = 20_000
 
@@ -19,9 +19,11 @@ class Power:
     mean_runs: float
 
 
-def power(design: Design, policy: Policy, family: int, delta: float, *, paired: bool) -> Power:
+def power(
+    stopping: StoppingPlan, policy: Policy, family: int, delta: float, *, paired: bool
+) -> Power:
     """For shifted normal results, at the level of the first comparison of a family to settle."""
-    looks, wins = np.array(design.looks), (1 + delta) / 2
+    looks, wins = np.array(stopping.looks), (1 + delta) / 2
     # The chance of winning two duels with one run is a bivariate normal probability.
     both = wins - 2 * special.owens_t(special.ndtri(wins), 1 / np.sqrt(3))
     per_run = 1 - delta**2 if paired else 8 * (both - wins**2)
@@ -32,7 +34,7 @@ def power(design: Design, policy: Policy, family: int, delta: float, *, paired: 
     error = np.sqrt(per_run / (1 - delta**2) / looks)
 
     def critical(sides: int) -> np.ndarray:
-        table = boundaries(design.looks, design.spending, sides)
+        table = boundaries(stopping.looks, stopping.spending, sides)
         levels = np.array(
             [table.nominal(look, policy.alpha / family) for look in range(len(looks))]
         )

@@ -7,8 +7,8 @@ import numpy as np
 
 from eet_bench.core.duels import Rules
 from eet_bench.core.samples import Samples
+from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.boundaries import boundaries
-from eet_bench.experimental.design import Arena
 from eet_bench.experimental.spending import pocock
 from eet_bench.model.procedures import Procedure
 from eet_bench.model.samples import Sample
@@ -26,7 +26,7 @@ class Standard:
 
 
 @dataclass(frozen=True, slots=True)
-class Judgement:
+class Screened:
     meets: bool
     shown: bool  # If not, the runs ran out and the estimate decided.
 
@@ -35,9 +35,9 @@ def screen(
     sample: Callable[[int], Procedure[ByProblem]],
     standards: Sequence[Standard],
     arenas: Sequence[Arena],
-) -> Procedure[list[Judgement]]:
+) -> Procedure[list[Screened]]:
     """`sample(n)` brings the candidate to n runs on each problem."""
-    judged: dict[int, Judgement] = {}
+    judged: dict[int, Screened] = {}
     for look, runs in enumerate(LOOKS):
         candidate = yield from sample(runs)
         level = boundaries(LOOKS, pocock, 2).nominal(look, arenas[0].policy.alpha)
@@ -52,7 +52,7 @@ def screen(
             low, high = root.interval(level)
             shown = low > -standard.margin or high < -standard.margin
             if shown or runs == LOOKS[-1]:
-                judged[index] = Judgement(root.delta >= -standard.margin, shown)
+                judged[index] = Screened(root.delta >= -standard.margin, shown)
         if len(judged) == len(standards):
             break
     return [judged[index] for index in range(len(standards))]

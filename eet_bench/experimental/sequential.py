@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.recorder import Names
+from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.audit import audit, require_some_result
-from eet_bench.experimental.design import Arena, Design
 from eet_bench.experimental.stopping import Cell, StoppingRule
+from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.procedures import Batch, Procedure, Wait
 from eet_bench.model.runs import RunResult, RunSpec, Setting
 from eet_bench.model.samples import Sample
@@ -18,7 +19,7 @@ from eet_bench.model.seeds import numbered_seeds
 
 @dataclass(frozen=True, slots=True)
 class Experiment:
-    comparisons: list[Comparison]
+    comparisons: list[ComparisonRecord]
     runs: Mapping[Cell, list[RunResult]]
 
 
@@ -41,12 +42,12 @@ class _Runs:
     def __init__(
         self,
         arenas: Mapping[str, Arena],
-        design: Design,
+        stopping: StoppingPlan,
         seed: int,
         stage: str,
         settings: Mapping[str, Setting],
     ) -> None:
-        self._arenas, self._ends = arenas, (0, *design.looks)
+        self._arenas, self._ends = arenas, (0, *stopping.looks)
         self._seed, self._stage, self._settings = seed, stage, settings
         self.batches: dict[Cell, list[Batch]] = defaultdict(list)
 
@@ -73,7 +74,7 @@ class _Runs:
 def experiment(
     pairs: Sequence[tuple[str, str]],
     arenas: Sequence[Arena],
-    design: Design,
+    stopping: StoppingPlan,
     *,
     seed: int,
     budget: int | None = None,
@@ -83,8 +84,8 @@ def experiment(
     by_name = {arena.problem: arena for arena in arenas}
     members = [Names(a, b, problem) for problem in by_name for a, b in pairs]
     policies = {problem: arena.policy for problem, arena in by_name.items()}
-    rule = StoppingRule(members, policies, design, stage)
-    gathered = _Runs(by_name, design, seed, stage or "", settings or {})
+    rule = StoppingRule(members, policies, stopping, stage)
+    gathered = _Runs(by_name, stopping, seed, stage or "", settings or {})
 
     def ahead() -> list[Batch]:
         return [gathered.batch(*due) for due in rule.foresee(gathered.are_in, gathered.sample)]
@@ -99,7 +100,7 @@ def experiment(
         look += 1
     runs = {cell: gathered.results(look, cell) for cell in gathered.batches}
 
-    def with_audit(found: Comparison) -> Comparison:
+    def with_audit(found: ComparisonRecord) -> ComparisonRecord:
         notes = [
             note
             for name in (found.a, found.b)

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 
 from eet_bench.core.analysis import Analysis
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
 from eet_bench.core.verdict import Verdict
-from eet_bench.experimental.design import Design
 from eet_bench.experimental.family import Family, Share
+from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
 
@@ -25,13 +25,13 @@ class StoppingRule:
         self,
         members: Sequence[Names],
         policies: Mapping[str, Policy],
-        design: Design,
+        stopping: StoppingPlan,
         stage: str | None = None,
     ) -> None:
-        self._policies, self._design, self._stage = policies, design, stage
-        self._family = Family(members, design)
-        self._steps: dict[Names, list[Step]] = {names: [design.step()] for names in members}
-        self._settled: dict[Names, Comparison] = {}
+        self._policies, self._stopping, self._stage = policies, stopping, stage
+        self._family = Family(members, stopping)
+        self._steps: dict[Names, list[Step]] = {names: [stopping.step()] for names in members}
+        self._settled: dict[Names, ComparisonRecord] = {}
         self._latest: dict[Names, tuple[Analysis, Share]] = {}
         self._early: dict[int, dict[Names, Analysis]] = {}  # By look; made by `foresee`.
         self._look = 0
@@ -42,14 +42,14 @@ class StoppingRule:
 
     @property
     def runs_wanted(self) -> int:
-        return self._design.looks[self._look]
+        return self._stopping.looks[self._look]
 
     @property
     def cells_wanted(self) -> list[Cell]:
         """Those that some open comparison still needs."""
         return cells_of(self.open)
 
-    def comparisons(self, warnings: Sequence[str] = ()) -> list[Comparison]:
+    def comparisons(self, warnings: Sequence[str] = ()) -> list[ComparisonRecord]:
         """Every verdict. One that is still open stands as at the last look, with `warnings`."""
         return [
             self._settled.get(names) or self._conclude(names, warnings) for names in self._steps
@@ -58,9 +58,9 @@ class StoppingRule:
     def look(self, sample_of: Callable[[str, str], Sample]) -> None:
         """Take the next look. `sample_of(algorithm, problem)` has `runs_wanted` runs."""
         samples, early = cache(sample_of), self._early.pop(self._look, {})
-        analyses = [early.get(names) or self._analyse(names, samples) for names in self.open]
-        shares = self._family.assess(self._look, analyses)
-        for analysis, share in zip(analyses, shares, strict=True):
+        analyzes = [early.get(names) or self._analyze(names, samples) for names in self.open]
+        shares = self._family.assess(self._look, analyzes)
+        for analysis, share in zip(analyzes, shares, strict=True):
             self._judge(analysis, share)
         self._look += 1
 
@@ -75,37 +75,37 @@ class StoppingRule:
         even if every unseen comparison did that, will go on.
         """
         members = going = self.open
-        for look in range(self._look, len(self._design.looks) - 1):
+        for look in range(self._look, len(self._stopping.looks) - 1):
             samples, seen = cache(partial(sample_at, look)), self._early.setdefault(look, {})
             for names in (names for names in going if names not in seen):
                 if all(has_runs(look, (x, names.problem)) for x in (names.a, names.b)):
-                    seen[names] = self._analyse(names, samples)
-            analyses = list(seen.values())
-            shares = self._family.assess(look, analyses, (n for n in members if n not in seen))
-            going = [x.names for x, y in zip(analyses, shares, strict=True) if self._goes_on(x, y)]
+                    seen[names] = self._analyze(names, samples)
+            analyzes = list(seen.values())
+            shares = self._family.assess(look, analyzes, (n for n in members if n not in seen))
+            going = [x.names for x, y in zip(analyzes, shares, strict=True) if self._goes_on(x, y)]
             if not going:
                 return
             yield from ((look + 1, cell) for cell in cells_of(going))
 
-    def _analyse(self, names: Names, sample_of: Callable[[str, str], Sample]) -> Analysis:
+    def _analyze(self, names: Names, sample_of: Callable[[str, str], Sample]) -> Analysis:
         a, b = (sample_of(name, names.problem) for name in (names.a, names.b))
         return Analysis(a, b, names, self._policies[names.problem])
 
     def _is_precise(self, analysis: Analysis, share: Share) -> bool:
-        if self._design.precision is None:
+        if self._stopping.precision is None:
             return True
         low, high = analysis.root.interval(share.standing.level)
-        return (high - low) / 2 <= self._design.precision
+        return (high - low) / 2 <= self._stopping.precision
 
     def _goes_on(self, analysis: Analysis, share: Share) -> bool:
         verdict = analysis.verdict(share.standing)
         return verdict == "inconclusive" or not self._is_precise(analysis, share)
 
     def _judge(self, analysis: Analysis, share: Share) -> None:
-        design, names, standing = self._design, analysis.names, share.standing
+        stopping, names, standing = self._stopping, analysis.names, share.standing
         verdict, precise = analysis.verdict(standing), self._is_precise(analysis, share)
         low, high = analysis.root.interval(standing.level)
-        last = self._look + 1 == len(design.looks)
+        last = self._look + 1 == len(stopping.looks)
         stop = last or not self._goes_on(analysis, share)
         step = Step(
             node=f"look.{self._look + 1}",
@@ -128,11 +128,11 @@ class StoppingRule:
             self._family.close(analysis, standing)
             shortfall = (
                 f"The runs ran out before the effect size settled: the interval's half-width is "
-                f"{(high - low) / 2:.2f}, against precision = {design.precision}."
+                f"{(high - low) / 2:.2f}, against precision = {stopping.precision}."
             )
             self._settled[names] = self._conclude(names, [] if precise else [shortfall])
 
-    def _conclude(self, names: Names, warnings: Sequence[str]) -> Comparison:
+    def _conclude(self, names: Names, warnings: Sequence[str]) -> ComparisonRecord:
         analysis, share = self._latest[names]
         steps = [*self._steps[names], *self._family.step(names, share)]
         return analysis.conclude(share.standing, steps=steps, warnings=warnings, stage=self._stage)

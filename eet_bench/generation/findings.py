@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.generation.primitives import Expression
 from eet_bench.model.json import to_json
 from eet_bench.model.runs import RunResult, Setting
@@ -38,7 +38,7 @@ class Designed(Record):
     baseline_params: Setting  # As tuned.
     candidates: int
     failed_candidates: int
-    training: list[Comparison]  # On fresh seeds.
+    training: list[ComparisonRecord]  # On fresh seeds.
     training_delta: float  # The mean over problems.
     held_out_delta: float
     gap: float

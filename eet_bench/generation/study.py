@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
+from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.audit import require_some_result
-from eet_bench.experimental.design import Arena, Design
 from eet_bench.experimental.sequential import Experiment, experiment, run_specs
+from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.generation.findings import DESIGNED, TREE, TRIAL_RUNS, Designed, Proposals, Spent
 from eet_bench.generation.grammar import Grammar
 from eet_bench.generation.notation import formula
@@ -36,7 +37,7 @@ class DesignStudy:
     recorded: Proposals  # By a finished study. If empty, they are made.
     training: Sequence[Arena]
     held_out: Sequence[Arena]
-    design: Design
+    stopping: StoppingPlan
     effort: Effort  # Of the search, and again of the tuning.
     seed: int
     budget: int | None
@@ -64,7 +65,7 @@ class DesignStudy:
                 experiment(
                     [(DESIGNED, self.baseline)],
                     arenas,
-                    self.design,
+                    self.stopping,
                     seed=self.seed,
                     budget=self.budget,
                     stage=stage,
@@ -165,7 +166,7 @@ class DesignStudy:
         require_some_result(batches)
         return [result for batch in batches for result in batch.results]
 
-    def _conclusion(self, comparisons: Sequence[Comparison]) -> str:
+    def _conclusion(self, comparisons: Sequence[ComparisonRecord]) -> str:
         def on(verdict: str) -> str:
             return listing([x.problem for x in comparisons if x.verdict == verdict])
 

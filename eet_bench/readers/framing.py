@@ -70,7 +70,7 @@ def frame(
         raise NoTableError(
             source, "it has a header but no results.", "Check that it is the right file."
         )
-    for _ in range(_unlabelled_statistics(body, numeric)):
+    for _ in range(_unlabeled_statistics(body, numeric)):
         skipped.append(body.pop())
     if skipped:
         lines = [str(line) for line in sorted(row.line for row in skipped)]
@@ -258,7 +258,7 @@ def _is_footer(row: Row, above: Row, numeric: list[int]) -> bool:
     )
 
 
-def _unlabelled_statistics(body: list[Row], numeric: list[int]) -> int:
+def _unlabeled_statistics(body: list[Row], numeric: list[int]) -> int:
     """How many of the last rows are a mean, or a mean and an sd, typed under the runs."""
     if not 6 <= len(body) <= SEARCHED_FOR_STATISTICS:
         return 0

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from eet_bench.adapters.measures import Measure
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.policy import Policy
-from eet_bench.experimental.design import Correction, Design
+from eet_bench.experimental.stopping_plan import Correction, StoppingPlan
 from eet_bench.generation.findings import Designed
 from eet_bench.model.json import to_json
 from eet_bench.model.runs import RunResult
@@ -30,13 +30,13 @@ class MoreRuns(Record):
 class Findings:
     title: str
     policy: Policy
-    comparisons: Sequence[Comparison] = ()
+    comparisons: Sequence[ComparisonRecord] = ()
     grid: Grid | None = None
     suite: Suite | None = None
     tuning: TuningFindings | None = None
     designed: Designed | None = None
     baseline: str | None = None
-    design: Design | None = None  # None if the runs existed before the analysis.
+    stopping: StoppingPlan | None = None  # None if the runs existed before the analysis.
     correction: Correction = "holm"
     budget: int | None = None
     steps: Sequence[Step] = ()

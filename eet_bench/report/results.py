@@ -90,13 +90,13 @@ class Study:
         return html.to_html(brief(self._findings), {})
 
 
-class Comparison(core.Comparison):
+class Comparison(core.ComparisonRecord):
     """A against B. Positive effects favour A, whichever way the problem is optimised."""
 
     __slots__ = ()
 
     @classmethod
-    def of(cls, found: core.Comparison) -> Self:
+    def of(cls, found: core.ComparisonRecord) -> Self:
         return cls(**{field.name: getattr(found, field.name) for field in fields(found)})
 
     def explain(self) -> str:
@@ -137,7 +137,7 @@ def findings_of(comparison: Comparison) -> Findings:
     return comparison._as_study()._findings
 
 
-def _row(x: core.Comparison) -> dict[str, Any]:
+def _row(x: core.ComparisonRecord) -> dict[str, Any]:
     return (
         ({"stage": x.stage} if x.stage else {})
         | {name: x[name] for name in _PLAIN_FIELDS}

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from eet_bench.adapters.optimisers.program import how_it_ended
+from eet_bench.adapters.optimizers.program import how_it_ended
 from eet_bench.model.errors import StudyError
 from eet_bench.model.runs import RunResult, RunSpec
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from eet_bench.experimental.design import Arena
+from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.screening import LOOKS
 from eet_bench.model.numbers import count, listing
 from eet_bench.model.steps import Step

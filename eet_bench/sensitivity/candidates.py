@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from eet_bench.experimental.design import Arena
+from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.screening import ByProblem
 from eet_bench.model.procedures import Procedure, results_of
 from eet_bench.model.runs import RunResult, RunSpec, Setting

@@ -1,20 +1,20 @@
 """What the default and the tuned verdict say together."""
 
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.model.numbers import delta_range
 
 
-def conclusion(default: Comparison, tuned: Comparison, repeats: int) -> str:
+def conclusion(default: ComparisonRecord, tuned: ComparisonRecord, repeats: int) -> str:
     sentence = _sentence(default, tuned, repeats)
     return f"On {default.problem}: {sentence}" if default.problem else sentence
 
 
-def _winner_and_loser(comparison: Comparison) -> tuple[str, str] | None:
+def _winner_and_loser(comparison: ComparisonRecord) -> tuple[str, str] | None:
     order = {"better": (comparison.a, comparison.b), "worse": (comparison.b, comparison.a)}
     return order.get(comparison.verdict)
 
 
-def _sentence(default: Comparison, tuned: Comparison, repeats: int) -> str:
+def _sentence(default: ComparisonRecord, tuned: ComparisonRecord, repeats: int) -> str:
     before, after = _winner_and_loser(default), _winner_and_loser(tuned)
     remainder = f"delta {delta_range(tuned.delta_ci)} over {repeats} tunings"
     if before and after:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.model.errors import InputError
 from eet_bench.model.runs import Setting
 from eet_bench.model.steps import Record, Step
@@ -72,8 +72,8 @@ def details_of(tuned: Tuned) -> tuple[Space, Landscape | None]:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TuningFindings:
     algorithms: dict[str, Tuned]
-    comparisons: list[Comparison]
-    effort_comparisons: list[Comparison]  # Of trials to target.
+    comparisons: list[ComparisonRecord]
+    effort_comparisons: list[ComparisonRecord]  # Of trials to target.
     conclusions: list[str]
     steps: list[Step]
     effort: Effort

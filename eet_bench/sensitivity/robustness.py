@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from scipy import stats
 
-from eet_bench.experimental.design import Arena
-from eet_bench.experimental.screening import Judgement, Standard, screen
+from eet_bench.experimental.arena import Arena
+from eet_bench.experimental.screening import Screened, Standard, screen
 from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.seeds import derive_seed
 from eet_bench.sensitivity.candidates import Candidate
@@ -16,8 +16,8 @@ from eet_bench.sensitivity.space import Space
 @dataclass(frozen=True, slots=True)
 class Landscape:
     sample: list[Candidate]
-    as_good_as_tuned: list[Judgement]
-    on_target: list[Judgement]
+    as_good_as_tuned: list[Screened]
+    on_target: list[Screened]
 
 
 def explore(
@@ -37,8 +37,8 @@ def explore(
     return Landscape(sample, [own for own, _ in judged], [common for _, common in judged])
 
 
-def share_meeting(judged: Sequence[Judgement], alpha: float) -> tuple[float, tuple[float, float]]:
+def share_meeting(judged: Sequence[Screened], alpha: float) -> tuple[float, tuple[float, float]]:
     """With Wilson's interval."""
-    test = stats.binomtest(sum(judgement.meets for judgement in judged), len(judged))
+    test = stats.binomtest(sum(screened.meets for screened in judged), len(judged))
     low, high = test.proportion_ci(1 - alpha, method="wilson")
     return float(test.statistic), (float(low), float(high))

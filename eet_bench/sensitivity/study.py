@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from eet_bench.core.analysis import Analysis
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
 from eet_bench.core.survival import median_time
-from eet_bench.experimental.design import Arena, Design
+from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.family import conclude_together
 from eet_bench.experimental.screening import ByProblem, Standard
 from eet_bench.experimental.sequential import experiment
+from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.numbers import listing
 from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.samples import Sample, quantile
@@ -50,7 +51,7 @@ class TuningStudy:
     pairs: Sequence[tuple[str, str]]
     training: Sequence[Arena]
     held_out: Sequence[Arena]
-    design: Design
+    stopping: StoppingPlan
     effort: Effort
     seed: int
     budget: int | None
@@ -68,7 +69,7 @@ class TuningStudy:
         defaults = yield from experiment(
             self.pairs,
             self._judged,
-            self.design,
+            self.stopping,
             seed=self.seed,
             budget=self.budget,
             stage="default",
@@ -79,7 +80,7 @@ class TuningStudy:
         algorithms = dict(zip(self.spaces, described, strict=True))
 
         by_name = {one.name: one for one in everyone}
-        judging = self._judged, self.design.correction, self.effort
+        judging = self._judged, self.stopping.correction, self.effort
         rivals = {(a, b): (by_name[a].tuned, by_name[b].tuned) for a, b in self.pairs}
         tuned = compare_blocks(rivals, "tuned", *judging)
         selves = {(x.name, x.name): (x.tuned, x.default) for x in everyone if x.tunings}
@@ -175,7 +176,7 @@ class TuningStudy:
             robustness_ci=robustness_ci,
             reaches_target=reaches,
             reaches_target_ci=reaches_ci,
-            borderline=sum(not judgement.shown for judgement in landscape.as_good_as_tuned),
+            borderline=sum(not screened.shown for screened in landscape.as_good_as_tuned),
             trials_to_target=median_time(self._as_times(needed)),
             trials_to_target_each=needed,
             expected_best=expected_best(landscape.sample, self.training, self.effort.trials, alpha),
@@ -244,7 +245,7 @@ class TuningStudy:
                     one.name, parameter, one.best.setting, found.winners
                 )
         judged = zip(landscape.sample, landscape.as_good_as_tuned, strict=True)
-        good = [one.best.setting, *(x.setting for x, judgement in judged if judgement.meets)]
+        good = [one.best.setting, *(x.setting for x, screened in judged if screened.meets)]
         return replace(
             found,
             importance=importance.shares_of(influences),
@@ -256,7 +257,7 @@ class TuningStudy:
         times = np.array([trial or self.effort.trials for trial in needed], dtype=float)
         return Sample(times, np.zeros(len(times)), np.array([trial is None for trial in needed]))
 
-    def _compare_effort(self, algorithms: Mapping[str, Tuned]) -> list[Comparison]:
+    def _compare_effort(self, algorithms: Mapping[str, Tuned]) -> list[ComparisonRecord]:
         policy = Policy(
             alpha=self._policy.alpha,
             margin=self._policy.margin,
@@ -265,12 +266,12 @@ class TuningStudy:
         times = {
             n: self._as_times(x.trials_to_target_each) for n, x in algorithms.items() if x.winners
         }
-        analyses = [
+        analyzes = [
             Analysis(times[a], times[b], Names(a, b, "trials to target"), policy)
             for a, b in self.pairs
             if a in times and b in times
         ]
-        return conclude_together(analyses, self.design.correction)
+        return conclude_together(analyzes, self.stopping.correction)
 
 
 def _failure_warnings(one: _Progress) -> list[str]:

@@ -6,7 +6,7 @@ from itertools import combinations, groupby
 
 import numpy as np
 
-from eet_bench.experimental.design import Arena
+from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.screening import LOOKS, Standard, screen
 from eet_bench.model.procedures import Procedure
 from eet_bench.model.samples import Floats, Ints

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eet_bench.experimental.design import Arena
+from eet_bench.experimental.arena import Arena
 from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.runs import Setting
 from eet_bench.model.samples import Floats

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from eet_bench.core.analysis import Analysis
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.recorder import Names
-from eet_bench.experimental.design import Arena, Correction
+from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.family import conclude_together
 from eet_bench.experimental.screening import ByProblem
+from eet_bench.experimental.stopping_plan import Correction
 from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.runs import Setting
 from eet_bench.model.samples import Sample
@@ -48,8 +49,8 @@ def compare_blocks(
     arenas: Sequence[Arena],
     correction: Correction,
     effort: Effort,
-) -> list[Comparison]:
-    analyses = [
+) -> list[ComparisonRecord]:
+    analyzes = [
         Analysis(
             first.pooled(arena.problem),
             second.pooled(arena.problem),
@@ -67,4 +68,4 @@ def compare_blocks(
         f"{effort.validation_runs} fresh runs. One tuning counts as one datapoint, so the interval "
         "includes the variation between tunings.",
     )
-    return conclude_together(analyses, correction, steps=[step], stage=stage)
+    return conclude_together(analyzes, correction, steps=[step], stage=stage)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.verdict import Verdict
 from eet_bench.model.json import to_json
 from eet_bench.model.numbers import count, listing, p_text
@@ -15,7 +15,7 @@ from eet_bench.suite.cycles import Cycle, find_cycles
 from eet_bench.suite.grid import Grid
 from eet_bench.suite.improvement import Improvement, Profiles, improvements, profiles
 from eet_bench.suite.means import Request
-from eet_bench.suite.summary import Summary, summarise
+from eet_bench.suite.summary import Summary, summarize_grid
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,9 +40,9 @@ class Suite(Record):
         return {key: value for key, value in to_json(self).items() if value is not None}
 
 
-def analyse_suite(
+def analyze_suite(
     whole: Grid,
-    comparisons: Sequence[Comparison],
+    comparisons: Sequence[ComparisonRecord],
     pairs: Sequence[tuple[str, str]],
     request: Request,
     alpha: float,
@@ -56,7 +56,7 @@ def analyse_suite(
         return Suite(cycles=tuple(cycles), warnings=tuple(map(str, cycles))) if cycles else None
     steps, unstopped = [], grid
     if first_runs:
-        whole = grid = grid.levelled()
+        whole = grid = grid.leveled()
         unstopped = grid.first(first_runs)
         reason = (
             "Since the number of runs depended on the results, ranks and means use the same number "
@@ -108,7 +108,7 @@ def analyse_suite(
         post_hoc=tuple(post_hoc),
         improvement=tuple(improvements(unstopped, pairs, alpha)) if has_runs else None,
         profiles=profiles(grid),
-        summary=summarise(whole, request, alpha, cycles),
+        summary=summarize_grid(whole, request, alpha, cycles),
         tally=tuple(tally(comparisons)) if has_runs else None,
         cycles=(*cycles, *overall),
         warnings=tuple(map(str, (*cycles, *overall))),
@@ -116,7 +116,7 @@ def analyse_suite(
     )
 
 
-def cycles_among(comparisons: Sequence[Comparison]) -> list[Cycle]:
+def cycles_among(comparisons: Sequence[ComparisonRecord]) -> list[Cycle]:
     wins: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for x in comparisons:
         if x.verdict in ("better", "worse"):
@@ -124,7 +124,7 @@ def cycles_among(comparisons: Sequence[Comparison]) -> list[Cycle]:
     return [cycle for problem, found in wins.items() for cycle in find_cycles(found, problem)]
 
 
-def tally(comparisons: Sequence[Comparison]) -> list[dict[str, str | int]]:
+def tally(comparisons: Sequence[ComparisonRecord]) -> list[dict[str, str | int]]:
     counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for comparison in comparisons:
         counts[comparison.a, comparison.b][comparison.verdict] += 1

@@ -35,7 +35,7 @@ class Grid:
     def first(self, runs: int) -> "Grid":
         return replace(self, cells={cell: sample[:runs] for cell, sample in self.cells.items()})
 
-    def levelled(self) -> "Grid":
+    def leveled(self) -> "Grid":
         """On each problem, only as many runs as the algorithm with the fewest has."""
         fewest = {p: min(len(self.cells[a, p]) for a in self.algorithms) for p in self.problems}
         return replace(self, cells={(a, p): x[: fewest[p]] for (a, p), x in self.cells.items()})
@@ -46,10 +46,10 @@ class Grid:
     @cached_property
     def typical(self) -> Floats:
         """A row for each problem and a column for each algorithm. The grid must be complete."""
-        values = [[self.centre(a, p) for a in self.algorithms] for p in self.problems]
+        values = [[self.center(a, p) for a in self.algorithms] for p in self.problems]
         return np.array(values).reshape(len(self.problems), len(self.algorithms))
 
-    def centre(self, algorithm: str, problem: str) -> float:
+    def center(self, algorithm: str, problem: str) -> float:
         sample, scores = self.cells[algorithm, problem], self.scores(algorithm, problem)
         if sample.censored.any():
             median = median_time(sample)

@@ -54,8 +54,8 @@ def rank_table(grid: Grid, cycles: Sequence[Cycle] = ()) -> Floats:
 def friedman(ranks: Floats) -> tuple[Omnibus, Omnibus]:
     """Friedman's test, and Iman and Davenport's F form of it."""
     n, k = ranks.shape
-    centred = ranks - (k + 1) / 2
-    between, total = float(np.square(centred.sum(axis=0)).sum()), float(np.square(centred).sum())
+    centered = ranks - (k + 1) / 2
+    between, total = float(np.square(centered.sum(axis=0)).sum()), float(np.square(centered).sum())
     chi_square = (k - 1) * between / total if total else 0.0
     uncorrected = 12 * between / (n * k * (k + 1))
 

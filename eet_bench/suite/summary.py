@@ -36,7 +36,7 @@ class Summary(Record):
     trace: tuple[Step, ...]
 
 
-def summarise(
+def summarize_grid(
     whole: Grid, request: Request, alpha: float = 0.05, cycles: Sequence[Cycle] = ()
 ) -> Summary:
     grid = whole.complete()
@@ -77,8 +77,8 @@ def summarise(
 
     table, higher_is_better = raw, maximize
     base = None if request.baseline is None else grid.algorithms.index(request.baseline)
-    normalised = base is not None and request.kind == "ratio" and mean != "ranks"
-    if base is not None and normalised:
+    normalized = base is not None and request.kind == "ratio" and mean != "ranks"
+    if base is not None and normalized:
         table, higher_is_better = _gain_over(raw, base, maximize=maximize), True
         how = "value over the baseline's" if maximize else "speed-up: the baseline's over its own"
         reason = f"Each value became its {how}, with {request.baseline} as the baseline."
@@ -119,7 +119,7 @@ def summarise(
         else table.std(axis=0, ddof=ddof)
     )
     warnings += _misleading(grid, mean, table, weights, values, spread, higher_is_better)
-    plain = base is not None and not normalised and mean != "ranks" and values[base] != 0
+    plain = base is not None and not normalized and mean != "ranks" and values[base] != 0
     return Summary(
         mean=mean,
         values=by_name(values),

@@ -29,11 +29,11 @@ def one_run(algorithm, problem, budget=250, seed=1, run=1):
 
 
 def tries(*solutions):
-    def optimiser(seed, problem):
+    def optimizer(seed, problem):
         for solution in solutions:
             problem(solution)
 
-    return optimiser
+    return optimizer
 
 
 def box(function, **keys):
@@ -134,12 +134,12 @@ def test_an_object_that_was_used_is_refused():
 
 
 def test_a_plain_function_can_be_the_mutation():
-    def to_centre(X, rng, problem, pull):
+    def to_center(X, rng, problem, pull):
         return X + pull * (0.5 - X)
 
     assert (
         one_run(
-            {"use": GA, "params": {"mutation": {"use": to_centre, "pull": 1}}}, "pymoo:sphere"
+            {"use": GA, "params": {"mutation": {"use": to_center, "pull": 1}}}, "pymoo:sphere"
         ).value
         < 1e-20
     )

@@ -176,12 +176,12 @@ def test_luck_in_the_search_does_not_become_a_win():
 
 
 def test_problems_are_shifted_unless_the_user_objects(config):
-    def cost_of_the_centre(**table):
+    def cost_of_the_center(**table):
         problems = {"seen": {"use": "pymoo:rastrigin"} | table, "unseen": "pymoo:ackley"}
         bench = Session.prepare("design", config, {"problems": problems}).bench
         return bench.task(RunSpec(algorithm="base", problem="seen", run=1, seed=1)).problem([0, 0])
 
-    assert cost_of_the_centre(shift=False) == 0 < cost_of_the_centre()
+    assert cost_of_the_center(shift=False) == 0 < cost_of_the_center()
     problems = {
         "seen": {"use": "pymoo:ackley", "params": {"n_var": 3}, "shift": False},
         "unseen": "pymoo:ackley",

@@ -46,18 +46,18 @@ class Transformed(ProblemSource):
         anchor = np.full(plain.n_var, 0.5) if known is None else (known - lower) / width
         rng = np.random.default_rng(self.instances[(run - 1) % len(self.instances)])
         moved = rng.uniform(_EDGE, 1 - _EDGE, plain.n_var)
-        centre = moved if self.shift else anchor
+        center = moved if self.shift else anchor
         rotation = None
         if self.rotate:  # With the signs fixed like this, it is uniform over rotations.
             q, r = np.linalg.qr(rng.normal(size=(plain.n_var, plain.n_var)))
             rotation = q * np.sign(np.diag(r))
 
         def evaluate(solutions: Solutions) -> dict[str, Any]:
-            offsets = (solutions - lower) / width - centre
+            offsets = (solutions - lower) / width - center
             unit = anchor + (offsets if rotation is None else offsets @ rotation)
             # Mirrored back inside: some functions, such as Schwefel's, do better out of bounds.
             return plain.evaluate(lower + (upper - lower) * np.abs((unit + 1) % 2 - 1))
 
         if known is None:
             return replace(plain, evaluate=evaluate, optimum=None)
-        return replace(plain, evaluate=evaluate, best_solution=lower + width * centre)
+        return replace(plain, evaluate=evaluate, best_solution=lower + width * center)

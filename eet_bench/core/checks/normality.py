@@ -9,7 +9,7 @@ from scipy import special, stats
 
 from eet_bench.core.exact import SMALLEST_P
 from eet_bench.core.parts import Check, Finding, Precondition
-from eet_bench.core.samples import Samples, UndefinedError, per_sample, standardise, varies
+from eet_bench.core.samples import Samples, UndefinedError, per_sample, standardize, varies
 from eet_bench.model.samples import Floats
 
 CHECK_ALPHA = 0.05  # Checks steer the tree and make no claim, so they do not share alpha.
@@ -67,7 +67,7 @@ class _Normality(Check):
 
 @per_sample
 def _tested(values: Floats, check: type[_Normality]) -> tuple[float, float]:
-    return check.test(standardise(values))
+    return check.test(standardize(values))
 
 
 class ShapiroWilk(_Normality):

@@ -11,7 +11,7 @@ import numpy as np
 
 from eet_bench.core.parts import Check, Finding
 from eet_bench.core.preconditions import BOTH_VARY, FINITE
-from eet_bench.core.samples import Samples, UndefinedError, per_sample, standardise, varies
+from eet_bench.core.samples import Samples, UndefinedError, per_sample, standardize, varies
 from eet_bench.core.scopes import ForIndependentValues, ForPairedValues
 from eet_bench.model.samples import Floats
 
@@ -27,12 +27,12 @@ class Moment:
 
 
 @per_sample
-def standardised_moment(values: Floats, order: int) -> Moment:
+def standardized_moment(values: Floats, order: int) -> Moment:
     """Skewness (order 3) or kurtosis (order 4; 3 if normal), without small-sample correction."""
     n = len(values)
     if n < 5 or not np.isfinite(values).all() or not varies(values):
         raise UndefinedError("it takes at least 5 finite values that are not all equal")
-    x = standardise(values)
+    x = standardize(values)
     x -= x.sum() / n
     square = x * x
     powers = (x, square, square * x, square * square)[:order]
@@ -61,7 +61,7 @@ class Skew(ForIndependentValues, Check):
     requires = (FINITE, BOTH_VARY)
 
     def run(self, samples: Samples) -> Finding:
-        a, b = standardised_moment(samples.a, 3), standardised_moment(samples.b, 3)
+        a, b = standardized_moment(samples.a, 3), standardized_moment(samples.b, 3)
         z = _score(a.value - b.value, math.hypot(a.error, b.error))
         evidence = {"skewness_a": a.value, "skewness_b": b.value, "z": z}
         lesser = min(abs(a.value), abs(b.value))
@@ -86,7 +86,7 @@ class Kurtosis(ForIndependentValues, Check):
     requires = (FINITE, BOTH_VARY)
 
     def run(self, samples: Samples) -> Finding:
-        a, b = standardised_moment(samples.a, 4), standardised_moment(samples.b, 4)
+        a, b = standardized_moment(samples.a, 4), standardized_moment(samples.b, 4)
         log_ratio = math.log(a.value / b.value)
         z = _score(log_ratio, math.hypot(a.error / a.value, b.error / b.value))
         differ = z > _CRITICAL_Z and abs(log_ratio) > math.log(_KURTOSIS_RATIO_THAT_MATTERS)
@@ -104,7 +104,7 @@ class Symmetry(ForPairedValues, Check):
     def run(self, samples: Samples) -> Finding:
         if not varies(samples.gains):
             return Finding(finding="symmetric", reason="All the differences are equal.")
-        skew = standardised_moment(samples.gains, 3)
+        skew = standardized_moment(samples.gains, 3)
         z, size = _score(skew.value, skew.error), abs(skew.value)
         skewed = size > (1 if z > _CRITICAL_Z else 4) * _SKEW_THAT_MATTERS
         return Finding(

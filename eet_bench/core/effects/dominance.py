@@ -43,5 +43,5 @@ class RankBiserial(ForPairedValues, EffectSize):
             return Estimate(estimate=r, ci=(min(r, bound), max(r, bound)))
         # n leaves the tied pairs out, as r does. R's effectsize counts them, and so is too narrow.
         reach = -float(special.ndtri(alpha / 2)) * math.sqrt((4 * n + 2) / (3 * n * (n + 1)))
-        centre = math.atanh(r)
-        return Estimate(estimate=r, ci=(math.tanh(centre - reach), math.tanh(centre + reach)))
+        center = math.atanh(r)
+        return Estimate(estimate=r, ci=(math.tanh(center - reach), math.tanh(center + reach)))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.report.figures import style
 from eet_bench.report.sections.answer import title_of
 from eet_bench.suite.improvement import Profiles
@@ -19,9 +19,9 @@ _VERDICT_LOOKS = {
 _TALLEST = 8.0
 
 
-def forest(comparisons: Sequence[Comparison]) -> Figure:
+def forest(comparisons: Sequence[ComparisonRecord]) -> Figure:
     """A panel for each pair, and a row for each problem."""
-    by_pair: dict[str, dict[str, Comparison]] = {}
+    by_pair: dict[str, dict[str, ComparisonRecord]] = {}
     for x in comparisons:
         if x.problem and not x.stage:
             by_pair.setdefault(f"{style.short(x.a, 18)}\nagainst {style.short(x.b, 18)}", {})[
@@ -38,14 +38,14 @@ def forest(comparisons: Sequence[Comparison]) -> Figure:
         for verdict, (hue, marker) in _VERDICT_LOOKS.items():
             chosen = {rows.index(row): x for row, x in found.items() if x.verdict == verdict}
             low, high = ([x.delta_ci[end] for x in chosen.values()] for end in (0, 1))
-            axes.hlines(list(chosen), low, high, color=style.colour(hue), linewidth=1)
+            axes.hlines(list(chosen), low, high, color=style.color(hue), linewidth=1)
             deltas = [x.delta for x in chosen.values()]
             axes.plot(
-                deltas, list(chosen), marker, color=style.colour(hue), markersize=4, label=verdict
+                deltas, list(chosen), marker, color=style.color(hue), markersize=4, label=verdict
             )
-        labelled = index % 4 == 0 and len(rows) <= 10 * height
+        labeled = index % 4 == 0 and len(rows) <= 10 * height
         axes.set_yticks(
-            range(len(rows)) if labelled else [], [style.short(row, 50) for row in rows] * labelled
+            range(len(rows)) if labeled else [], [style.short(row, 50) for row in rows] * labeled
         )
         axes.set(title=title, xlim=(-1.08, 1.08), xticks=[-1, 0, 1], ylim=(len(rows) - 0.4, -0.6))
         axes.set_xlabel("Cliff's delta")
@@ -77,7 +77,7 @@ def critical_differences(mean_ranks: Mapping[str, float], distance: float) -> Fi
         axes.plot(
             [ranks[first], ranks[last]],
             [-0.5 - 0.45 * level] * 2,
-            color=style.colour(0),
+            color=style.color(0),
             linewidth=3,
             clip_on=False,
         )

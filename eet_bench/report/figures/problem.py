@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from eet_bench.adapters.measures import Measure
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.model.runs import RunResult
 from eet_bench.model.samples import Floats, quantile
 from eet_bench.report.figures import style
@@ -109,7 +109,7 @@ def _convergence(axes: Axes, runs: Runs, measure: Measure) -> None:
             bands = np.quantile(curves, [0.25, 0.5, 0.75], axis=0, method="closest_observation")
             low, middle, high = np.where(np.isfinite(bands), bands, np.nan)
             axes.plot(at, middle, **style.line(index))
-            axes.fill_between(at, low, high, color=style.colour(index), alpha=0.15, linewidth=0)
+            axes.fill_between(at, low, high, color=style.color(index), alpha=0.15, linewidth=0)
             shown += [low, high]
     style.fit_scale(axes, "y", np.concatenate(shown))
     axes.locator_params("x", nbins=3)
@@ -135,7 +135,7 @@ def _fronts(axes: Axes, runs: Runs, grid: Grid, problem: str) -> None:
     axes.set(xlabel="objective 1", ylabel="objective 2")
 
 
-def draw_looks(axes: Axes, comparisons: Sequence[Comparison], indices: Sequence[int]) -> None:
+def draw_looks(axes: Axes, comparisons: Sequence[ComparisonRecord], indices: Sequence[int]) -> None:
     margin = comparisons[0].margin
     axes.axhspan(-margin, margin, color="0.92", linewidth=0)
     axes.axhline(0, color="0.4", linewidth=0.6)
@@ -146,7 +146,7 @@ def draw_looks(axes: Axes, comparisons: Sequence[Comparison], indices: Sequence[
             runs,
             [x["low"] for x in seen],
             [x["high"] for x in seen],
-            color=style.colour(index),
+            color=style.color(index),
             linewidth=0.8,
         )
         axes.plot(

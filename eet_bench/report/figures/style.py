@@ -88,19 +88,19 @@ def _per_row(names: Sequence[str]) -> int:
     return max(1, 85 // (8 + max(len(short(name)) for name in names)))
 
 
-def colour(index: int) -> str:
+def color(index: int) -> str:
     return _COLOURS[index % len(_COLOURS)]
 
 
 def line(index: int) -> dict[str, Any]:
     return {
-        "color": colour(index),
+        "color": color(index),
         "linestyle": _DASHES[(index + index // len(_COLOURS)) % len(_DASHES)],
     }
 
 
 def marker(index: int) -> dict[str, Any]:
-    return {"color": colour(index), "marker": _MARKERS[index % len(_MARKERS)], "linestyle": "none"}
+    return {"color": color(index), "marker": _MARKERS[index % len(_MARKERS)], "linestyle": "none"}
 
 
 def short(name: str, length: int = 26) -> str:

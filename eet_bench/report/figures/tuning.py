@@ -23,7 +23,7 @@ def tuning_curves(algorithms: Mapping[str, Tuned], trials: int) -> Figure:
                 draws = np.arange(1, len(curve.expected) + 1)
                 axes.plot(draws, curve.expected, **style.line(index))
                 axes.fill_between(
-                    draws, curve.low, curve.high, color=style.colour(index), alpha=0.15, linewidth=0
+                    draws, curve.low, curve.high, color=style.color(index), alpha=0.15, linewidth=0
                 )
                 shown += curve.low + curve.high
         style.fit_scale(axes, "y", np.array(shown))
@@ -57,12 +57,12 @@ def robustness_and_importance(algorithms: Mapping[str, Tuned]) -> Figure:
         )
         for row, (value, interval) in enumerate(pairs):
             y = row + 0.6 * ((index + 0.5) / len(algorithms) - 0.5)
-            shares.plot(interval or (), [y, y], color=style.colour(index))
+            shares.plot(interval or (), [y, y], color=style.color(index))
             shares.plot(value or 0, y, **style.marker(index), markersize=4)
     shares.set_yticks([0, 1], ["as good as its\nown tuned one", "on the common\ntarget"])
     shares.set(xlim=(-0.03, 1.03), ylim=(1.5, -0.5), xlabel="share of settings")
     weights.barh(
-        range(len(bars)), [x for _, _, x in bars], color=[style.colour(i) for i, _, _ in bars]
+        range(len(bars)), [x for _, _, x in bars], color=[style.color(i) for i, _, _ in bars]
     )
     weights.set_yticks(range(len(bars)), [style.short(key) for _, key, _ in bars])
     weights.set(xlim=(0, 1), ylim=(len(bars) - 0.4, -0.6), xlabel="importance")
@@ -89,7 +89,7 @@ def landscape(found: Tuned, index: int) -> Figure:
 
         xs = np.array([place(x.setting.get(parameter.name)) for x in explored.sample], dtype=float)
         axes.plot(xs[~good], medians[~good], "o", color="0.6", markerfacecolor="none", markersize=3)
-        axes.plot(xs[good], medians[good], "o", color=style.colour(index), markersize=3.5)
+        axes.plot(xs[good], medians[good], "o", color=style.color(index), markersize=3.5)
         axes.plot(
             xs[failed],
             np.full(failed.sum(), 0.98),
@@ -98,7 +98,7 @@ def landscape(found: Tuned, index: int) -> Figure:
             transform=axes.get_xaxis_transform(),
         )
         best = np.array(place(found.best_params.get(parameter.name)), dtype=float)
-        axes.axvline(float(best), color=style.colour(index), linewidth=0.7, linestyle="--")
+        axes.axvline(float(best), color=style.color(index), linewidth=0.7, linestyle="--")
         if parameter.choices:
             axes.set_xticks(
                 range(len(parameter.choices)),

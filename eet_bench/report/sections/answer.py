@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from eet_bench.adapters.measures import TITLES
-from eet_bench.core.comparison import Comparison
-from eet_bench.core.samples import standardise, varies
+from eet_bench.core.comparison import ComparisonRecord
+from eet_bench.core.samples import standardize, varies
 from eet_bench.core.verdict import margin_in_words
 from eet_bench.model.numbers import count, digits_to_tell_apart, listing, number, percent
 from eet_bench.model.samples import quantile
@@ -23,7 +23,7 @@ SPELLED_OUT = 12  # With more comparisons than this, the answer gives tallies in
 _WARNINGS_SHOWN = 8
 
 
-def title_of(comparison: Comparison) -> str:
+def title_of(comparison: ComparisonRecord) -> str:
     pair = f"{comparison.a} against {comparison.b}"
     if comparison.stage:
         pair = (
@@ -34,9 +34,9 @@ def title_of(comparison: Comparison) -> str:
     return f"{pair} on {comparison.problem}" if comparison.problem else pair
 
 
-def verdicts(comparisons: Sequence[Comparison], *, lead: bool = True) -> Iterator[Block]:
+def verdicts(comparisons: Sequence[ComparisonRecord], *, lead: bool = True) -> Iterator[Block]:
     """A warning that holds for several comparisons is given once, and says for which."""
-    holders: dict[str, list[Comparison]] = defaultdict(list)
+    holders: dict[str, list[ComparisonRecord]] = defaultdict(list)
     for comparison in comparisons:
         for warning in comparison.warnings:
             holders[warning].append(comparison)
@@ -59,7 +59,7 @@ def verdicts(comparisons: Sequence[Comparison], *, lead: bool = True) -> Iterato
         yield Caution(f"{_scope(holders[first], comparisons)}: {first}{alike * bool(others)}")
 
 
-def _scope(found: Sequence[Comparison], everyone: Sequence[Comparison]) -> str:
+def _scope(found: Sequence[ComparisonRecord], everyone: Sequence[ComparisonRecord]) -> str:
     if len(found) == len(everyone):
         return "In every comparison"
     if len(found) > 3:
@@ -100,20 +100,20 @@ def results_tables(findings: Findings) -> Iterator[Block]:
 def _cells(findings: Findings, grid: Grid, problem: str) -> dict[str, tuple[str, str, bool]]:
     """By algorithm: the centre, the spread, and whether it is the best."""
     present = [name for name in grid.algorithms if len(grid.cells.get((name, problem), ()))]
-    centres = {name: grid.centre(name, problem) for name in present}
-    digits = digits_to_tell_apart(list(centres.values()))
-    best = (max if grid.rules[problem].maximize else min)(centres.values(), default=0.0)
+    centers = {name: grid.center(name, problem) for name in present}
+    digits = digits_to_tell_apart(list(centers.values()))
+    best = (max if grid.rules[problem].maximize else min)(centers.values(), default=0.0)
     cyclic = findings.suite and any(cycle.problem == problem for cycle in findings.suite.cycles)
-    has_best = not cyclic and len(set(centres.values())) > 1
+    has_best = not cyclic and len(set(centers.values())) > 1
     cells = {}
-    for name, centre in centres.items():
+    for name, center in centers.items():
         sample, scores = grid.cells[name, problem], grid.scores(name, problem)
-        text, spread = number(centre, digits), ""
-        if np.isinf(centre) and (sample.censored.any() or sample.violations.any()):
+        text, spread = number(center, digits), ""
+        if np.isinf(center) and (sample.censored.any() or sample.violations.any()):
             text = "not reached" if sample.censored.any() else "no result"
         elif len(sample) > 1 and not (sample.censored.any() or grid.is_binary(problem)):
             spread = number(_spread(scores, grid.average), 2)
-        near = centre == best or abs(centre - best) < grid.rules[problem].tolerance
+        near = center == best or abs(center - best) < grid.rules[problem].tolerance
         cells[name] = text, spread, has_best and near
     return cells
 
@@ -126,7 +126,7 @@ def _spread(scores: Any, average: str) -> float:
         return 0.0 if low == high else high - low
     if not np.isfinite(scores).all():
         return np.inf
-    unit = standardise(scores)
+    unit = standardize(scores)
     return float(unit.std(ddof=1) * np.ptp(scores) / np.ptp(unit))
 
 
@@ -158,9 +158,9 @@ def _one_problem_table(findings: Findings, grid: Grid, problem: str) -> Table:
     rates = _rate_kinds(grid)
     average = "mean" if grid.is_binary(problem) else grid.average
     rows = [
-        [name, str(len(grid.cells[name, problem])), Best(centre) if best else centre, spread]
+        [name, str(len(grid.cells[name, problem])), Best(center) if best else center, spread]
         + [percent(_shares(grid, name, problem)[kind]) for kind in rates]
-        for name, (centre, spread, best) in _cells(findings, grid, problem).items()
+        for name, (center, spread, best) in _cells(findings, grid, problem).items()
     ]
     return Table(
         name="results",
@@ -181,9 +181,9 @@ def _suite_tables(findings: Findings, grid: Grid) -> Iterator[Block]:
     for problem in grid.problems:
         cells, row = _cells(findings, grid, problem), [problem]
         for name in grid.algorithms:
-            centre, spread, best = cells.get(name, ("", "", False))
+            center, spread, best = cells.get(name, ("", "", False))
             text = (
-                f"{centre}{f' ({spread})' * bool(spread)} "
+                f"{center}{f' ({spread})' * bool(spread)} "
                 f"{marks.get((name, baseline, problem), '')}"
             ).strip()
             row.append(Best(text) if best else text)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from eet_bench.core.comparison import Comparison, EffectResult
+from eet_bench.core.comparison import ComparisonRecord, EffectResult
 from eet_bench.model.numbers import delta_range, delta_text, number, p_text
 from eet_bench.model.steps import Step
 from eet_bench.report.blocks import Block, Caution, Fold, Paragraph, Table
@@ -32,7 +32,7 @@ def steps_table(steps: Sequence[Step], caption: str = "") -> Table:
     return Table(header=["node", "choice", "grounds"], rows=rows, align="llw", caption=caption)
 
 
-def looks_of(comparison: Comparison) -> list[Step]:
+def looks_of(comparison: ComparisonRecord) -> list[Step]:
     return [step for step in comparison.trace if step.node.startswith("look.")]
 
 
@@ -40,7 +40,7 @@ def effect_text(effect: EffectResult) -> str:
     return f"{number(effect.estimate)} ({number(effect.ci[0])} to {number(effect.ci[1])})"
 
 
-def second_opinion(comparison: Comparison) -> str:
+def second_opinion(comparison: ComparisonRecord) -> str:
     test, effect, shift = comparison.test, comparison.effect, comparison.shift
     text = (
         f"Selected test: {test.name}, p = {p_text(test.p_value)} as a single test. Effect size: "
@@ -51,7 +51,7 @@ def second_opinion(comparison: Comparison) -> str:
     return f"{text} Larger favours {comparison.a}."
 
 
-def comparisons_table(comparisons: Sequence[Comparison], name: str = "comparisons") -> Table:
+def comparisons_table(comparisons: Sequence[ComparisonRecord], name: str = "comparisons") -> Table:
     optional = [key for key in ("stage", "problem") if any(x[key] for x in comparisons)]
     return Table(
         name=name,
@@ -71,11 +71,11 @@ def comparisons_table(comparisons: Sequence[Comparison], name: str = "comparison
     )
 
 
-def account(comparison: Comparison) -> Fold:
+def account(comparison: ComparisonRecord) -> Fold:
     return Fold(f"{title_of(comparison)}: {comparison.verdict}", list(_account(comparison)))
 
 
-def _account(comparison: Comparison) -> Iterator[Block]:
+def _account(comparison: ComparisonRecord) -> Iterator[Block]:
     yield Paragraph(comparison.sentence)
     yield from map(Caution, comparison.warnings)
     yield Paragraph(second_opinion(comparison))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from eet_bench.core.comparison import Comparison
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.generation.findings import Designed, seconds_of
 from eet_bench.generation.notation import meanings
 from eet_bench.model.numbers import count, delta_range, delta_text, duration, listing
@@ -17,7 +17,7 @@ _STAGES = {
 }
 
 
-def headline(found: Designed, held_out: Sequence[Comparison]) -> Iterator[Block]:
+def headline(found: Designed, held_out: Sequence[ComparisonRecord]) -> Iterator[Block]:
     yield Paragraph(found.conclusion, lead=True)
     yield from verdicts(held_out, lead=False)
     failed = f" ({found.failed_candidates:,} overflowed or failed)" * bool(found.failed_candidates)
@@ -35,7 +35,7 @@ def headline(found: Designed, held_out: Sequence[Comparison]) -> Iterator[Block]
     yield Paragraph(f"With as many runs, {held_out[0].b} was tuned {outcome}.")
 
 
-def gap_and_cost(found: Designed, held_out: Sequence[Comparison]) -> Iterator[Block]:
+def gap_and_cost(found: Designed, held_out: Sequence[ComparisonRecord]) -> Iterator[Block]:
     yield Table(
         name="design-gap",
         caption=f"On fresh seeds, the mean delta is {delta_text(found.training_delta)} on the "

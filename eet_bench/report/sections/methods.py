@@ -34,7 +34,7 @@ def _opening(findings: Findings) -> Parts:
 
 
 def _runs(findings: Findings) -> Parts:
-    design = findings.design
+    stopping = findings.stopping
     sizes = [
         n for x in findings.comparisons if x.stage in (None, "default") for n in (x.n_a, x.n_b)
     ]
@@ -43,16 +43,16 @@ def _runs(findings: Findings) -> Parts:
     rested = f"{min(sizes)}{f' to {max(sizes)}' * (max(sizes) > min(sizes))} runs of each algorithm"
     if any(samples_of(x).paired for x in findings.comparisons):
         rested += ", in pairs"
-    if design is None or not design.adaptive:
+    if stopping is None or not stopping.adaptive:
         yield f"The verdicts rest on {rested}, analysed once. "
         return
     yield (
-        f"Runs were added at {len(design.looks)} planned looks, from {design.looks[0]} to "
-        f"{design.looks[-1]} runs, which shared alpha by {design.spending_name} spending"
+        f"Runs were added at {len(stopping.looks)} planned looks, from {stopping.looks[0]} to "
+        f"{stopping.looks[-1]} runs, which shared alpha by {stopping.spending_name} spending"
     )
     yield Cite("spending")
-    precision = f" and an interval of half-width at most {design.precision}" * bool(
-        design.precision
+    precision = f" and an interval of half-width at most {stopping.precision}" * bool(
+        stopping.precision
     )
     yield f". A comparison stopped at its first verdict{precision}, after {rested}. "
     yield "Intervals and p-values allow for this stopping rule"
@@ -94,7 +94,7 @@ def _multiplicity(findings: Findings) -> Parts:
         "Holm's method"
     )
     yield Cite("holm")
-    if findings.design and findings.design.adaptive:
+    if findings.stopping and findings.stopping.adaptive:
         yield " in its group-sequential form"
         yield Cite("sequential_holm")
     yield ". "

@@ -32,12 +32,12 @@ def summary_blocks(summary: Summary) -> Iterator[Block]:
         (max if summary.higher_is_better else min)(summary.values, key=summary.values.__getitem__)
     ]
     has_best = len(set(texts.values())) > 1
-    normalised = "".join(f" {step.reason}" for step in summary.trace if step.node == "normalise")
+    normalized = "".join(f" {step.reason}" for step in summary.trace if step.node == "normalise")
     yield Table(
         name="summary",
         caption=(
             f"The {title} over the problems; {'higher' if summary.higher_is_better else 'lower'} "
-            f"is better. {summary.reason}{normalised}"
+            f"is better. {summary.reason}{normalized}"
         ),
         header=[
             "algorithm",

@@ -23,7 +23,7 @@ class Task:
         return type(self.problem).__name__ == "CountedProblem"  # By name: pymoo is slow to import.
 
 
-class Optimiser(Protocol):
+class Optimizer(Protocol):
     @property
     def implementation(self) -> str:
         """Whose code it is, as a phrase for the methods paragraph."""

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
+from eet_bench.metaheuristics.population import Problem
+from eet_bench.metaheuristics.segments import inside, two_of
 from eet_bench.model.samples import Bools, Floats, Solutions
-from eet_bench.optimizers.population import Problem
-from eet_bench.optimizers.segments import inside, two_of
 
 Children = Solutions | tuple[Solutions, Solutions]  # Two arrays like A, or one of both.
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from eet_bench.adapters.optimisers.base import Task, flatten, require_problem_and_budget
-from eet_bench.adapters.optimisers.baseline_operators import (
+from eet_bench.adapters.optimizers.base import Task, flatten, require_problem_and_budget
+from eet_bench.adapters.optimizers.builtin_operators import (
     ARGUMENTS,
     check_operator,
     operator_settings,
@@ -19,10 +19,10 @@ from eet_bench.adapters.options import (
 )
 from eet_bench.adapters.own_names import REVISION
 from eet_bench.adapters.problems.python import derives_from
+from eet_bench.metaheuristics import de, ga
+from eet_bench.metaheuristics.operators import wants
+from eet_bench.metaheuristics.random_search import random_search
 from eet_bench.model.errors import InputError, suggest
-from eet_bench.optimizers import de, ga
-from eet_bench.optimizers.operators import wants
-from eet_bench.optimizers.random_search import random_search
 
 _SEARCHES: dict[str, Callable[..., None]] = {"ga": ga.ga, "de": de.de, "random": random_search}
 _TITLES = {"ga": "genetic algorithm", "de": "differential evolution", "random": "random search"}
@@ -31,7 +31,7 @@ _EXACT_UP_TO = 2**53
 
 
 @dataclass(frozen=True)
-class BaselineOptimiser:
+class BuiltinOptimizer:
     name: str
     revision: int = REVISION
 
@@ -105,7 +105,7 @@ class BaselineOptimiser:
         check_values(options, defaults, task.where)
         for role in options.keys() & ARGUMENTS.keys():
             if derives_from(options[role], role.capitalize()):
-                from eet_bench.adapters.optimisers.pymoo_operators import OnArrays
+                from eet_bench.adapters.optimizers.pymoo_operators import OnArrays
 
                 options[role] = OnArrays(options[role], f"{task.where}.{role}")
         return options

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
+from eet_bench.metaheuristics.crossovers import order, sbx, two_point
+from eet_bench.metaheuristics.mutations import bitflip, inversion, pm
+from eet_bench.metaheuristics.operators import Crossover, Mutation, clipped, shaped, with_population
+from eet_bench.metaheuristics.population import Population, Problem, sample
 from eet_bench.model.samples import Ints, Solutions
-from eet_bench.optimizers.crossovers import order, sbx, two_point
-from eet_bench.optimizers.mutations import bitflip, inversion, pm
-from eet_bench.optimizers.operators import Crossover, Mutation, clipped, shaped, with_population
-from eet_bench.optimizers.population import Population, Problem, sample
 
 OPERATORS: dict[str, dict[str, Callable[..., object]]] = {
     "real": {"crossover": sbx, "mutation": pm},

@@ -1,21 +1,17 @@
 """The plan of an experiment, fixed before its first run."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from eet_bench.core.policy import Policy
 from eet_bench.experimental.spending import Spending, pocock
 from eet_bench.model.numbers import listing
-from eet_bench.model.runs import RunResult
-from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
 
 Correction = Literal["holm", "per_problem", "none"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Design:
+class StoppingPlan:
     looks: tuple[int, ...]  # Runs of each algorithm at each look. One look is a fixed design.
     spending: Spending = pocock
     precision: float | None = None  # The largest half-width of delta's interval.
@@ -39,12 +35,3 @@ class Design:
         )
         evidence = {} if self.precision is None else {"precision": self.precision}
         return Step(node="design", choice="sequential", reason=reason, evidence=evidence)
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Arena:
-    """A problem, with how runs on it are scored and judged."""
-
-    problem: str
-    score: Callable[[Sequence[RunResult]], Sample]
-    policy: Policy

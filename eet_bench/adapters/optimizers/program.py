@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from eet_bench.adapters.optimisers.base import Task, flatten
+from eet_bench.adapters.optimizers.base import Task, flatten
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.runs import RunFailedError
 from eet_bench.model.seeds import derive_seed

@@ -15,9 +15,9 @@ from pymoo.termination.max_eval import MaximumFunctionCallTermination
 from pymoo.util.ref_dirs import get_reference_directions
 
 from eet_bench.adapters.counting import CountedProblem
-from eet_bench.adapters.optimisers.base import Task, require_problem_and_budget
-from eet_bench.adapters.optimisers.pymoo_operators import FunctionMutation, operators_for
-from eet_bench.adapters.optimisers.pymoo_settings import attributes
+from eet_bench.adapters.optimizers.base import Task, require_problem_and_budget
+from eet_bench.adapters.optimizers.pymoo_operators import FunctionMutation, operators_for
+from eet_bench.adapters.optimizers.pymoo_settings import attributes
 from eet_bench.adapters.options import build_all, construct, load, required, title_of
 from eet_bench.adapters.own_names import name_of
 from eet_bench.model.errors import InputError
@@ -27,7 +27,7 @@ _IDLE_GENERATIONS = 1000  # Without an evaluation, after which the algorithm has
 
 
 @dataclass(frozen=True)
-class PymooOptimiser:
+class PymooOptimizer:
     target: object  # A class, a reference to one, or an object.
 
     @property

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
+from eet_bench.metaheuristics.population import Problem
+from eet_bench.metaheuristics.segments import inside, two_of
 from eet_bench.model.samples import Bools, Solutions
-from eet_bench.optimizers.population import Problem
-from eet_bench.optimizers.segments import inside, two_of
 
 _TINY = 1e-300  # A variable may be fixed, by equal bounds.
 

@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
+from eet_bench.metaheuristics.operators import Mutation, clipped, shaped, wants, with_population
+from eet_bench.metaheuristics.population import Population, Problem, sample
 from eet_bench.model.samples import Bools, Ints, Solutions
-from eet_bench.optimizers.operators import Mutation, clipped, shaped, wants, with_population
-from eet_bench.optimizers.population import Population, Problem, sample
 
 VARIANTS = "DE/(rand|best|current-to-best)/(1|2)/(bin|exp)"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from eet_bench.adapters.optimisers.base import Task, flatten
+from eet_bench.adapters.optimizers.base import Task, flatten
 from eet_bench.adapters.options import accepted, build_all, check_names, load, required, title_of
 from eet_bench.model.errors import InputError
 
@@ -14,7 +14,7 @@ _SUPPLIED = ("seed", "problem", "budget")
 
 
 @dataclass(frozen=True)
-class FunctionOptimiser:
+class FunctionOptimizer:
     target: object  # The function, or a reference to it.
 
     @property

@@ -1,4 +1,4 @@
-"""What the baselines need of a problem, and solutions with their results."""
+"""What the built-in optimisers need of a problem, and solutions with their results."""
 
 from dataclasses import dataclass
 from typing import Protocol, Self

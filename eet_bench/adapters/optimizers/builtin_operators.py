@@ -1,4 +1,4 @@
-"""An operator given to a baseline: whether it fits, and what its settings are."""
+"""An operator given to a built-in optimiser: whether it fits, and what its settings are."""
 
 import inspect
 from collections.abc import Callable

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from eet_bench.metaheuristics.population import Problem
 from eet_bench.model.runs import RunFailedError
 from eet_bench.model.samples import Solutions
-from eet_bench.optimizers.population import Problem
 
 Mutation = Callable[..., Solutions]  # mutate(X, rng, problem, **params) -> X
 Crossover = Callable[..., Any]  # cross(A, B, rng, problem, **params) -> A, B

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from eet_bench.adapters.pymoo_names import catalogue
+from eet_bench.adapters.pymoo_names import catalog
 from eet_bench.api.checking import check, run_all, same_run
 from eet_bench.api.session import Session
 from eet_bench.model.runs import RunSpec
@@ -19,7 +19,7 @@ NEEDED = {
 ALGORITHMS = (
     {
         name: {"use": f"pymoo:{name}", "params": NEEDED.get(name, {})}
-        for name in catalogue("algorithm")
+        for name in catalog("algorithm")
     }
     | {
         name: {"use": f"{ROOT}/problems/optimisers.py:{name}"}
@@ -27,7 +27,7 @@ ALGORITHMS = (
     }
     | {name: {"use": name} for name in ("eet:ga", "eet:de", "eet:random")}
 )
-SEVERAL = {name for name, module in catalogue("algorithm").items() if ".moo." in module}
+SEVERAL = {name for name, module in catalog("algorithm").items() if ".moo." in module}
 CANNOT_REPEAT = {"CMOPSO", "PatternSearch"}  # Somewhere, each draws from an unseeded generator.
 SLOW = {"AGEMOEA", "AGEMOEA2", "KGB", "Optuna"}
 

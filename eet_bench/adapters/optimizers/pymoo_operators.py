@@ -16,10 +16,10 @@ from pymoo.operators.repair.rounding import RoundingRepair
 from pymoo.operators.sampling import rnd
 
 from eet_bench.adapters.objective import Encoding
-from eet_bench.adapters.optimisers.pymoo_settings import attributes
+from eet_bench.adapters.optimizers.pymoo_settings import attributes
+from eet_bench.metaheuristics.operators import shaped, wants
 from eet_bench.model.errors import InputError
 from eet_bench.model.samples import Solutions
-from eet_bench.optimizers.operators import shaped, wants
 
 
 def operators_for(encoding: Encoding) -> dict[str, Any]:

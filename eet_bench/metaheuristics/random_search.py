@@ -1,8 +1,8 @@
-"""The baseline that anything should beat."""
+"""Uniform sampling, which anything should beat."""
 
 from numpy.random import Generator
 
-from eet_bench.optimizers.population import Problem, sample
+from eet_bench.metaheuristics.population import Problem, sample
 
 _AT_ONCE = 100
 

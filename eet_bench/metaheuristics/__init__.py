@@ -1,0 +1,1 @@
+"""Built-in optimisers. They work on whole arrays, so as not to swamp a cheap objective."""
