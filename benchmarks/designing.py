@@ -8,7 +8,6 @@ from pathlib import Path
 import eet_bench as eet
 from benchmarks.generators import in_parallel, parts, share
 from benchmarks.simulation import SimulatedWorkers
-from eet_bench.api.conducting import conduct
 from eet_bench.api.session import Session
 from eet_bench.report.sections.answer import MARKS
 from eet_bench.runtime.driver import Driver
@@ -45,7 +44,7 @@ def all_equal(seed: int, **keys: object) -> list[str]:
         seconds_of=lambda spec: 1,
     )
     plan = Session.prepare("design", _CONFIG, keys | {"measure": "value"}).plan
-    return [x.verdict for x in Driver(executor=workers).drive(conduct(plan, "")).comparisons]
+    return [x.verdict for x in Driver(executor=workers).drive(plan.conduct()).comparisons]
 
 
 def false_wins() -> None:

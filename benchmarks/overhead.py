@@ -18,7 +18,7 @@ from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 
 from benchmarks.generators import best_time, parts
-from eet_bench.api.session import Session, Watcher
+from eet_bench.api.session import Session
 from eet_bench.model.runs import RunResult, RunSpec
 
 
@@ -30,7 +30,7 @@ def busy(seed: int, seconds: float) -> float:
     return random.Random(seed).gauss()
 
 
-class Stopwatch(Watcher):
+class Stopwatch:
     def __init__(self) -> None:
         self.seeds: list[int] = []
         self.started, self.to_verdicts, self.to_reports = time.perf_counter(), 0.0, 0.0
@@ -49,7 +49,10 @@ def timed_study(seconds: float, jobs: int, problems: int = 1, **keys: Any) -> St
     keys |= {"problems": {f"p{n}": {} for n in range(problems)}}
     with tempfile.TemporaryDirectory() as folder:
         watch = Stopwatch()
-        Session.prepare("run", None, keys).carry_out(folder, jobs, watcher=watch)
+        session = Session.prepare("run", None, keys)
+        session.plan.events.on("run_finished", watch.run_finished)
+        session.plan.events.on("reporting", watch.reporting)
+        session.carry_out(folder, jobs, isolate=True)
         watch.to_reports = time.perf_counter() - watch.started
     return watch
 

@@ -13,7 +13,6 @@ import pandas as pd
 import eet_bench as eet
 from benchmarks.generators import best_time, parts
 from benchmarks.simulation import SimulatedWorkers
-from eet_bench.api.conducting import conduct
 from eet_bench.api.session import Session
 from eet_bench.runtime.driver import Driver
 
@@ -87,7 +86,7 @@ def utilisation() -> None:
                 0, sigma
             ),  # type: ignore[misc]
         )
-        Driver(executor=workers).drive(conduct(Session.prepare("run", None, keys).plan, ""))
+        Driver(executor=workers).drive(Session.prepare("run", None, keys).plan.conduct())
         shares = workers.busy_share(unfinished=1000), workers.busy_share(unfinished=1)
         print(sigma, *(f"{share:.0%}" for share in shares), sep=" | ", flush=True)
 

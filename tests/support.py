@@ -6,6 +6,7 @@ import subprocess
 import sys
 import textwrap
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -91,6 +92,11 @@ def stored_runs(folder):
     for path in sorted((folder / "runs").glob("*.jsonl")):
         lines = path.read_text().split("\n")[:-1]
         records += [record for record in map(json.loads, lines) if "status" in record]
+    for record in records:
+        for name, (stem, offset, _) in record.pop("details", {}).items():
+            with (folder / f"runs/{stem}.details").open("rb") as file:
+                file.seek(offset)
+                record[name] = json.loads(file.readline())[name]
     return records
 
 
@@ -99,6 +105,16 @@ def outcomes(folder):
         (x["stage"], x["algorithm"], x["problem"], x["run"], x["seed"], x["status"], x.get("value"))
         for x in stored_runs(folder)
     )
+
+
+def run_noting(config, out, call="run", **keys):
+    """The study, and the algorithm of each run that was made for it."""
+    import eet_bench as eet
+    from eet_bench.adapters.bench import Bench
+
+    with mock.patch.object(Bench, "execute", autospec=True, side_effect=Bench.execute) as execute:
+        study = getattr(eet, call)(config, out=out, **keys)
+    return study, [made.args[1].algorithm for made in execute.call_args_list]
 
 
 TWO_FUNCTIONS = {

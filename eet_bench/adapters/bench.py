@@ -1,20 +1,27 @@
 """A study's algorithms and problems, and the carrying out of one run."""
 
 import math
+import os
 import random
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from eet_bench.adapters.dependencies import Dependencies
 from eet_bench.adapters.fingerprint import fingerprint
+from eet_bench.adapters.identity import Identity, identify
 from eet_bench.adapters.loading import user_traceback
+from eet_bench.adapters.measures import Measure
 from eet_bench.adapters.objective import Objective
 from eet_bench.adapters.optimizers.base import Optimizer, Task
 from eet_bench.adapters.problems.base import ProblemSource
+from eet_bench.adapters.recording import recorded_by
+from eet_bench.adapters.traces import thin
 from eet_bench.model.runs import BudgetSpent, RunFailedError, RunResult, RunSpec, Setting
 from eet_bench.model.samples import Censored
 
@@ -27,7 +34,23 @@ class Algorithm:
     params: Mapping[str, Any]
     # For tuning: parameter -> label -> what a label stands for, such as an operator's table.
     labeled: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    where: str = field(default="", compare=False)
+    depends_on: Mapping[str, Path] = field(default_factory=dict)
+    where: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    source: ProblemSource | None = None  # A study without problems has one without a source.
+    measure: Measure = field(default_factory=Measure)  # With the budget.
+    depends_on: Mapping[str, Path] = field(default_factory=dict)
+
+    @property
+    def instances(self) -> tuple[str | int, ...]:
+        return self.source.instance_names if self.source else ()
+
+    def instance_of(self, run: int) -> int:
+        """Its place among the instances."""
+        return (run - 1) % (len(self.instances) or 1)
 
 
 def overlaid(
@@ -51,21 +74,20 @@ def overlaid(
 @dataclass(frozen=True, kw_only=True)
 class Bench:
     algorithms: Mapping[str, Algorithm]
-    problems: Mapping[str, ProblemSource | None]  # A study without problems has {"": None}.
-    budget: int | None
+    problems: Mapping[str, Problem]
 
     def task(self, spec: RunSpec) -> Task:
-        algorithm, source = self.algorithms[spec.algorithm], self.problems[spec.problem]
-        problem = None if source is None else source.build(spec.run)
-        if isinstance(problem, Objective):
+        algorithm, problem = self.algorithms[spec.algorithm], self.problems[spec.problem]
+        built = problem.source and problem.source.build(problem.instance_of(spec.run))
+        if isinstance(built, Objective):
             from eet_bench.adapters.counting import CountedProblem  # pymoo is slow to import.
 
-            problem = CountedProblem(spec.problem, problem, self.budget)
+            built = CountedProblem(spec.problem, built, problem.measure.budget)
         return Task(
             seed=spec.seed,
             run=spec.run,
-            problem=problem,
-            budget=self.budget,
+            problem=built,
+            budget=problem.measure.budget,
             params=overlaid(algorithm.params, spec.setting, algorithm.labeled),
             where=algorithm.where,
         )
@@ -84,38 +106,40 @@ class Bench:
         task = self._specimen(name, problem)
         return self.algorithms[name].optimizer.settings(task)
 
-    def fingerprints(self) -> tuple[dict[str, str], dict[str, str]]:
-        """Of each algorithm, and of each problem."""
-        algorithms = {n: fingerprint((x.optimizer, x.params)) for n, x in self.algorithms.items()}
-        return algorithms, {name: fingerprint(source) for name, source in self.problems.items()}
+    def identities(self) -> dict[str, dict[str, Identity]]:
+        """By group and name. An algorithm's `choices` shape only the runs that have a setting."""
+        algorithms = self.algorithms.items()
+        return {
+            "algorithms": {
+                name: _identify(
+                    x.optimizer.description() | {"params": dict(x.params)}, x.depends_on
+                )
+                for name, x in algorithms
+            },
+            "choices": {name: identify({"space": dict(x.labeled)}) for name, x in algorithms},
+            "problems": {
+                name: _identify(_description(x), x.depends_on) for name, x in self.problems.items()
+            },
+        }
 
     def instances(self, problem: str) -> list[str]:
         """A hash of each of a problem's instances."""
-        source: Any = self.problems[problem]
-        source = source and source.spelled_out()
-        if not hasattr(source, "instances"):
-            return [fingerprint(source)]
-        blank = {"file_hashes": ()} if hasattr(source, "file_hashes") else {}
-        return [fingerprint(replace(source, instances=(x,), **blank)) for x in source.instances]
-
-    def family(self, problem: str) -> str:
-        """A hash that is the same for every instance and dimension of one function."""
-        source = self.problems[problem]
-        return fingerprint(source and source.family())
+        own = self.problems[problem]
+        description = own.source and own.source.spelled_out().description()
+        return [fingerprint((description, x)) for x in own.instances or [None]]
 
     def cautions(self, problem: str) -> Iterator[str]:
         for name, algorithm in self.algorithms.items():
-            if find := getattr(algorithm.optimizer, "cautions", None):
-                task = self._specimen(name, problem)
-                yield from (f"{name}: {caution}" for caution in find(task))
+            task = self._specimen(name, problem)
+            yield from (f"{name}: {caution}" for caution in algorithm.optimizer.cautions(task))
 
     def execute(self, spec: RunSpec) -> RunResult:
         # Users' operators, CMA-ES and DEAP draw from the global generators.
         random.seed(spec.seed)
         np.random.seed(spec.seed)  # noqa: NPY002
-        started = time.perf_counter()
+        started, cpu_started, task = time.perf_counter(), _cpu_time(), None
         try:
-            result = self.attempt(spec)
+            result = self.attempt(spec.algorithm, task := self.task(spec))
         except RunFailedError as failure:
             result = RunResult(status=failure.status, error=str(failure)[:_LONGEST_ERROR])
         except (Exception, SystemExit) as error:
@@ -123,17 +147,46 @@ class Bench:
             if len(text) > _LONGEST_ERROR:
                 text = f"{text[: _LONGEST_ERROR // 2]}\n...\n{text[-_LONGEST_ERROR // 2 :]}"
             result = RunResult(status="error", error=text)
-        result.seconds = time.perf_counter() - started
+        result.cpu_seconds = round(_cpu_time() - cpu_started, 7)
+        result.seconds = round(time.perf_counter() - started, 7)
+        problem = self.problems[spec.problem]
+        if problem.instances:
+            result.instance = problem.instances[problem.instance_of(spec.run)]
+        if task:
+            result.dimension = task.problem.n_var if task.is_counted else None
+            result.recorded = recorded_by(task.problem)
+        thin(result, problem.measure)
         return result
 
-    def attempt(self, spec: RunSpec) -> RunResult:
-        task, returned = self.task(spec), None
+    def attempt(self, algorithm: str, task: Task) -> RunResult:
+        returned = None
         with suppress(BudgetSpent):
-            returned = self.algorithms[spec.algorithm].optimizer.run(task)
+            returned = self.algorithms[algorithm].optimizer.run(task)
         if task.is_counted and task.problem.evaluations:
             result: RunResult = task.problem.result()
             return result
         return _from_returned(returned)
+
+
+def _description(problem: Problem) -> dict[str, object]:
+    own: dict[str, object] = {"budget": problem.measure.budget.evaluations}
+    if source := problem.source:
+        own |= source.description()
+        own |= {"instances": problem.instances or None, "instance files": source.instance_files()}
+    return own
+
+
+def _identify(description: dict[str, object], depends_on: Mapping[str, Path]) -> Identity:
+    files = Dependencies()
+    for label, path in depends_on.items():
+        files.add_program(path, label)
+    return identify(description | {"depends_on": files})
+
+
+def _cpu_time() -> float:
+    """Of this process, and of the programs that it has waited for."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
 
 
 def _from_returned(returned: Any) -> RunResult:

@@ -1,5 +1,6 @@
 """The counted problem. Every optimiser is measured here, outside its own code."""
 
+import copy
 import math
 from typing import Any, Self
 
@@ -9,6 +10,9 @@ from pymoo.core.problem import Problem
 
 from eet_bench.adapters.fronts import Archive
 from eet_bench.adapters.objective import Objective
+from eet_bench.adapters.recording import Recording
+from eet_bench.model.budget import Budget
+from eet_bench.model.json import to_json
 from eet_bench.model.runs import BudgetSpent, RunResult
 from eet_bench.model.samples import Bools, Floats, Solutions
 
@@ -16,10 +20,10 @@ _EQUALITY_SLACK = 1e-4  # pymoo's, and the CEC competitions'.
 _VARIABLE_TYPES = {"real": float, "integer": int, "binary": bool, "permutation": int}
 
 
-class CountedProblem(Problem):  # type: ignore[misc]
+class CountedProblem(Problem, Recording):  # type: ignore[misc]
     """A pymoo problem that can also be called as a function. It raises once the budget is spent."""
 
-    def __init__(self, name: str, objective: Objective, budget: int | None) -> None:
+    def __init__(self, name: str, objective: Objective, budget: Budget) -> None:
         self._objective = objective
         super().__init__(
             n_var=objective.n_var,
@@ -34,9 +38,12 @@ class CountedProblem(Problem):  # type: ignore[misc]
         self.name = _Name(name)
         self.encoding, self.maximize = objective.encoding, objective.maximize
         self.surely_holds = objective.surely_holds
-        self.budget, self.evaluations = budget, 0
+        self.budget, self.evaluations = budget.evaluations, 0
         self._sign = -1.0 if objective.maximize else 1.0
-        self._discarded = 0
+        self._discarded, self._recorded = 0, {}
+        if own := getattr(objective.original, "record", None):
+            self.record = own  # type: ignore[method-assign]
+        self._solution: Any = None  # The best, or else the least infeasible.
         self._trace: list[tuple[int, float]] = []
         self._best_cost: float | None = None
         self._least_violation: tuple[float, float] | None = None  # With its value.
@@ -62,7 +69,7 @@ class CountedProblem(Problem):  # type: ignore[misc]
 
     def assess(self, X: Solutions) -> tuple[Floats, Floats]:
         """For the built-in optimisers: costs, and violations that are infinite where illegal."""
-        _, costs, violations = self._count(X.copy())  # An objective may change it in place.
+        _, costs, violations = self._count(X)
         if self.evaluations == self.budget:  # Or an operator would be called with nothing left.
             raise BudgetSpent
         return costs[:, 0], violations
@@ -73,7 +80,7 @@ class CountedProblem(Problem):  # type: ignore[misc]
         if room <= 0 < len(X):
             raise BudgetSpent
         solutions, legal = self._objective.decode(np.asarray(X)[:room])
-        outputs = self._objective.evaluate(solutions)
+        outputs = self._objective.evaluate(solutions.copy())  # It may change them in place.
         costs = self._sign * np.asarray(outputs["F"], dtype=float).reshape(-1, self.n_obj)
         if self.encoding == "permutation":
             costs[~legal] = np.inf
@@ -83,14 +90,18 @@ class CountedProblem(Problem):  # type: ignore[misc]
             legal = legal & ~np.isnan(costs).any(axis=1) & ~np.isnan(violations)
             self._discarded += len(costs) - int(legal.sum())
             violations[~legal] = np.inf
-        self._observe(costs, violations, legal)
+        self._observe(solutions, costs, violations, legal)
         if room < len(X):
             raise BudgetSpent
         return outputs, costs, violations
 
     def result(self) -> RunResult:
         common: dict[str, Any] = {"evaluations": self.evaluations, "discarded": self._discarded}
-        if self._archive is not None and (front := self._archive.front(self._sign)):
+        front, solutions = self._archive.front(self._sign) if self._archive else ((), [])
+        if not front and self._solution is not None:
+            solutions = [self._solution]
+        common["solutions"] = tuple(_plain(x) for x in solutions)
+        if front:
             return RunResult(status="ok", front=front, **common)
         common["optimum"] = self._objective.optimum
         if self._trace:
@@ -113,26 +124,30 @@ class CountedProblem(Problem):  # type: ignore[misc]
             total += np.maximum(excess, 0).sum(axis=1)
         return total
 
-    def _observe(self, costs: Floats, violations: Floats, legal: Bools) -> None:
+    def _observe(self, X: Solutions, costs: Floats, violations: Floats, legal: Bools) -> None:
         first = self.evaluations + 1
         self.evaluations += len(costs)
         if self._archive is not None:
-            self._archive.add(costs[violations == 0])
+            self._archive.add(costs[violations == 0], X[violations == 0])
         else:
             rows = (
                 range(len(costs))
                 if self._best_cost is None
                 else (costs[:, 0] < self._best_cost).nonzero()[0].tolist()
             )
+            best = None
             for row in rows:
                 cost = float(costs[row, 0])
                 if not violations[row] and (self._best_cost is None or cost < self._best_cost):
-                    self._best_cost = cost
+                    self._best_cost, best = cost, row
                     self._trace.append((first + row, self._sign * cost))
+            if best is not None:
+                self._solution = copy.copy(X[best])
         if not self._trace and (behind := np.flatnonzero(legal & (violations > 0))).size:
             row = behind[np.argmin(violations[behind])]
             found = min(float(violations[row]), np.finfo(float).max), float(costs[row, 0])
-            self._least_violation = min(found, self._least_violation or found)
+            if self._least_violation is None or found < self._least_violation:
+                self._least_violation, self._solution = found, copy.copy(X[row])
 
     def __getattr__(self, attribute: str) -> Any:
         if attribute.startswith("_"):
@@ -144,6 +159,12 @@ class CountedProblem(Problem):  # type: ignore[misc]
 
     def __str__(self) -> str:
         return str(self.name)
+
+
+def _plain(solution: Any) -> Any:
+    if isinstance(solution, np.ndarray) and solution.dtype != object:
+        return solution.tolist()  # Far quicker on a million variables.
+    return to_json(solution)
 
 
 class _Name(str):

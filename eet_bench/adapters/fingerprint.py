@@ -1,18 +1,17 @@
-"""A hash of what a generator or a problem is, the same in every process."""
+"""A hash of a live Python object, such as a closure, that is the same in every process."""
 
 import hashlib
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
 from functools import partial
 from pathlib import PurePath
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 
 import numpy as np
 
-from eet_bench.adapters.loading import Reference, is_library, module_digest
-from eet_bench.adapters.source import WHOLE_FILE
+from eet_bench.adapters.dependencies import is_library
+from eet_bench.adapters.loading import Reference
 from eet_bench.model.seeds import digest
 
 _CLASS_NOISE = {"__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "_abc_impl"}
@@ -20,14 +19,15 @@ _CLASS_NOISE |= {"__slotnames__", "__static_attributes__", "__annotations__"}
 
 
 def fingerprint(value: object) -> str:
-    return digest(_Outline().of(value))
+    return digest(Outline().of(value))
 
 
-class _Outline:
+class Outline:
     """Turns objects, closures and classes into JSON values, following what they refer to."""
 
     def __init__(self) -> None:
         self._open: list[int] = []
+        self.modules: dict[str, ModuleType] = {}  # Those that the values came from or refer to.
 
     def of(self, value: object) -> object:
         if value is None or isinstance(value, bool | int | float | str):
@@ -42,7 +42,7 @@ class _Outline:
 
     def _compound(self, value: object) -> object:
         if isinstance(value, Reference):
-            return value.fingerprint
+            return self._reference(value)
         if isinstance(value, bytes | complex | PurePath | range):
             return repr(value)
         if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
@@ -56,7 +56,7 @@ class _Outline:
         if isinstance(value, set | frozenset):
             return sorted((self.of(item) for item in value), key=str)
         if isinstance(value, ModuleType):
-            return value.__name__ if is_library(value) else module_digest(value, WHOLE_FILE)
+            return self._module(value)
         if isinstance(value, CodeType):
             return [
                 value.co_code.hex(),
@@ -74,14 +74,27 @@ class _Outline:
             return self._definition(value)
         return self._instance(value)
 
+    def _reference(self, value: Reference) -> object:
+        return [value.title, sorted(x.hash for x in value.dependencies.files.values())]
+
+    def _module(self, module: ModuleType) -> object:
+        self.modules[module.__name__] = module
+        return module.__name__ if is_library(module) else "module"
+
+    def _library(self, module: ModuleType) -> object:
+        """Where a definition that is not the user's comes from."""
+        return module.__name__
+
     def _definition(self, value: type | FunctionType | BuiltinFunctionType) -> object:
         module = sys.modules.get(value.__module__ or "builtins")
+        if module:
+            self.modules[module.__name__] = module
         closure = []
         for cell in getattr(value, "__closure__", None) or ():
             with suppress(ValueError):  # A variable that is not assigned yet.
                 closure.append(cell.cell_contents)
         if isinstance(value, BuiltinFunctionType) or (module and is_library(module)):
-            return [module and module_digest(module, ""), value.__qualname__, self.of(closure)]
+            return [module and self._library(module), value.__qualname__, self.of(closure)]
         if isinstance(value, type):
             members = {k: v for k, v in vars(value).items() if k not in _CLASS_NOISE}
             return self.of((value.__bases__, members))
@@ -91,13 +104,6 @@ class _Outline:
     def _instance(self, value: object) -> object:
         if wrapped := getattr(value, "__wrapped__", None):
             return self.of(wrapped)
-        if is_dataclass(value) and type(value).__module__.startswith("eet_bench."):
-            # By name, not by version: an upgrade of the harness keeps stored runs.
-            compared = {f.name: getattr(value, f.name) for f in fields(value) if f.compare}
-            return [
-                type(value).__name__,
-                self.of({k: v for k, v in compared.items() if v is not None}),
-            ]
         try:
             state = [*value.__reduce_ex__(4)[1:]]
         except Exception:  # An open file or a lock says nothing of how results come out.

@@ -3,10 +3,12 @@
 Scoring an optimiser's final population would reward a larger one.
 """
 
+from typing import Any
+
 import moocore
 import numpy as np
 
-from eet_bench.model.samples import Floats
+from eet_bench.model.samples import Floats, Ints, Solutions
 
 FRONT_SIZE = 100
 _FILTER_EVERY = 5000
@@ -14,30 +16,42 @@ _FILTER_EVERY = 5000
 
 class Archive:
     def __init__(self) -> None:
-        self._batches: list[Floats] = []
+        self._batches: list[tuple[Floats, Solutions]] = []
         self._unfiltered = 0
 
-    def add(self, costs: Floats) -> None:
-        self._batches.append(costs[np.isfinite(costs).all(axis=1)])
+    def add(self, costs: Floats, solutions: Solutions) -> None:
+        finite = np.isfinite(costs).all(axis=1)
+        self._batches.append((costs[finite], solutions[finite]))
         self._unfiltered += len(costs)
         if self._unfiltered > _FILTER_EVERY:
-            self._batches, self._unfiltered = [non_dominated(np.vstack(self._batches))], 0
+            self._batches, self._unfiltered = [self._filtered()], 0
 
-    def front(self, sign: float) -> tuple[tuple[float, ...], ...]:
+    def front(self, sign: float) -> tuple[tuple[tuple[float, ...], ...], list[Any]]:
+        """Its points, and the solution of each."""
         if not self._batches:
-            return ()
-        points = spread_out(non_dominated(np.vstack(self._batches)), FRONT_SIZE)
-        return tuple(map(tuple, (sign * points).tolist()))
+            return (), []
+        costs, solutions = self._filtered()
+        rows = spread_out(costs, FRONT_SIZE)
+        return tuple(map(tuple, (sign * costs[rows]).tolist())), list(solutions[rows])
+
+    def _filtered(self) -> tuple[Floats, Solutions]:
+        costs, solutions = (np.concatenate(part) for part in zip(*self._batches, strict=True))
+        rows = non_dominated(costs)
+        return costs[rows], solutions[rows]
 
 
-def non_dominated(costs: Floats) -> Floats:
-    return np.unique(moocore.filter_dominated(costs), axis=0) if len(costs) else costs
+def non_dominated(costs: Floats) -> Ints:
+    """Their rows, without repeats, in order of cost."""
+    if not len(costs):
+        return np.zeros(0, dtype=np.int64)
+    rows = np.flatnonzero(moocore.is_nondominated(costs))
+    return np.asarray(rows[np.unique(costs[rows], axis=0, return_index=True)[1]])
 
 
-def spread_out(points: Floats, size: int) -> Floats:
-    """The best point of each objective, then whichever is farthest from those already taken."""
+def spread_out(points: Floats, size: int) -> list[int]:
+    """Rows: the best of each objective, then whichever is farthest from those already taken."""
     if len(points) <= size:
-        return points
+        return list(range(len(points)))
     extent = np.ptp(points, axis=0)
     scaled = points / np.where(extent > 0, extent, 1)
     taken = list(dict.fromkeys(points.argmin(axis=0).tolist()))
@@ -45,4 +59,4 @@ def spread_out(points: Floats, size: int) -> Floats:
     while len(taken) < size:
         taken.append(int(nearest.argmax()))
         nearest = np.minimum(nearest, np.square(scaled - scaled[taken[-1]]).sum(axis=1))
-    return points[sorted(taken)]
+    return sorted(taken)

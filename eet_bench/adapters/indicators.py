@@ -33,7 +33,7 @@ class FrontScale:
 
         sign = -1 if maximize else 1
         costs = sign * np.array(points, dtype=float)
-        best = non_dominated(costs)
+        best = costs[non_dominated(costs)]
         low, high = best.min(axis=0), best.max(axis=0)
         high = np.where(high > low, high, costs.max(axis=0))
         high = np.where(high > low, high, low + 1)

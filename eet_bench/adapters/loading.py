@@ -1,27 +1,27 @@
 """Finds what a `use` string names. A reference travels to workers and is loaded again there."""
 
-import ast
 import importlib
 import linecache
+import os
 import sys
 import tempfile
 import traceback
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
-from importlib.util import decode_source
+from importlib.util import cache_from_source, decode_source
+from itertools import accumulate
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from eet_bench.adapters.source import WHOLE_FILE, imported_files, imported_modules, source_digest
+from eet_bench.adapters.dependencies import Dependencies, SourceFile, content_hash
 from eet_bench.model.errors import InputError, describe, suggest
 from eet_bench.model.seeds import digest
 
 ENTRY_POINT_GROUP = "eet_bench.plugins"
 _FORMS = (
-    "Write 'file.py:name', 'package.module:name', 'pymoo:Name', 'eet:name' or an entry point's "
-    "name."
+    "Write 'file.py:name', 'package.module:name', a name from `eet list`, or an entry point's name."
 )
 Helpers = tuple[
     tuple[str, str, bytes], ...
@@ -33,12 +33,14 @@ _PACKAGE = str(Path(__file__).parents[1])
 class Reference:
     text: str  # As the user wrote it.
     name: str
+    item: str = ""  # If given, `name` is a dict, and this is the key.
     module: str = ""
     file: Path | None = None
-    # A copy, so that editing the file during a study cannot mix two versions under one hash.
+    # A copy, for workers on machines that cannot see the file.
     source: bytes = field(default=b"", repr=False)
     helpers: Helpers = field(default=(), repr=False)
-    fingerprint: str = ""
+    dependencies: Dependencies = field(default_factory=Dependencies, repr=False)
+    title: str = ""  # What it is in a run's identity, wherever its file lies.
 
     def load(self) -> Any:
         if self.file is None:
@@ -47,10 +49,10 @@ class Reference:
             target = _execute(self.file, self.source, self.helpers)
         for attribute in self.name.split("."):
             target = getattr(target, attribute)
-        return target
+        return target[self.item] if self.item else target
 
 
-def find(use: str, folder: Path, where: str) -> Reference:
+def find(use: str, folder: Path | None, where: str) -> Reference:
     """Look `use` up, with paths relative to `folder`, and make sure that it loads."""
     origin, colon, name = use.rpartition(":")
     if not colon:
@@ -60,38 +62,9 @@ def find(use: str, folder: Path, where: str) -> Reference:
     _forget_edited_modules()
     try:
         if origin.endswith(".py"):
-            file = existing_file(origin, folder, where)
-            source = file.read_bytes()
-            tree = ast.parse(source, str(file))
-            fingerprint = source_digest(source, name, file, file.parent)
-            paths = imported_files(tree.body, file, file.parent)
-            helpers = tuple(
-                (k, p.relative_to(file.parent).as_posix(), p.read_bytes()) for k, p in paths.items()
-            )
-            module = _execute(file, source, helpers)
-            # Only running it shows the user's modules that it finds elsewhere on sys.path.
-            elsewhere = (
-                sys.modules.get(x) for x in sorted(imported_modules(tree.body, file) - paths.keys())
-            )
-            if others := [_watch(x) for x in elsewhere if x and not is_library(x)]:
-                fingerprint = digest(fingerprint, others)
-            found = Reference(
-                text=use,
-                name=name,
-                file=file,
-                source=source,
-                helpers=helpers,
-                fingerprint=fingerprint,
-            )
+            module, found = _in_file(use, name, existing_file(origin, folder or Path(), where))
         else:
-            if any((folder / f"{origin.split('.')[0]}{end}").exists() for end in ("", ".py")):
-                _importable_from(folder.resolve())
-            module = importlib.import_module(origin)
-            if not is_library(module):
-                _watch(module)
-            found = Reference(
-                text=use, name=name, module=origin, fingerprint=module_digest(module, name)
-            )
+            module, found = _in_module(use, name, origin, folder)
     except InputError:
         raise
     except (Exception, SystemExit) as error:
@@ -104,22 +77,67 @@ def find(use: str, folder: Path, where: str) -> Reference:
     return found
 
 
-_watched: dict[str, str] = {}  # The user's imported modules, with their hash when first seen.
+def _in_file(use: str, name: str, file: Path) -> tuple[ModuleType, Reference]:
+    source, beside, needed = file.read_bytes(), Dependencies(), Dependencies()
+    beside.add_python(file, file.parent)
+    helpers = tuple(
+        (
+            x.label.removesuffix(".py").removesuffix("/__init__").replace("/", "."),
+            x.label,
+            path.read_bytes(),
+        )
+        for path, x in beside.files.items()
+        if path != file and path == file.parent / x.label
+    )
+    module = _execute(file, source, helpers)
+    needed.add_python(file, file.parent)  # Again, since running it may have added to sys.path.
+    _imported.update(needed.files)
+    return module, Reference(
+        text=use,
+        name=name,
+        file=file,
+        source=source,
+        helpers=helpers,
+        dependencies=needed,
+        title=f"{file.name}:{name}",
+    )
 
 
-def _watch(module: ModuleType) -> str:
-    return _watched.setdefault(module.__name__, module_digest(module, WHOLE_FILE))
+def _in_module(
+    use: str, name: str, origin: str, folder: Path | None
+) -> tuple[ModuleType, Reference]:
+    if folder and any((folder / f"{origin.split('.')[0]}{end}").exists() for end in ("", ".py")):
+        _importable_from(folder.resolve())
+    module, needed = importlib.import_module(origin), Dependencies()
+    for package in accumulate(origin.split("."), "{}.{}".format):
+        needed.add_module(sys.modules[package])
+    _imported.update(needed.files)
+    return module, Reference(
+        text=use, name=name, module=origin, dependencies=needed, title=f"{origin}:{name}"
+    )
+
+
+_imported: dict[Path, SourceFile] = {}  # The user's files, as they were when they were loaded.
 
 
 def _forget_edited_modules() -> None:
-    """Or a long-lived process would run old code, and store its runs under the new hash."""
-    for name, before in list(_watched.items()):
-        module = sys.modules.get(name)
-        if module is None or (name != "__main__" and module_digest(module, WHOLE_FILE) != before):
-            del _watched[name]
-            for loaded in [x for x in sys.modules if x.split(".")[0] == name.split(".")[0]]:
-                del sys.modules[loaded]
-            _execute.cache_clear()
+    """Or a long-lived process would run old code, and store its runs under the new identity."""
+    edited = [
+        path
+        for path, then in _imported.items()
+        if not path.is_file() or content_hash(path, then.form) != then.hash
+    ]
+    if not edited:
+        return
+    for path in filter(Path.is_file, edited):  # Bytecode would miss an edit in the same second.
+        Path(cache_from_source(str(path))).unlink(missing_ok=True)
+    # An unedited module may hold names from an edited one.
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if name != "__main__" and file and Path(os.path.realpath(file)) in _imported:
+            del sys.modules[name]
+    _imported.clear()
+    _execute.cache_clear()
 
 
 def existing_file(text: str, folder: Path, where: str) -> Path:
@@ -130,26 +148,6 @@ def existing_file(text: str, folder: Path, where: str) -> Path:
     if path.parent.is_dir() and (others := [p.name for p in path.parent.glob(f"*{path.suffix}")]):
         fix += " " + suggest(path.name, others[:50])
     raise InputError(where, f"there is no file {text}.", fix)
-
-
-def module_digest(module: ModuleType, name: str) -> str:
-    """An installed library counts by its version, and anything else by its source."""
-    top = module.__name__.split(".")[0]
-    file = Path(getattr(module, "__file__", None) or "")
-    version = str(getattr(sys.modules.get(top), "__version__", ""))
-    if file.suffix != ".py" or not file.is_file() or (is_library(module) and version):
-        return digest(module.__name__, name, version)
-    depth = module.__name__.count(".") + (file.name == "__init__.py")
-    return source_digest(file.read_bytes(), name, file, file.parents[depth])
-
-
-def is_library(module: ModuleType | None) -> bool:
-    if module is None:
-        return False
-    parts = Path(getattr(module, "__file__", None) or "").parts
-    top = module.__name__.split(".")[0]
-    installed = "site-packages" in parts or "dist-packages" in parts
-    return installed or top in sys.stdlib_module_names or top == "eet_bench"
 
 
 def user_traceback(error: BaseException) -> str:

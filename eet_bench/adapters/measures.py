@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from eet_bench.adapters.indicators import FrontScale
+from eet_bench.model.budget import UNLIMITED, Budget
 from eet_bench.model.runs import RunResult
 from eet_bench.model.samples import Sample
 
@@ -44,7 +45,7 @@ _NOT_YET_FEASIBLE = float(np.finfo(float).max)
 class Measure:
     name: MeasureName = "value"
     objective_maximized: bool = False
-    budget: int | None = None
+    budget: Budget = UNLIMITED
     cutoff: int | None = None  # Score the runs as if this had been their budget.
     optimum: float | None = None  # The user's, where a run does not carry its own.
     target: float | None = None
@@ -56,6 +57,18 @@ class Measure:
         if self.name in ("value", "area"):
             return self.objective_maximized
         return self.name in ("success", "hypervolume")
+
+    @property
+    def reads_traces(self) -> bool:
+        return self.cutoff is not None or self.name in ("time_to_target", "area", "log_area")
+
+    @property
+    def landmarks(self) -> tuple[float | None, ...]:
+        """Where it reads a trace."""
+        return self.cutoff, self.target, self.target_error
+
+    def horizon(self, result: RunResult) -> int:
+        return self.cutoff or self.budget.evaluations or result.evaluations or 0
 
     def __call__(self, results: Sequence[RunResult]) -> Sample:
         scored = np.fromiter(chain.from_iterable(map(self._score, results)), dtype=float)
@@ -76,15 +89,16 @@ class Measure:
             return result.value, 0, result.censored
         if result.failed:
             return math.nan, math.inf, False
-        trace, value, violation = result.trace, result.value, result.violation
+        trace = tuple(result.trace) if self.reads_traces else ()
+        value, violation = result.value, result.violation
         if self.cutoff is not None:
             trace = trace[: bisect_right(trace, (self.cutoff, math.inf))]
             value, violation = (trace[-1][1], 0.0) if trace else (None, _NOT_YET_FEASIBLE)
-        horizon = self.cutoff or self.budget or result.evaluations or 0
+        horizon = self.horizon(result)
         if self.name == "success":
-            return not violation and value is not None and self._reaches(value, result), 0, False
+            return not violation and value is not None and self.reaches(value, result), 0, False
         if self.name == "time_to_target":
-            arrival = next((at for at, found in trace if self._reaches(found, result)), None)
+            arrival = next((at for at, found in trace if self.reaches(found, result)), None)
             return (horizon, 0, True) if arrival is None else (arrival, 0, False)
         if violation:
             return math.nan if value is None or self.name != "value" else value, violation, False
@@ -100,7 +114,7 @@ class Measure:
             return self._area(trace, horizon, result), 0, False
         return (value if self.name == "value" else self.error_of(value, result)), 0, result.censored
 
-    def _reaches(self, value: float, result: RunResult) -> bool:
+    def reaches(self, value: float, result: RunResult) -> bool:
         if self.target is None:
             assert self.target_error is not None
             return self.error_of(value, result) <= self.target_error

@@ -31,7 +31,7 @@ def load(target: object) -> Any:
 
 def title_of(target: object) -> str:
     if isinstance(target, Reference):
-        return target.name
+        return target.item or target.name
     return getattr(target, "__name__", type(target).__name__)
 
 

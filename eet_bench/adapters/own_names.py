@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from eet_bench.adapters.loading import Reference
-from eet_bench.model.errors import InputError, suggest
-from eet_bench.model.seeds import digest
+from eet_bench.adapters.dependencies import Dependencies
 
-# Part of each run's key. Raise it when a change makes a baseline or an operator give other results.
+# Part of each run's identity. Raise it when a change makes any of these give other results.
 REVISION = 1
+BUILT_IN = Dependencies(libraries={"eet-bench's optimisers": f"revision {REVISION}"})
 ALGORITHMS = ("ga", "de", "random")
 
 _NUMBERS = ("real", "integer")
@@ -34,22 +33,6 @@ OPERATORS = {
     "inversion": Operator("mutation", (*_NUMBERS, "binary", "permutation"), _MUTATIONS),
     "expression": Operator("mutation", ("real",), "eet_bench.generation.interpreter"),
 }
-
-
-def own_name(use: str, role: str, where: str) -> str:
-    """The name after `eet:`, in which case does not matter."""
-    name = use.removeprefix("eet:").lower()
-    known = {"algorithm": ALGORITHMS, "operator": tuple(OPERATORS)}.get(role, ())
-    if name not in known:
-        fix = suggest(name, known) if known else "`eet list` shows what can be named."
-        raise InputError(where, f"eet-bench has no {role} '{use}'.", fix)
-    return name
-
-
-def find_operator(use: str, role: str, where: str) -> Reference:
-    name = own_name(use, role, where)
-    fingerprint = digest("eet", name, REVISION)
-    return Reference(text=use, name=name, module=OPERATORS[name].module, fingerprint=fingerprint)
 
 
 def name_of(function: object) -> str | None:

@@ -1,18 +1,15 @@
 """The look before a long study: does it work, is it fair, and what will it cost?"""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from eet_bench.api.session import Session
 from eet_bench.experimental.audit import audit
 from eet_bench.experimental.power import Power, power
-from eet_bench.model.procedures import results_of
-from eet_bench.model.runs import RunResult, RunSpec
+from eet_bench.model.runs import RunSpec, run_difference
 from eet_bench.model.seeds import derive_seed
 from eet_bench.report.findings import setting_differences
-from eet_bench.runtime.driver import Driver
 
 _PROBLEMS_TRIED = 5
 _DELTAS = (0.0, 0.33, 0.474, 0.8)
@@ -46,15 +43,6 @@ class Checked:
     warnings: list[str]
 
 
-def run_all(session: Session, specs: Sequence[RunSpec], jobs: int) -> list[RunResult]:
-    with closing(session.executor(jobs, None, isolate=True, local=True)) as executor:
-        return Driver(executor=executor).drive(results_of(list(specs)))
-
-
-def same_run(first: RunResult, second: RunResult) -> bool:
-    return replace(first, seconds=0, error="") == replace(second, seconds=0, error="")
-
-
 def check(session: Session, jobs: int) -> Checked:
     plan = session.plan
     problems = list(plan.measures)
@@ -67,7 +55,7 @@ def check(session: Session, jobs: int) -> Checked:
         for name, problem in cells
         for which in ("first", "first", "other")
     ]
-    results = run_all(session, specs, jobs)
+    results = session.run_all(specs, jobs)
     triples = [results[start : start + 3] for start in range(0, len(results), 3)]
     trials = [
         Trial(
@@ -75,15 +63,16 @@ def check(session: Session, jobs: int) -> Checked:
             problem=problem,
             status=first.status,
             seconds=min(first.seconds, again.seconds, other.seconds),
-            repeats=same_run(first, again),
-            varies=not same_run(first, other),
+            repeats=not run_difference(first, again),
+            varies=bool(run_difference(first, other)),
             error=first.error or other.error,
         )
         for (name, problem), (first, again, other) in zip(cells, triples, strict=True)
     ]
     warnings = plan.survey.cautions + [note for trial in trials for note in _doubts(trial)]
-    for (name, _), (first, _, other) in zip(cells, triples, strict=True):
-        warnings += audit(name, [x for x in (first, other) if not x.failed], plan.config.budget)
+    for (name, problem), (first, _, other) in zip(cells, triples, strict=True):
+        finished = [x for x in (first, other) if not x.failed]
+        warnings += audit(name, finished, plan.measures[problem].budget)
     family = {"holm": len(plan.measures), "per_problem": 1, "none": 0}[
         plan.stopping.correction
     ] * len(plan.pairs)
@@ -124,4 +113,4 @@ def seconds_per_run(session: Session) -> float:
     """From runs on the first problem, which do not count. A worker's first run is slow."""
     problem, names = next(iter(session.plan.measures)), list(session.bench.algorithms)
     specs = [RunSpec(algorithm=name, problem=problem, run=1, seed=1) for name in names[:1] + names]
-    return sum(result.seconds for result in run_all(session, specs, 1)[1:]) / len(names)
+    return sum(result.seconds for result in session.run_all(specs, 1)[1:]) / len(names)

@@ -6,52 +6,176 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from eet_bench.api.existing import Existing
+from eet_bench.api.keywords import UNSET, given, meanings_of, takes_keys
 from eet_bench.api.output import write_reports
-from eet_bench.api.values import as_sample, two_names
-from eet_bench.config.plan import make_request
-from eet_bench.config.policy import make_policy, make_stopping
-from eet_bench.config.schema import AnalysisTable, StoppingTable, SummaryTable
+from eet_bench.api.values import PathLike, as_sample, two_names
+from eet_bench.config.policy import make_policy, make_request, make_stopping
+from eet_bench.config.schema import AnalysisTable, Missing, StoppingTable, SummaryTable
 from eet_bench.config.validation import Origin, validated
 from eet_bench.core.analysis import Analysis
 from eet_bench.core.recorder import Names
+from eet_bench.core.samples import Kind
 from eet_bench.experimental.family import conclude_together
-from eet_bench.model.errors import InputError, suggest
+from eet_bench.experimental.schedule import Schedule
+from eet_bench.experimental.spending import Spending
+from eet_bench.experimental.stopping_plan import Correction
+from eet_bench.model.errors import InputError
 from eet_bench.model.steps import Ask
 from eet_bench.readers.names import direction_warning
-from eet_bench.readers.options import Reading, ReadOptions
+from eet_bench.readers.options import MEANINGS, Decimal, Files, Layout, Reading, ReadOptions
 from eet_bench.report.findings import Findings
 from eet_bench.report.results import Comparison, Study, findings_of
-from eet_bench.runtime.folder import MANIFEST
+from eet_bench.runtime.folder import holds_study
+from eet_bench.runtime.journal import damage_in_words
 from eet_bench.runtime.provenance import environment
 from eet_bench.suite.across import Suite
+from eet_bench.suite.grid import Average
+from eet_bench.suite.means import Mean, ValueKind
 from eet_bench.suite.summary import Summary, summarize_grid
 
 if TYPE_CHECKING:
     from eet_bench.readers.results import Results
 
+Amounts = Mapping[str, float] | Sequence[float] | Any  # By problem or in order; or a Series.
 _READ_KEYS = [field.name for field in fields(ReadOptions)]
 
 
 @overload
-def compare(a: Any, b: None = None, **keys: Any) -> Study: ...
+def compare(
+    a: Any,
+    b: None = None,
+    maximize: bool | None = None,
+    paired: bool | None = None,
+    *,
+    baseline: str | None = ...,
+    summary: Mapping[str, Any] = ...,
+    sequential: bool = ...,
+    out: PathLike | None = ...,
+    alpha: float = ...,
+    margin: float = ...,
+    negligible: float = ...,
+    tolerance: float | None = ...,
+    correction: Correction = ...,
+    test: str | None = ...,
+    effect: str | None = ...,
+    kind: Kind | None = ...,
+    missing: Missing | None = ...,
+    small_sample: int = ...,
+    overrides: Mapping[str, Any] = ...,
+    plugins: Sequence[Any] = ...,
+    average: Average = ...,
+    max_runs: int = ...,
+    min_runs: int | None = ...,
+    runs: int | None = ...,
+    precision: float | None = ...,
+    spending: str | Spending = ...,
+    schedule: str | Sequence[int] | Schedule = ...,
+    layout: Layout | None = ...,
+    files: Files | None = ...,
+    decimal: Decimal | None = ...,
+    header: bool | None = ...,
+    sheet: str | int | None = ...,
+    metric: str | int | None = ...,
+    algorithm_column: str | int | None = ...,
+    problem_column: str | int | None = ...,
+    run_column: str | int | None = ...,
+    value_column: str | int | None = ...,
+) -> Study: ...
 @overload
 def compare(
-    a: Any, b: Any, maximize: bool | None = None, paired: bool | None = None, **keys: Any
+    a: Any,
+    b: Any,
+    maximize: bool | None = None,
+    paired: bool | None = None,
+    *,
+    names: Sequence[str] = ...,
+    out: PathLike | None = ...,
+    alpha: float = ...,
+    margin: float = ...,
+    negligible: float = ...,
+    tolerance: float | None = ...,
+    correction: Correction = ...,
+    test: str | None = ...,
+    effect: str | None = ...,
+    kind: Kind | None = ...,
+    missing: Missing | None = ...,
+    small_sample: int = ...,
+    overrides: Mapping[str, Any] = ...,
+    plugins: Sequence[Any] = ...,
+    average: Average = ...,
 ) -> Comparison: ...
+@takes_keys(meanings_of(StoppingTable) | MEANINGS)
 def compare(
-    a: Any, b: Any = None, maximize: bool | None = None, paired: bool | None = None, **keys: Any
+    a: Any,
+    b: Any = None,
+    maximize: bool | None = None,
+    paired: bool | None = None,
+    *,
+    names: Sequence[str] = UNSET,
+    baseline: str | None = UNSET,
+    summary: Mapping[str, Any] = UNSET,
+    sequential: bool = UNSET,
+    out: PathLike | None = UNSET,
+    alpha: float = UNSET,
+    margin: float = UNSET,
+    negligible: float = UNSET,
+    tolerance: float | None = UNSET,
+    correction: Correction = UNSET,
+    test: str | None = UNSET,
+    effect: str | None = UNSET,
+    kind: Kind | None = UNSET,
+    missing: Missing | None = UNSET,
+    small_sample: int = UNSET,
+    overrides: Mapping[str, Any] = UNSET,
+    plugins: Sequence[Any] = UNSET,
+    average: Average = UNSET,
+    max_runs: int = UNSET,
+    min_runs: int | None = UNSET,
+    runs: int | None = UNSET,
+    precision: float | None = UNSET,
+    spending: str | Spending = UNSET,
+    schedule: str | Sequence[int] | Schedule = UNSET,
+    layout: Layout | None = UNSET,
+    files: Files | None = UNSET,
+    decimal: Decimal | None = UNSET,
+    header: bool | None = UNSET,
+    sheet: str | int | None = UNSET,
+    metric: str | int | None = UNSET,
+    algorithm_column: str | int | None = UNSET,
+    problem_column: str | int | None = UNSET,
+    run_column: str | int | None = UNSET,
+    value_column: str | int | None = UNSET,
 ) -> Comparison | Study:
-    """Judge sample A against sample B. Lower is better unless `maximize`.
+    """Judge sample A against sample B, or every algorithm in a table.
 
-    Given one argument (a DataFrame, a dict of samples, a path, or what `read` returned), compare
-    every algorithm in it and return a `Study`. `keys` are the analysis keys of [experiment], and
-    `out`; with two samples `names`; with a table `baseline`, `summary`, `sequential` and the
-    options of `read`.
+    Parameters
+    ----------
+    a, b
+        One result for each run; NaN is a missing value. Or, without `b`, a table: a DataFrame, a
+        dict of samples, a path, or what `read` returned.
+    names
+        Of two samples.
+    baseline
+        The algorithm of a table that the others are set against.
+    summary
+        The keywords of `summarize` for a table's suite, as a dict.
+    sequential
+        Take a table's runs look by look, and say whether to stop or how many to add. The keywords
+        from `max_runs` to `schedule` then apply.
+    out
+        A folder for the reports.
 
+    Returns
+    -------
+    Comparison or Study
+        The first for two samples, and the second for a table.
+
+    Examples
+    --------
     >>> compare([1, 2, 3, 4], [6, 7, 8, 9]).verdict
     'better'
     """
-    keys = _given(keys | {"maximize": maximize, "paired": paired})
+    keys = _given(given(locals(), "a", "b"))
     origin, out = Origin("eet.compare", Path.cwd()), keys.pop("out", None)
     if b is None:
         options = {key: keys.pop(key) for key in _READ_KEYS if key in keys}
@@ -65,7 +189,7 @@ def compare(
         keys["names"] = (
             own if all(isinstance(x, str) and x for x in own) and own[0] != own[1] else ("A", "B")
         )
-    names = Names(*two_names(keys.pop("names"), origin.name))
+    both = Names(*two_names(keys.pop("names"), origin.name))
     table = validated(AnalysisTable, keys, origin)
     policy = make_policy(table, origin)
     if (
@@ -75,7 +199,7 @@ def compare(
         and set(a.index) == set(b.index)
     ):
         b = b.reindex(a.index)  # pandas pairs by label, not by position.
-    analysis = Analysis(as_sample(a, names.a), as_sample(b, names.b), names, policy)
+    analysis = Analysis(as_sample(a, both.a), as_sample(b, both.b), both, policy)
     comparison = Comparison.of(conclude_together([analysis], table.correction)[0])
     for name in measures if maximize is None and not analysis.samples.maximize else ():
         if doubt := direction_warning(name):
@@ -116,22 +240,56 @@ def compare_results(
     return existing.compared(request)
 
 
+@takes_keys(meanings_of(AnalysisTable, SummaryTable) | MEANINGS)
 def summarize(
-    data: Any, kind: str | None = None, baseline: str | None = None, **keys: Any
+    data: Any,
+    kind: ValueKind | None = None,
+    baseline: str | None = None,
+    *,
+    mean: Mean | None = UNSET,
+    force: bool = UNSET,
+    floor: float | None = UNSET,
+    weights: Amounts = UNSET,
+    work: Amounts = UNSET,
+    maximize: bool | None = UNSET,
+    alpha: float = UNSET,
+    tolerance: float | None = UNSET,
+    missing: Missing | None = UNSET,
+    average: Average = UNSET,
+    layout: Layout | None = UNSET,
+    files: Files | None = UNSET,
+    decimal: Decimal | None = UNSET,
+    header: bool | None = UNSET,
+    sheet: str | int | None = UNSET,
+    metric: str | int | None = UNSET,
+    algorithm_column: str | int | None = UNSET,
+    problem_column: str | int | None = UNSET,
+    run_column: str | int | None = UNSET,
+    value_column: str | int | None = UNSET,
 ) -> Summary:
-    """One number for each algorithm over a suite, by the mean that suits the `kind` of value.
+    """Give one number for each algorithm over a suite, by the mean that suits the `kind` of value.
 
-    `data` is a DataFrame, a path, or a dict from algorithm to its values by problem. `keys` are
-    those of [summary], with `maximize`, `alpha`, `tolerance` and the options of `read`.
+    Parameters
+    ----------
+    data
+        A DataFrame, a path, or a dict from algorithm to its values by problem.
+    baseline
+        The algorithm to which the others are given relative.
 
+    Returns
+    -------
+    Summary
+        With the `mean` that was used, and its `values` by algorithm.
+
+    Examples
+    --------
     >>> summarize({"X": [20, 30], "Y": [10, 60]}, kind="time").values
     {'X': 50.0, 'Y': 70.0}
     """
+    keys = given(locals(), "data")
     options = {key: keys.pop(key) for key in _READ_KEYS if key in keys}
     origin = Origin("eet.summarize", Path.cwd())
-    suite = summarize_results(
-        read(data, **options), keys | {"kind": kind, "baseline": baseline}, origin
-    ).suite
+    suite = summarize_results(read(data, **options), keys, origin).suite
     assert suite is not None
     assert suite.summary is not None
     return suite.summary
@@ -173,11 +331,33 @@ def summarize_results(results: "Results", keys: Mapping[str, Any], origin: Origi
     return replace(existing.findings, grid=None, suite=Suite(summary=summary))
 
 
-def read(*sources: Any, **options: Any) -> "Results":
-    """Read results from files, folders, a DataFrame or a dict. `print` it to see how."""
-    for key in options.keys() - set(_READ_KEYS):
-        raise InputError("eet.read", f"there is no option '{key}'.", suggest(key, _READ_KEYS))
-    return read_sources(sources, Reading(ReadOptions(**options)))
+@takes_keys(MEANINGS)
+def read(
+    *sources: Any,
+    layout: Layout | None = UNSET,
+    files: Files | None = UNSET,
+    decimal: Decimal | None = UNSET,
+    header: bool | None = UNSET,
+    sheet: str | int | None = UNSET,
+    metric: str | int | None = UNSET,
+    algorithm_column: str | int | None = UNSET,
+    problem_column: str | int | None = UNSET,
+    run_column: str | int | None = UNSET,
+    value_column: str | int | None = UNSET,
+) -> "Results":
+    """Read existing results. Print what it returns to see how they were understood.
+
+    Parameters
+    ----------
+    sources
+        Files or folders, or one DataFrame or dict.
+
+    Returns
+    -------
+    Results
+        For `compare` or `summarize`. `results[algorithm, problem]` has the values.
+    """
+    return read_sources(sources, Reading(ReadOptions(**given(locals(), "sources"))))
 
 
 def read_sources(sources: Sequence[Any], reading: Reading) -> "Results":
@@ -193,11 +373,14 @@ def read_sources(sources: Sequence[Any], reading: Reading) -> "Results":
     only = sources[0] if len(sources) == 1 else None
     if isinstance(only, Results):
         return only
-    if isinstance(only, str | Path) and (Path(only) / MANIFEST).is_file():
-        from eet_bench.api.stored import EXPORT_COLUMNS, StoredStudy
+    if isinstance(only, str | Path) and holds_study(Path(only)):
+        from eet_bench.api.stored import StoredStudy
 
-        rows = list(StoredStudy.open(Path(only), runs_only=True).rows())
-        table = frame_table(pd.DataFrame(rows, columns=EXPORT_COLUMNS), str(only))
+        stored = StoredStudy.open(Path(only), runs_only=True)
+        runs = stored.tables().runs()
+        if damaged := [*stored.folder.store.damaged, *runs.damaged]:
+            reading.warnings.append(damage_in_words(damaged))
+        table = frame_table(pd.DataFrame(runs.rows, columns=list(runs.columns)), str(only))
     elif isinstance(only, pd.DataFrame):
         table = frame_table(only, "the DataFrame")
     elif isinstance(only, Mapping):

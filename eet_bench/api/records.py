@@ -1,86 +1,137 @@
 """What a study notes in its manifest, so that it can be replayed, verified and audited."""
 
+import os
+import shlex
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
-from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
-from eet_bench.adapters.bench import Bench
-from eet_bench.config.bench import hashes_of
-from eet_bench.config.plan import Plan
+from eet_bench.adapters.identity import identify
+from eet_bench.api.versions import Versions
 from eet_bench.config.writing import holds_objects, resolved_toml
-from eet_bench.generation.findings import DESIGNED, TREE, proposals_of
+from eet_bench.kinds.plan import Plan
 from eet_bench.model.json import to_json
 from eet_bench.model.numbers import count
+from eet_bench.model.seeds import digest
 from eet_bench.model.steps import Step
-from eet_bench.report.findings import Findings
+from eet_bench.report.findings import RULES, Findings
 from eet_bench.runtime.folder import Folder, write_text
 from eet_bench.runtime.provenance import environment, git_commit
 
 RESOLVED = "resolved.toml"
-_HARMLESS = {"memory", "average", "small_sample", "effect"}  # These cannot change a verdict.
+_HARMLESS = {"memory", "small_sample", "effect"}  # These cannot change a conclusion.
 
 
-def open_record(folder: Folder, plan: Plan, bench: Bench, title: str) -> None:
-    config, before = plan.config, folder.manifest
+def analysis_of(plan: Plan) -> dict[str, Any]:
+    config = plan.config
     analysis = {key: value for key, value in config.experiment if key not in _HARMLESS}
-    analysis = to_json(
-        analysis | {"seed": config.seed, "baseline": config.baseline, "budget": config.budget}
-    )
-    if plan.kind == "design":  # Searching again until something wins is a second look too.
-        baseline = config.algorithms[str(config.baseline)]
-        searched = {
-            "params": baseline.params,
-            "space": baseline.space,
-            "sampler": config.tuning.sampler,
-            "problems": list(plan.measures),
-        }
-        analysis |= to_json(dict(config.design) | searched)
-    changes = [
-        {
-            "time": datetime.now(UTC).isoformat(timespec="seconds"),
-            "key": key,
-            "from": old,
-            "to": analysis[key],
-            "runs": len(folder.store),
-        }
-        for key, old in before.get("analysis", {}).items()
-        if len(folder.store) and analysis.get(key, old) != old
+    analysis |= {
+        "seed": config.seed,
+        "baseline": config.baseline,
+        "budget": config.model_dump(include={"budget"})["budget"],
+    }
+    analysis |= {f"summary.{key}": value for key, value in config.summary}
+    found: dict[str, Any] = to_json(analysis | plan.choices())
+    return found
+
+
+def analysis_changes(plan: Plan, folder: Folder) -> list[dict[str, object]]:
+    now, seen = analysis_of(plan), len(folder.store)
+    return [
+        {"key": key, "from": old, "to": now[key], "runs": seen}
+        for key, old in folder.manifest.get("analysis", {}).items()
+        if seen and now.get(key, old) != old
     ]
-    write_text(folder.path / RESOLVED, resolved_toml(config, plan.origin, folder.path))
-    folder.update(
+
+
+def open_record(versions: Versions, plan: Plan, title: str, jobs: int) -> None:
+    folder, config = versions.folder, plan.config
+    changes, source = analysis_changes(plan, folder), _config_place(plan, folder)
+    if source == RESOLVED:  # The same study, whatever it was first called.
+        source, title = folder.manifest.get("config", source), folder.manifest.get("title", title)
+    if replaced := _replaced_study(folder, source, title):
+        changes.insert(0, {"node": "change", "key": "config", "text": replaced[0]})
+        versions.notices.append(" ".join(replaced))
+    proposers = [identify({"use": x}).record()["code"] for x in plan.own_proposers()]
+    versions.commit(
+        changes,
         kind=plan.kind,
         title=title,
+        config=source,
         from_objects=holds_objects(config),
-        hashes=hashes_of(bench, config),
+        rules=RULES,
         survey=plan.survey,
-        analysis=analysis,
-        proposals={},
+        analysis=analysis_of(plan),
+        resolved=(text := resolved_toml(config, plan.origin, folder.path)),
+        proposers=digest(proposers) if proposers else "",
         winners={},
-        changes=[*before.get("changes", ()), *changes],
-        retried=before.get("retried", 0),
+        retried=folder.manifest.get("retried", 0),
         provenance=environment(with_runs=True) | {"git commit": git_commit(plan.origin.folder)},
+        jobs=jobs,
     )
+    write_text(folder.path / RESOLVED, text)
 
 
 def close_record(folder: Folder, plan: Plan, findings: Findings) -> None:
-    """With its proposals, a search opens without its proposer, and under any numpy or Optuna."""
-    if found := findings.designed:
-        winners = {DESIGNED: {TREE: found.expression}, plan.config.baseline: found.baseline_params}
-        folder.update(proposals=proposals_of(found), winners=winners)
+    folder.update(winners=plan.winners(findings), superseded={})
 
 
-def with_record(findings: Findings, plan: Plan, manifest: dict[str, Any]) -> Findings:
-    hashes = manifest["hashes"]
+def record_edits(folder: Folder, plan: Plan) -> None:
+    """Of resolved.toml, so that undoing one does not hide it."""
+    if folder.manifest["format"] > 1 and (changes := analysis_changes(plan, folder)):
+        with closing(folder):
+            folder.update(changes, analysis=analysis_of(plan))
+
+
+def _config_place(plan: Plan, folder: Folder) -> str:
+    """From the results folder, so that the two can be moved together. Empty for a Python call."""
+    if not plan.origin.is_file:
+        return ""
+    path = Path(plan.origin.name).resolve()
+    try:
+        return Path(os.path.relpath(path, folder.path.resolve())).as_posix()
+    except ValueError:  # Another drive.
+        return path.as_posix()
+
+
+def _replaced_study(folder: Folder, source: str, title: str) -> tuple[str, str] | None:
+    """What happened, and how to undo it."""
+    before = folder.manifest
+    if not len(folder.store) or "title" not in before:
+        return None
+    place = before.get("config", f"{before['title']}.toml")  # Format 1 kept only the title.
+    has_moved = not (folder.path / place).is_file() if place else False
+    if place == source or (before["title"] == title and has_moved):
+        return None
+    if not place:
+        return (
+            "This folder held the study of a Python call.",
+            "Its runs are kept: the same call brings it back.",
+        )
+    shown = os.path.normpath(folder.path / place) if "config" in before else place
+    command = shlex.join(["eet", before["kind"], shown, "--out", str(folder.path)])
+    return (
+        f"This folder held the study of {Path(place).name}, which another config replaced.",
+        f"Its runs are kept. To get it back: {command}",
+    )
+
+
+def with_record(findings: Findings, plan: Plan, folder: Folder) -> Findings:
+    manifest = folder.manifest
     provenance = manifest["provenance"] | {
         "seeds": f"Each run's is a hash of the study's seed ({plan.config.seed}), its stage, its "
         "algorithm unless runs are paired, its problem and its number. `eet export` lists them."
     }
     for group in ("algorithms", "problems"):
         provenance |= {
-            f"source of {name}": digest for name, digest in hashes[group].items() if name
+            f"source of {name}": x for name, x in manifest["hashes"][group].items() if name
         }
-    steps = list(_history(manifest))
+    # These differ only if resolved.toml was edited.
+    steps = list(
+        _history([*manifest["changes"], *analysis_changes(plan, folder)], manifest["retried"])
+    )
     return replace(
         findings,
         steps=[*findings.steps, *steps],
@@ -90,19 +141,25 @@ def with_record(findings: Findings, plan: Plan, manifest: dict[str, Any]) -> Fin
     )
 
 
-def _history(manifest: dict[str, Any]) -> Iterator[Step]:
-    for change in manifest["changes"]:
-        old, new = ("its default" if change[end] is None else change[end] for end in ("from", "to"))
-        reason = (
-            f"{change['key']} was changed from {old} to {new} after "
-            f"{count(change['runs'], 'run')} had "
-            "been seen. Chosen afterwards, it weakens the guarantee on false verdicts."
+def _history(changes: list[dict[str, Any]], retried: int) -> Iterator[Step]:
+    for change in changes:
+        yield Step(
+            node=change.get("node", "change"),
+            choice=change["key"],
+            reason=change.get("text") or _setting_in_words(change),
+            decided_by="config",
         )
-        yield Step(node="change", choice=change["key"], reason=reason, decided_by="config")
-    if manifest["retried"]:
+    if retried:
         reason = (
-            f"{count(manifest['retried'], 'failed run')} had another try, on request. If the "
-            "fault was "
-            "the algorithm's, that flatters it."
+            f"{count(retried, 'failed run')} had another try, on request. If the fault was the "
+            "algorithm's, that flatters it."
         )
         yield Step(node="retry", choice="failed_runs", reason=reason, decided_by="config")
+
+
+def _setting_in_words(change: dict[str, Any]) -> str:
+    old, new = ("its default" if change[end] is None else change[end] for end in ("from", "to"))
+    return (
+        f"{change['key']} was changed from {old} to {new} after {count(change['runs'], 'run')} had "
+        "been seen. Chosen afterwards, it weakens the guarantee on false verdicts."
+    )

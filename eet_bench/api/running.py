@@ -1,67 +1,254 @@
 """The calls that carry out a study: `run`, `tune`, `design` and `experiment`."""
 
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from eet_bench.adapters.measures import MeasureName
 from eet_bench.adapters.options import title_of
-from eet_bench.api.session import PathLike, Session
-from eet_bench.api.values import two_names
+from eet_bench.api.keywords import UNSET, given, meanings_of, takes_keys
+from eet_bench.api.session import Session
+from eet_bench.api.values import PathLike, two_names
+from eet_bench.config.loading import MEASURE_TARGET
+from eet_bench.config.schema import ExperimentTable, KindTable, Missing
+from eet_bench.core.samples import Kind
+from eet_bench.experimental.schedule import Schedule
+from eet_bench.experimental.spending import Spending
+from eet_bench.experimental.stopping_plan import Correction
+from eet_bench.generation.proposers import ProposerClass
+from eet_bench.kinds import config_schema
+from eet_bench.kinds.design import DesignTable
+from eet_bench.kinds.tune import TuningTable
 from eet_bench.model.errors import InputError
+from eet_bench.report.findings import Findings
 from eet_bench.report.results import Comparison, Study
+from eet_bench.sensitivity.effort import SamplerChoice
+from eet_bench.suite.grid import Average
+
+Keys = Mapping[str, Any]  # A table of a config.
+Named = Any  # A dict by name, a list, or a single item. An item is a table, or what it would `use`.
 
 
+def _meanings(*own: type[KindTable]) -> dict[str, str]:
+    return meanings_of(config_schema(), ExperimentTable, *own) | {
+        "out": "The folder for the runs and the reports. With it, the same call resumes.",
+        "n_jobs": "The worker processes; -1 is every core. With 1, runs happen in this process.",
+        "retry_failed": "Make failed runs again. The reports record it.",
+        "keep_runs": "Keep stored runs although code or libraries changed. The reports record it.",
+        "space": "By algorithm: the range of each parameter that may be tuned.",
+        MEASURE_TARGET: meanings_of(ExperimentTable)["target"] + " It is `target` in `run`.",
+    }
+
+
+@takes_keys(_meanings())
 def run(
     config: PathLike | None = None,
     *,
     out: PathLike | None = None,
     n_jobs: int = 1,
     retry_failed: bool = False,
-    **keys: Any,
+    keep_runs: bool = False,
+    algorithms: Named = UNSET,
+    problems: Named = UNSET,
+    budget: int | Keys | None = UNSET,
+    baseline: str | None = UNSET,
+    seed: int = UNSET,
+    space: Mapping[str, Keys | str] = UNSET,
+    root: str | None = UNSET,
+    alpha: float = UNSET,
+    margin: float = UNSET,
+    negligible: float = UNSET,
+    maximize: bool | None = UNSET,
+    paired: bool | None = UNSET,
+    tolerance: float | None = UNSET,
+    correction: Correction = UNSET,
+    test: str | None = UNSET,
+    effect: str | None = UNSET,
+    kind: Kind | None = UNSET,
+    missing: Missing | None = UNSET,
+    small_sample: int = UNSET,
+    overrides: Mapping[str, Any] = UNSET,
+    plugins: Sequence[Any] = UNSET,
+    average: Average = UNSET,
+    max_runs: int = UNSET,
+    min_runs: int | None = UNSET,
+    runs: int | None = UNSET,
+    precision: float | None = UNSET,
+    spending: str | Spending = UNSET,
+    schedule: str | Sequence[int] | Schedule = UNSET,
+    timeout: float | None = UNSET,
+    memory: float | None = UNSET,
+    measure: MeasureName | None = UNSET,
+    target: float | None = UNSET,
+    target_error: float | None = UNSET,
+    cutoff: int | None = UNSET,
+    experiment: Keys = UNSET,
+    summary: Keys = UNSET,
+    tuning: Keys = UNSET,
+    design: Keys = UNSET,
+    slurm: Keys = UNSET,
+    dask: Keys | None = UNSET,
 ) -> Study:
     """Run algorithms until every comparison settles.
 
-    `keys` are a config's top-level keys and those of [experiment], and win over the file's. With
-    `out`, runs and reports are stored there, and the same call resumes.
+    Parameters
+    ----------
+    config
+        The path of a TOML file. Keywords win over it, and can stand in for it.
+
+    Returns
+    -------
+    Study
+        A verdict for each pair on each problem, and what holds across the problems.
     """
-    return Study(
-        Session.prepare("run", config, keys).carry_out(out, n_jobs, retry_failed=retry_failed)
-    )
+    return Study(_carry_out("run", "eet.run", **given(locals())))
 
 
+@takes_keys(_meanings(TuningTable))
 def tune(
     config: PathLike | None = None,
     *,
     out: PathLike | None = None,
     n_jobs: int = 1,
     retry_failed: bool = False,
-    **keys: Any,
+    keep_runs: bool = False,
+    algorithms: Named = UNSET,
+    problems: Named = UNSET,
+    budget: int | Keys | None = UNSET,
+    baseline: str | None = UNSET,
+    seed: int = UNSET,
+    space: Mapping[str, Keys | str] = UNSET,
+    root: str | None = UNSET,
+    trials: int = UNSET,
+    repeats: int = UNSET,
+    runs_per_trial: int = UNSET,
+    batch: int = UNSET,
+    sampler: SamplerChoice = UNSET,
+    holdout: Sequence[str] = UNSET,
+    validation_runs: int = UNSET,
+    samples: int = UNSET,
+    target: float | None = UNSET,
+    measure_target: float | None = UNSET,
+    alpha: float = UNSET,
+    margin: float = UNSET,
+    negligible: float = UNSET,
+    maximize: bool | None = UNSET,
+    paired: bool | None = UNSET,
+    tolerance: float | None = UNSET,
+    correction: Correction = UNSET,
+    test: str | None = UNSET,
+    effect: str | None = UNSET,
+    kind: Kind | None = UNSET,
+    missing: Missing | None = UNSET,
+    small_sample: int = UNSET,
+    overrides: Mapping[str, Any] = UNSET,
+    plugins: Sequence[Any] = UNSET,
+    average: Average = UNSET,
+    max_runs: int = UNSET,
+    min_runs: int | None = UNSET,
+    runs: int | None = UNSET,
+    precision: float | None = UNSET,
+    spending: str | Spending = UNSET,
+    schedule: str | Sequence[int] | Schedule = UNSET,
+    timeout: float | None = UNSET,
+    memory: float | None = UNSET,
+    measure: MeasureName | None = UNSET,
+    target_error: float | None = UNSET,
+    cutoff: int | None = UNSET,
+    experiment: Keys = UNSET,
+    summary: Keys = UNSET,
+    tuning: Keys = UNSET,
+    design: Keys = UNSET,
+    slurm: Keys = UNSET,
+    dask: Keys | None = UNSET,
 ) -> Study:
     """Tune every algorithm with the same effort, and tell a real advantage from a tuned one.
 
-    As `run`, with the keys of [tuning] too, and `space={algorithm: {parameter: range}}`.
+    Parameters
+    ----------
+    config
+        The path of a TOML file. Keywords win over it, and can stand in for it.
+
+    Returns
+    -------
+    Study
+        The verdicts before and after, their `conclusions`, and each algorithm's `tuning`.
     """
-    return Study(
-        Session.prepare("tune", config, keys).carry_out(out, n_jobs, retry_failed=retry_failed)
-    )
+    return Study(_carry_out("tune", "eet.tune", **given(locals())))
 
 
+@takes_keys(_meanings(DesignTable))
 def design(
     config: PathLike | None = None,
     *,
     out: PathLike | None = None,
     n_jobs: int = 1,
     retry_failed: bool = False,
-    **keys: Any,
+    keep_runs: bool = False,
+    algorithms: Named = UNSET,
+    problems: Named = UNSET,
+    budget: int | Keys | None = UNSET,
+    baseline: str | None = UNSET,
+    seed: int = UNSET,
+    space: Mapping[str, Keys | str] = UNSET,
+    root: str | None = UNSET,
+    holdout: Sequence[str] = UNSET,
+    candidates: int = UNSET,
+    runs_per_candidate: int = UNSET,
+    batch: int = UNSET,
+    max_size: int = UNSET,
+    primitives: Sequence[str] = UNSET,
+    proposer: str | ProposerClass = UNSET,
+    alpha: float = UNSET,
+    margin: float = UNSET,
+    negligible: float = UNSET,
+    maximize: bool | None = UNSET,
+    paired: bool | None = UNSET,
+    tolerance: float | None = UNSET,
+    correction: Correction = UNSET,
+    test: str | None = UNSET,
+    effect: str | None = UNSET,
+    kind: Kind | None = UNSET,
+    missing: Missing | None = UNSET,
+    small_sample: int = UNSET,
+    overrides: Mapping[str, Any] = UNSET,
+    plugins: Sequence[Any] = UNSET,
+    average: Average = UNSET,
+    max_runs: int = UNSET,
+    min_runs: int | None = UNSET,
+    runs: int | None = UNSET,
+    precision: float | None = UNSET,
+    spending: str | Spending = UNSET,
+    schedule: str | Sequence[int] | Schedule = UNSET,
+    timeout: float | None = UNSET,
+    memory: float | None = UNSET,
+    measure: MeasureName | None = UNSET,
+    target: float | None = UNSET,
+    target_error: float | None = UNSET,
+    cutoff: int | None = UNSET,
+    experiment: Keys = UNSET,
+    summary: Keys = UNSET,
+    tuning: Keys = UNSET,
+    design: Keys = UNSET,
+    slurm: Keys = UNSET,
+    dask: Keys | None = UNSET,
 ) -> Study:
     """Generate a mutation for eet:de or eet:ga, and test it against the tuned baseline.
 
-    As `run`, with the keys of [design] too. With `out`, the operator is written to designed.py.
+    Parameters
+    ----------
+    config
+        The path of a TOML file. Keywords win over it, and can stand in for it.
+
+    Returns
+    -------
+    Study
+        The verdicts on the held-out problems, and the operator as `design`.
     """
-    return Study(
-        Session.prepare("design", config, keys).carry_out(out, n_jobs, retry_failed=retry_failed)
-    )
+    return Study(_carry_out("design", "eet.design", **given(locals())))
 
 
+@takes_keys(_meanings())
 def experiment(
     f_a: Callable[..., Any],
     f_b: Callable[..., Any],
@@ -70,17 +257,90 @@ def experiment(
     n_jobs: int = 1,
     names: Sequence[str] = ("A", "B"),
     out: PathLike | None = None,
-    **keys: Any,
+    retry_failed: bool = False,
+    keep_runs: bool = False,
+    alpha: float = UNSET,
+    margin: float = UNSET,
+    negligible: float = UNSET,
+    maximize: bool | None = UNSET,
+    paired: bool | None = UNSET,
+    tolerance: float | None = UNSET,
+    correction: Correction = UNSET,
+    test: str | None = UNSET,
+    effect: str | None = UNSET,
+    kind: Kind | None = UNSET,
+    missing: Missing | None = UNSET,
+    small_sample: int = UNSET,
+    overrides: Mapping[str, Any] = UNSET,
+    plugins: Sequence[Any] = UNSET,
+    average: Average = UNSET,
+    max_runs: int = UNSET,
+    min_runs: int | None = UNSET,
+    runs: int | None = UNSET,
+    precision: float | None = UNSET,
+    spending: str | Spending = UNSET,
+    schedule: str | Sequence[int] | Schedule = UNSET,
+    timeout: float | None = UNSET,
+    memory: float | None = UNSET,
+    measure: MeasureName | None = UNSET,
+    target: float | None = UNSET,
+    target_error: float | None = UNSET,
+    cutoff: int | None = UNSET,
+    algorithms: Named = UNSET,
+    problems: Named = UNSET,
+    budget: int | Keys | None = UNSET,
+    baseline: str | None = UNSET,
+    space: Mapping[str, Keys | str] = UNSET,
+    root: str | None = UNSET,
+    experiment: Keys = UNSET,
+    summary: Keys = UNSET,
+    tuning: Keys = UNSET,
+    design: Keys = UNSET,
+    slurm: Keys = UNSET,
+    dask: Keys | None = UNSET,
 ) -> Comparison:
     """Call two functions of a seed until it is clear how A stands against B.
 
-    `keys` are those of [experiment]. The names enter the seeds.
+    Parameters
+    ----------
+    f_a, f_b
+        Each takes a seed, and returns the result of one run.
+    names
+        Of the two. They enter the seeds.
+    algorithms
+        Has no effect: the two functions are the algorithms.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> import random
+    >>> experiment(lambda seed: random.gauss(0, 1), lambda seed: random.gauss(2, 1)).verdict
+    'better'
     """
+    keys = given(locals(), "f_a", "f_b", "names")
     for function in (f_a, f_b):
         if not callable(function):
             fix = "Pass functions of a seed. For results that exist already, use eet.compare."
             raise InputError("eet.experiment", f"a {title_of(function)} is not a function.", fix)
-    a, b = two_names(names, "eet.experiment")
-    keys = keys | {"algorithms": {a: f_a, b: f_b}, "seed": seed}
-    session = Session.prepare("run", None, keys, "eet.experiment")
-    return Comparison.of(session.carry_out(out, n_jobs).comparisons[0])
+    keys["algorithms"] = dict(zip(two_names(names, "eet.experiment"), (f_a, f_b), strict=True))
+    return Comparison.of(_carry_out("run", "eet.experiment", **keys).comparisons[0])
+
+
+def _carry_out(
+    study_kind: str,
+    caller: str,
+    /,
+    *,
+    config: PathLike | None = None,
+    out: PathLike | None,
+    n_jobs: int,
+    retry_failed: bool,
+    keep_runs: bool,
+    **keys: Any,
+) -> Findings:
+    session = Session.prepare(study_kind, config, keys, caller)
+    session.plan.events.on("notice", logging.getLogger("eet_bench").warning)
+    return session.carry_out(out, n_jobs, retry_failed=retry_failed, keep_runs=keep_runs)

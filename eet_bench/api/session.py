@@ -2,44 +2,38 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from eet_bench.adapters.bench import Bench
-from eet_bench.api.conducting import conduct
+from eet_bench.adapters.identity import Identities
 from eet_bench.api.output import write_reports
-from eet_bench.api.records import close_record, open_record, with_record
+from eet_bench.api.records import close_record, open_record
+from eet_bench.api.stored import StoredStudy, arranged, run_tables
+from eet_bench.api.values import PathLike
+from eet_bench.api.versions import Versions, records_of
 from eet_bench.config.bench import load_bench
-from eet_bench.config.designing import completed
-from eet_bench.config.loading import load_config
-from eet_bench.config.plan import Plan
-from eet_bench.config.schema import StudyKind
-from eet_bench.config.writing import designed_toml, tuned_toml
-from eet_bench.generation.findings import DESIGNED
-from eet_bench.generation.notation import python_file
-from eet_bench.model.errors import InputError
+from eet_bench.config.schema import Config
+from eet_bench.config.validation import Origin
+from eet_bench.kinds import kind_for, plan_class
+from eet_bench.kinds.plan import Plan
+from eet_bench.model.errors import InputError, StudyError
+from eet_bench.model.procedures import results_of
 from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.report.findings import Findings
 from eet_bench.runtime.driver import Driver
 from eet_bench.runtime.executors import Executor, InProcess, Supervised
 from eet_bench.runtime.folder import Folder, write_text
+from eet_bench.runtime.journal import damage_in_words
+from eet_bench.runtime.sources import SourceWatch
+from eet_bench.runtime.store import Stored
 from eet_bench.runtime.supervision import Limits
-
-PathLike = str | os.PathLike[str]
 
 LOG = "runs.log"
 _MOST_JOBS = 4096
-
-
-class Watcher:
-    """Is told how a study is going. The command line shows it; Python calls are silent."""
-
-    def opened(self, folder: Folder) -> None: ...
-    def asked(self, specs: Sequence[RunSpec], stored: int) -> None: ...
-    def run_finished(self, spec: RunSpec, result: RunResult) -> None: ...
-    def reporting(self) -> None: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,19 +44,21 @@ class Session:
 
     @classmethod
     def prepare(
-        cls, kind: StudyKind, path: PathLike | None, keys: Mapping[str, Any], caller: str = ""
+        cls,
+        kind: str,
+        path: PathLike | None,
+        keys: Mapping[str, Any],
+        caller: str = "",
     ) -> "Session":
         """Finds all that is wrong with the input, and starts no run."""
-        config, origin = load_config(path, keys, caller or f"eet.{kind}")
-        config = completed(config, origin) if kind == "design" else config
-        loaded = load_bench(config, origin, kind)
-        plan = Plan(config, loaded.survey, origin, kind)
-        if kind != "run":
-            plan.effort()
-            _refuse_overlap(plan, loaded.bench)
-        if kind == "design":
-            plan.proposer()
-        return cls(Path(path).stem if path else "study", plan, loaded.bench)
+        planning = plan_class(kind)
+        config, origin = planning.read_config(path, keys, caller or f"eet.{kind}")
+        config = planning.completed(config, origin)
+        _require_algorithms(config, origin, planning)
+        bench, survey = load_bench(config, origin)
+        plan = planning(config, survey, origin)
+        plan.check(bench)
+        return cls(Path(path).stem if path else "study", plan, bench)
 
     def executor(
         self, jobs: int, log: Path | None, *, isolate: bool, local: bool = False
@@ -88,66 +84,93 @@ class Session:
             return InProcess(self.bench)
         return Supervised(self.bench, jobs, limits, log)
 
+    def run_all(self, specs: Sequence[RunSpec], jobs: int = 1) -> list[RunResult]:
+        """On this machine, apart from the study: they are neither stored nor counted."""
+        with closing(self.executor(jobs, None, isolate=True, local=True)) as executor:
+            return Driver(executor=executor).drive(results_of(list(specs)))
+
+    def versions(self, folder: Folder, identities: Identities, *, repeat: bool) -> Versions:
+        versions = Versions(folder, records_of(identities, self.plan.config))
+        if folder.manifest.get("format") == 1 or folder.manifest.get("format_1", {}).get("hashes"):
+            from eet_bench.api.migration import take_over
+
+            take_over(versions, self.plan, self.bench, identities, self.run_all if repeat else None)
+        return versions
+
     def carry_out(
         self,
         out: PathLike | None,
         n_jobs: int,
         *,
         retry_failed: bool = False,
-        watcher: Watcher | None = None,
+        keep_runs: bool = False,
+        isolate: bool = False,
     ) -> Findings:
-        jobs, isolate, watcher = job_count(n_jobs), watcher is not None, watcher or Watcher()
-        path, folder = None if out is None else Path(out), None
-
-        def on_result(spec: RunSpec, result: RunResult) -> None:
-            watcher.run_finished(spec, result)
-            self.plan.policy.template.emit("run_finished", spec, result)
-
+        """With `isolate`, even a single job runs in a worker process."""
+        plan, jobs, identities = self.plan, job_count(n_jobs), self.bench.identities()
+        sources, folder, made = SourceWatch(identities), None, list[Stored]()
         with ExitStack() as stack:
-            if path:
-                folder = Folder.for_writing(path)
-                stack.callback(folder.close)
-                open_record(folder, self.plan, self.bench, self.title)
-                folder.update(
-                    jobs=(self.plan.config.dask and self.plan.config.dask.workers) or jobs
-                )
-                watcher.opened(folder)
-            executor = self.executor(jobs, path and path / LOG, isolate=isolate)
-            stack.callback(executor.close)
-            driver = Driver(
-                executor=executor,
-                folder=folder,
-                retry_failed=retry_failed,
-                on_asked=watcher.asked,
-                on_result=on_result,
-            )
-            findings = driver.drive(conduct(self.plan, self.title))
-            executor.close()
-            if folder:
-                close_record(folder, self.plan, findings)
-                watcher.reporting()
-                findings = with_record(findings, self.plan, folder.manifest)
-                write_outputs(findings, self.plan, folder, jobs)
+            if out is None:
+                plan.events.on("run_finished", lambda *run: made.append(Stored("", "", *run)))
+            else:
+                folder = stack.enter_context(closing(Folder.for_writing(Path(out))))
+                self._open(folder, identities, jobs, keep_runs=keep_runs)
+            log = folder.path / LOG if folder else None
+            with closing(self.executor(jobs, log, isolate=isolate)) as executor:
+                findings = Driver(
+                    executor=executor,
+                    folder=folder,
+                    sources=sources,
+                    events=plan.events,
+                    retry_failed=retry_failed,
+                ).drive(plan.conduct(self.title))
+            if folder is None:
+                return replace(findings, tables=run_tables(plan, partial(arranged, made, plan)))
+            close_record(folder, plan, findings)
+            plan.events.emit("reporting")
+            findings = StoredStudy(folder, plan).completed(findings)
+            write_outputs(findings, plan, folder, jobs)
         return findings
+
+    def _open(self, folder: Folder, identities: Identities, jobs: int, *, keep_runs: bool) -> None:
+        if folder.manifest.get("format") == 1 and folder.manifest["kind"] != "run":
+            with suppress(InputError, StudyError):  # Replaying it stores its proposals.
+                StoredStudy.of(folder).replay()
+            folder.recover = None
+        versions = self.versions(folder, identities, repeat=True)
+        if keep_runs:
+            versions.keep_runs()
+        dask = self.plan.config.dask
+        open_record(versions, self.plan, self.title, (dask and dask.workers) or jobs)
+        if folder.damaged:
+            versions.notices.append(
+                f"{damage_in_words(folder.damaged)} What is needed is made again."
+            )
+        for notice in versions.notices:
+            self.plan.events.emit("notice", notice)
+
+
+def _require_algorithms(config: Config, origin: Origin, planning: type[Plan]) -> None:
+    least, has = planning.least_algorithms, len(config.algorithms)
+    if has < least:
+        fix = (
+            'Add a table such as [algorithms.ga] with use = "pymoo:GA". `eet init` writes an '
+            "example."
+        )
+        if (meant := kind_for(config.model_fields_set)) != planning.kind and has:
+            fix = f"Its tables suggest that this config is for `eet {meant}`."
+        what = f"the study needs at least {least} under [algorithms], and has {has}."
+        raise InputError(origin.name, what, fix)
 
 
 def write_outputs(findings: Findings, plan: Plan, folder: Folder, jobs: int) -> None:
-    path = folder.path
-    write_reports(findings, path, jobs)
-    configs = {}
-    if findings.tuning:
-        best = {name: found.best_params for name, found in findings.tuning.algorithms.items()}
-        configs["tuned.toml"] = tuned_toml(plan.config, plan.origin, path, best)
-    if found := findings.designed:
-        host = plan.config.algorithms[DESIGNED].use
-        write_text(path / "designed.py", python_file(found.expression, host))
-        configs["designed.toml"] = designed_toml(plan.config, plan.origin, path, found)
-    for name, text in configs.items():
-        # It could not name Python objects, and one left from before would mislead.
-        if folder.manifest["from_objects"]:
-            (path / name).unlink(missing_ok=True)
+    write_reports(findings, folder.path, jobs)
+    for name, text in plan.make_products(findings, folder.path).items():
+        # A config could not name Python objects, and one left from before would mislead.
+        if name.endswith(".toml") and folder.manifest["from_objects"]:
+            (folder.path / name).unlink(missing_ok=True)
         else:
-            write_text(path / name, text)
+            write_text(folder.path / name, text)
 
 
 def job_count(n_jobs: int) -> int:
@@ -162,19 +185,3 @@ def job_count(n_jobs: int) -> int:
     granted = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE", "")
     cores: int = min(int(granted), cpu_count()) if granted.isdecimal() else cpu_count()
     return max(cores + 1 + int(n_jobs), 1)
-
-
-def _refuse_overlap(plan: Plan, bench: Bench) -> None:
-    held_out = plan.held_out()
-    seen = {
-        instance: name
-        for name in bench.problems
-        if name not in held_out
-        for instance in bench.instances(name) * bool(held_out)
-    }
-    for name in held_out:
-        for instance in seen.keys() & bench.instances(name):
-            what = (
-                f"the held-out problem '{name}' overlaps the training problem '{seen[instance]}'."
-            )
-            raise InputError(plan.holdout_place, what, "Give it other instances or parameters.")

@@ -4,10 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from eet_bench.api.stored import StoredStudy, UnfinishedError
+from eet_bench.api.stored import StoredStudy
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.recorder import Names
 from eet_bench.model.steps import Step
+from eet_bench.runtime.driver import UnfinishedError
 from eet_bench.runtime.folder import is_in_use
 
 
@@ -56,14 +57,15 @@ def status(path: Path) -> Status:
         if found.stage in (None, "default"):
             note(Names(found.a, found.b, found.problem), found.verdict, found.n_a, found.delta)
 
-    plan.policy.template.on("look_taken", on_look)
-    plan.policy.template.on("verdict", on_verdict)
+    plan.events.on("look_taken", on_look)
+    plan.events.on("verdict", on_verdict)
     least = most = 0
+    finished = True
     runs = stored.runs()
     try:
         stored.findings()
     except UnfinishedError as error:
-        least = len(error.missing)
+        finished = False
         had = Counter((run.spec.algorithm, run.spec.problem) for run in runs)
         cells = {
             (name, x.problem)
@@ -71,18 +73,17 @@ def status(path: Path) -> Status:
             if x.verdict == "open"
             for name in (x.a, x.b)
         }
-        most = max(sum(plan.stopping.looks[-1] - had[cell] for cell in cells), least)
-        if plan.kind != "run":
-            least, most = (max(total - len(runs), least) for total in plan.runs_between())
+        to_last_looks = sum(plan.stopping.looks[-1] - had[cell] for cell in cells)
+        least, most = plan.runs_left(len(runs), len(error.missing), to_last_looks)
     jobs = manifest.get("jobs", 1)
     pace = sum(run.result.seconds for run in runs) / max(len(runs), 1) / jobs
     return Status(
-        state="running" if is_in_use(path) else "stopped" if least else "finished",
+        state="running" if is_in_use(path) else "finished" if finished else "stopped",
         runs=len(runs),
         failures=dict(Counter(run.result.status for run in runs if run.result.failed)),
         comparisons=list(standings.values()),
         runs_left=(least, most),
         seconds_left=(least * pace, most * pace),
         jobs=jobs,
-        damaged=stored.folder.store.damaged,
+        damaged=stored.folder.damaged,
     )

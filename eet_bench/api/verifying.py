@@ -3,17 +3,18 @@
 import json
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from eet_bench.api.checking import run_all
 from eet_bench.api.records import RESOLVED
 from eet_bench.api.session import Session
-from eet_bench.api.stored import StoredStudy, UnfinishedError
-from eet_bench.config.bench import hashes_of
+from eet_bench.api.stored import StoredStudy
 from eet_bench.model.errors import InputError
-from eet_bench.model.runs import RunResult
+from eet_bench.model.numbers import listing
+from eet_bench.model.runs import run_difference
+from eet_bench.runtime.driver import UnfinishedError
+from eet_bench.runtime.folder import Folder
 from eet_bench.runtime.store import Stored
 
 _SHOWN = 20
@@ -45,7 +46,7 @@ def find_run(stored: StoredStudy, wanted: str) -> Stored:
     """By its name, the start of its key, or its row in the export."""
     runs = stored.runs()
     matches = [x for x in runs if name_of(x) == wanted] or [
-        x for x in runs if len(wanted) >= 8 and stored.folder.key(x.spec).startswith(wanted)
+        x for x in runs if len(wanted) >= 8 and x.key.startswith(wanted)
     ]
     if not matches and wanted.isdecimal() and 1 <= int(wanted) <= len(runs):
         return runs[int(wanted) - 1]
@@ -60,18 +61,15 @@ def verify(path: Path, sample: int | None, jobs: int) -> Verification:
     """Repeats `sample` runs, or all if None, and every decision."""
     stored = StoredStudy.open(path)
     session, runs = session_of(stored), stored.runs()
-    differences: list[str] = []
-    then, now = stored.folder.manifest["hashes"], hashes_of(session.bench, session.plan.config)
-    if then["study"] != now["study"]:
-        differences.append("The seed, the budget or the pairing has changed.")
-    for group in ("algorithms", "choices", "problems"):
-        changed = (name for name in then[group] if then[group][name] != now[group].get(name))
-        differences += [
-            f"The source, the version or the parameters of {name} have changed." for name in changed
-        ]
+    versions = session.versions(Folder.existing(path), session.bench.identities(), repeat=False)
+    differences = [
+        f"The source, the version or the parameters of {name or 'the study'} have changed: "
+        f"{listing(reasons)}."
+        for (_, name), reasons in versions.changed().items()
+    ]
     differences += _decisions(stored)
     chosen = _spread_over_cells(runs, sample)
-    for run, again in zip(chosen, run_all(session, [x.spec for x in chosen], jobs), strict=True):
+    for run, again in zip(chosen, session.run_all([x.spec for x in chosen], jobs), strict=True):
         if difference := run_difference(run.result, again):
             differences.append(f"Run {name_of(run)}: {difference}.")
     if len(differences) > _SHOWN:
@@ -82,19 +80,6 @@ def verify(path: Path, sample: int | None, jobs: int) -> Verification:
         runs_repeated=len(chosen),
         differences=differences,
     )
-
-
-def run_difference(before: RunResult, after: RunResult) -> str:
-    for name in (
-        field.name for field in fields(RunResult) if field.name not in ("seconds", "error")
-    ):
-        if (old := getattr(before, name)) != (new := getattr(after, name)):
-            return (
-                f"its {name} differs"
-                if isinstance(old, tuple)
-                else f"its {name} was {old!r}, and is now {new!r}"
-            )
-    return ""
 
 
 def _spread_over_cells(runs: list[Stored], sample: int | None) -> list[Stored]:
@@ -115,11 +100,16 @@ def _decisions(stored: StoredStudy) -> list[str]:
         now = json.loads(json.dumps(stored.findings().to_dict()))
         then = json.loads((stored.folder.path / "result.json").read_bytes())
     except UnfinishedError as error:
-        damage = "".join(f" {place} is damaged." for place in stored.folder.store.damaged[:5])
+        damage = "".join(f" {place} is damaged." for place in stored.folder.damaged[:5])
         return [f"{len(error.missing)} runs that the decisions need are not stored.{damage}"]
     except (OSError, ValueError):
         return ["result.json is missing or damaged."]
-    return list(_json_differences(then, now, "result.json"))
+    if then.get("rules", 1) != now["rules"]:
+        return [
+            f"result.json follows revision {then.get('rules', 1)} of the rules, and this eet-bench "
+            f"revision {now['rules']}. `eet report` writes it again."
+        ]
+    return list(_json_differences(then, now | {"rules": then.get("rules")}, "result.json"))
 
 
 def _json_differences(then: Any, now: Any, place: str) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ import typer
 
 from eet_bench.cli import console
 from eet_bench.cli.console import AsJson, Explain, Jobs
+from eet_bench.model.errors import InputError
 
 FolderPath = Annotated[Path, typer.Argument(metavar="DIR", help="A study's results folder.")]
 
@@ -31,33 +33,53 @@ def status(folder: FolderPath, as_json: AsJson = False) -> None:
 def report(folder: FolderPath, as_json: AsJson = False, explain: Explain = False) -> None:
     """Rebuild the reports from the stored runs."""
     with console.command():
+        from eet_bench.api.records import record_edits
         from eet_bench.api.session import job_count, write_outputs
         from eet_bench.api.stored import StoredStudy
 
         stored = StoredStudy.open(folder)
         findings = stored.findings()
+        record_edits(stored.folder, stored.plan)
         write_outputs(findings, stored.plan, stored.folder, job_count(-1))
     console.show(findings, folder, as_json=as_json, explain=explain)
 
 
-def export(folder: FolderPath, as_json: AsJson = False) -> None:
+def export(
+    folder: FolderPath,
+    traces: Annotated[
+        bool, typer.Option("--traces", help="A row for each improvement of each run.")
+    ] = False,
+    solutions: Annotated[
+        bool, typer.Option("--solutions", help="Add each run's best solution, as JSON.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Print the runs as CSV, a row for each."""
     with console.command():
-        from eet_bench.api.stored import EXPORT_COLUMNS, StoredStudy
+        from eet_bench.api.stored import StoredStudy
+        from eet_bench.runtime.journal import damage_in_words
 
-        rows = list(StoredStudy.open(folder, runs_only=True).rows())
+        if traces and solutions:
+            what = "--traces and --solutions are two different tables."
+            raise InputError("eet export", what, "Export them one at a time.")
+        stored = StoredStudy.open(folder, runs_only=True)
+        table = stored.tables().traces() if traces else stored.tables().runs(solutions=solutions)
+        if damaged := [*stored.folder.store.damaged, *table.damaged]:
+            console.say(f"Warning: {damage_in_words(damaged)}")
     if as_json:
-        console.print_json({"runs": rows})
+        console.print_json({"traces" if traces else "runs": table.rows})
         return
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(EXPORT_COLUMNS)
-    writer.writerows([_inert(row[column]) for column in EXPORT_COLUMNS] for row in rows)
+    writer.writerow(map(_inert, table.columns))
+    writer.writerows([_inert(row[column]) for column in table.columns] for row in table.rows)
 
 
 def _inert(value: object) -> object:
     """A spreadsheet would take such text for a formula. The product's readers remove the mark."""
+    if isinstance(value, list | dict):
+        return json.dumps(value)
     return (
         f"'{value}" if isinstance(value, str) and re.match(r"\s*[-=+@]|'[-=+@']", value) else value
     )
@@ -100,12 +122,13 @@ def replay(
     with console.command():
         from eet_bench.api import verifying
         from eet_bench.api.stored import StoredStudy
+        from eet_bench.model.runs import run_difference
         from eet_bench.report.blocks import Paragraph
 
         stored = StoredStudy.open(folder, runs_only=True)
         before = verifying.find_run(stored, run)
         result = verifying.session_of(stored).bench.execute(before.spec)
-        difference = verifying.run_difference(before.result, result)
+        difference = run_difference(before.result, result)
         if result.error:
             console.say(result.error)
     if as_json:

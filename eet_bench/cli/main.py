@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Callable
 from types import FrameType
 from typing import Annotated
 
@@ -12,6 +13,7 @@ import typer
 from eet_bench import __version__
 from eet_bench.cli import existing, folders, starters, studies
 from eet_bench.cli.console import Interrupted
+from eet_bench.kinds import KINDS
 
 app = typer.Typer(
     add_completion=False,
@@ -20,11 +22,12 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for _command in (
-    *(starters.init, studies.check, studies.run, studies.tune, studies.design, studies.submit),
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    *(starters.init, studies.check, *map(studies.study_command, KINDS), studies.submit),
     *(existing.compare, existing.summarize),
     *(folders.status, folders.report, folders.export, folders.verify, folders.replay),
-):
+)
+for _command in _COMMANDS:
     app.command()(_command)
 app.command("list")(starters.list_names)
 

@@ -9,7 +9,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from eet_bench.api.session import Session, Watcher
+from eet_bench.api.session import Session
 from eet_bench.cli.console import say
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.recorder import Names
@@ -18,20 +18,12 @@ from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.model.steps import Step
 from eet_bench.report.blocks import printable
 from eet_bench.report.sections.answer import title_of
-from eet_bench.runtime.folder import Folder
 
 _LOG_SECONDS = 30
 _LINES_SHOWN = 10
-_ACTIVITIES = {
-    "pilot": "pilot runs",
-    "default": "comparing the defaults",
-    "search": "searching",
-    **dict.fromkeys(("tuned", "untuned", "best"), "validating on fresh seeds"),
-    **dict.fromkeys(("sample", "incumbent", "probe"), "sampling the settings"),
-}
 
 
-class Progress(Watcher):
+class Progress:
     def __init__(self, session: Session) -> None:
         self.made = 0
         self._reused = self._failed = self._asked = 0
@@ -47,8 +39,14 @@ class Progress(Watcher):
                 transient=True,
                 redirect_stdout=False,
             )
-        session.plan.policy.template.on("look_taken", self._look_taken)
-        session.plan.policy.template.on("verdict", self._verdict)
+        self._activities = {"pilot": "pilot runs", **session.plan.activities}
+        events = session.plan.events
+        events.on("notice", self._notice)
+        events.on("runs_asked", self._runs_asked)
+        events.on("run_finished", self._run_finished)
+        events.on("look_taken", self._look_taken)
+        events.on("verdict", self._verdict)
+        events.on("reporting", self._reporting)
 
     def __enter__(self) -> "Progress":
         if self._live:
@@ -60,27 +58,23 @@ class Progress(Watcher):
             self._live.stop()
         say(f"{self._totals()}.\n")
 
-    def opened(self, folder: Folder) -> None:
-        if damaged := folder.store.damaged:
-            say(
-                f"{count(len(damaged), 'damaged record')} will be ignored, and run again if "
-                f"needed: {'; '.join(damaged[:3])}."
-            )
+    def _notice(self, text: str) -> None:
+        say(text)
 
-    def asked(self, specs: Sequence[RunSpec], stored: int) -> None:
+    def _runs_asked(self, specs: Sequence[RunSpec], stored: int) -> None:
         self._reused += stored
         if stored < len(specs):
             self._asked += len(specs) - stored
-            self._activity = _ACTIVITIES.get(specs[0].stage.split(".")[0], "comparing")
+            self._activity = self._activities.get(specs[0].stage.split(".")[0], "comparing")
             self._log(now=self._activity not in self._begun)
             self._begun.add(self._activity)
 
-    def run_finished(self, spec: RunSpec, result: RunResult) -> None:
+    def _run_finished(self, spec: RunSpec, result: RunResult) -> None:
         self.made += 1
         self._failed += result.failed
         self._log()
 
-    def reporting(self) -> None:
+    def _reporting(self) -> None:
         self._activity = "writing the reports"
 
     def _look_taken(self, names: Names, step: Step) -> None:

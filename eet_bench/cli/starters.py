@@ -1,6 +1,6 @@
 """The commands for getting started."""
 
-from importlib import metadata, util
+from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
@@ -69,8 +69,7 @@ def list_names(as_json: AsJson = False) -> None:
     with console.command():
         from eet_bench.adapters.loading import ENTRY_POINT_GROUP
         from eet_bench.adapters.measures import TITLES
-        from eet_bench.adapters.own_names import ALGORITHMS, OPERATORS
-        from eet_bench.adapters.pymoo_names import catalog
+        from eet_bench.config.providers import ROLES, providers
         from eet_bench.core.policy import choices_by_node
         from eet_bench.core.template import standard_template
         from eet_bench.experimental.schedule import SCHEDULES
@@ -79,18 +78,12 @@ def list_names(as_json: AsJson = False) -> None:
         from eet_bench.report.blocks import Paragraph
 
         nodes = choices_by_node(standard_template())
-        files = ["tsplib:FILE", "qaplib:FILE", "knapsack:FILE"]
+        everyone = providers()
         names = {
-            "algorithms": [f"eet:{name}" for name in ALGORITHMS]
-            + [f"pymoo:{name}" for name in catalog("algorithm")],
-            "operators": [f"eet:{name}" for name in OPERATORS]
-            + [f"pymoo:{name}" for name in catalog("operator")],
-            "problems": [
-                "ioh:bbob",
-                "ioh:pbo",
-                *files,
-                *(f"pymoo:{x.lower()}" for x in catalog("problem")),
-            ],
+            **{
+                f"{role}s": [f"{x.prefix}:{name}" for x in everyone for name in x.names(role)]
+                for role in ROLES
+            },
             "primitives": list(PRIMITIVES),
             "measures": list(TITLES),
             "tests": ["cliff", "tree", *nodes["test"]],
@@ -107,5 +100,5 @@ def list_names(as_json: AsJson = False) -> None:
         f"{title.capitalize()}: {', '.join(found) or 'none installed'}"
         for title, found in names.items()
     ]
-    lines += ["ioh's problems need: pip install ioh"] * (util.find_spec("ioh") is None)
+    lines += filter(None, (provider.advice() for provider in everyone))
     console.print_blocks(Paragraph(text) for line in lines for text in (line, ""))

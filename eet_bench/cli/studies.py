@@ -2,18 +2,19 @@
 
 import shlex
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from eet_bench.cli import console
 from eet_bench.cli.console import AsJson, Explain, Jobs, Overrides, Plugins, Settings
+from eet_bench.kinds import KINDS, kind_for
 from eet_bench.model.errors import StudyError
 
 if TYPE_CHECKING:
     from eet_bench.api.session import Session
-    from eet_bench.config.schema import StudyKind
 
 ConfigPath = Annotated[Path, typer.Argument(metavar="CONFIG", help="The study's TOML file.")]
 Out = Annotated[
@@ -23,13 +24,20 @@ Out = Annotated[
 Retry = Annotated[
     bool, typer.Option("--retry-failed", help="Make failed runs again. The report says so.")
 ]
+KeepRuns = Annotated[
+    bool,
+    typer.Option(
+        "--keep-runs",
+        help="Keep stored runs although code or libraries changed. The report says so.",
+    ),
+]
 Requeue = Annotated[bool, typer.Option("--requeue", hidden=True)]
 AsTuning = Annotated[
     bool, typer.Option("--tune", help="As for `eet tune`. A [tuning] table implies it.")
 ]
 
 
-def _study_command(kind: "StudyKind", summary: str) -> Any:
+def study_command(kind: str) -> Callable[..., None]:
     def study(
         config: ConfigPath,
         out: Out = None,
@@ -37,6 +45,7 @@ def _study_command(kind: "StudyKind", summary: str) -> Any:
         as_json: AsJson = False,
         explain: Explain = False,
         retry_failed: Retry = False,
+        keep_runs: KeepRuns = False,
         settings: Settings = None,
         overrides: Overrides = None,
         plugins: Plugins = None,
@@ -49,33 +58,24 @@ def _study_command(kind: "StudyKind", summary: str) -> Any:
             from eet_bench.cli.progress import Progress
 
             session = Session.prepare(kind, config, console.keys_from(settings, overrides, plugins))
-            if kind != "run":
+            if session.plan.announces_cost:
                 _announce_cost(session, jobs, folder)
             progress = Progress(session)
             try:
                 with progress:
                     findings = session.carry_out(
-                        folder, jobs, retry_failed=retry_failed, watcher=progress
+                        folder, jobs, retry_failed=retry_failed, keep_runs=keep_runs, isolate=True
                     )
             except console.Interrupted as signal:
                 if requeue and signal.args == ("SIGUSR1",):
                     _requeue(progress.made)
                 raise
         console.show(findings, folder, as_json=as_json, explain=explain)
-        if kind == "tune":
-            console.say(f"The tuned settings, for `eet run`: {folder / 'tuned.toml'}")
-        if kind == "design":
-            console.say(
-                f"The operator: {folder / 'designed.py'} (and designed.toml, for `eet run`)"
-            )
+        for name, meaning in session.plan.products.items():
+            console.say(f"{meaning}: {folder / name}")
 
-    study.__name__, study.__doc__ = kind, summary
+    study.__name__, study.__doc__ = kind, KINDS[kind]
     return study
-
-
-run = _study_command("run", "Run until every comparison settles. Run again, it resumes.")
-tune = _study_command("tune", "Is it better, or only better tuned? Resumes too.")
-design = _study_command("design", "Generate an operator, and put it through the same test.")
 
 
 def _announce_cost(session: "Session", jobs: int, folder: Path) -> None:
@@ -121,12 +121,10 @@ def check(
         raise typer.Exit(1)
 
 
-def _kind_of(config: Path, *, tuning: bool) -> "StudyKind":
-    """A [design] or a [tuning] table says which command a config is meant for."""
+def _kind_of(config: Path, *, tuning: bool) -> str:
     from eet_bench.config.loading import read_toml
 
-    tables = {"tuning"} if tuning else read_toml(config)
-    return "design" if "design" in tables else "tune" if "tuning" in tables else "run"
+    return kind_for({"tuning"} if tuning else set(read_toml(config)))
 
 
 def submit(

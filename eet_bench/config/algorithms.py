@@ -8,13 +8,12 @@ from typing import Any
 from eet_bench.adapters.bench import Algorithm
 from eet_bench.adapters.loading import existing_file
 from eet_bench.adapters.optimizers.base import Optimizer
-from eet_bench.adapters.optimizers.builtin import BuiltinOptimizer
 from eet_bench.adapters.optimizers.function import FunctionOptimizer
-from eet_bench.adapters.optimizers.program import IRACE_ARGUMENTS, Program, hash_files
+from eet_bench.adapters.optimizers.program import IRACE_ARGUMENTS, Program
 from eet_bench.adapters.options import load, title_of
-from eet_bench.adapters.own_names import own_name
 from eet_bench.adapters.problems.python import derives_from
-from eet_bench.adapters.pymoo_names import Role, find_named
+from eet_bench.config.patterns import files_matching
+from eet_bench.config.providers import look_up
 from eet_bench.config.schema import AlgorithmTable
 from eet_bench.config.spaces import Schema
 from eet_bench.config.validation import Origin
@@ -68,18 +67,18 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
     return result
 
 
-def resolved(value: Any, role: Role, origin: Origin, *path: str) -> Any:
-    """With every `use` string, however deep, replaced by a reference."""
+def resolved(value: Any, origin: Origin, *path: str) -> Any:
+    """With every operator that a `use` names, however deep, replaced by a reference."""
     if isinstance(value, list):
-        return [resolved(item, role, origin, *path) for item in value]
+        return [resolved(item, origin, *path) for item in value]
     if not isinstance(value, dict):
         return value
     if "use" in value and isinstance(value.get("params"), dict):  # The long way to write options.
         value = {key: item for key, item in value.items() if key != "params"} | value["params"]
     return {
-        key: find_named(item, role, origin.folder, origin.at(*path))
+        key: look_up(item, "operator", origin.folder, origin.at(*path))
         if key == "use" and isinstance(item, str)
-        else resolved(item, "operator", origin, *path, str(key))
+        else resolved(item, origin, *path, str(key))
         for key, item in value.items()
     }
 
@@ -87,15 +86,14 @@ def resolved(value: Any, role: Role, origin: Origin, *path: str) -> Any:
 def make_algorithm(name: str, table: AlgorithmTable, schema: Schema, origin: Origin) -> Algorithm:
     path = "algorithms", name
     labeled = {
-        parameter: {
-            label: resolved(x, "operator", origin, *path, "space") for label, x in labels.items()
-        }
+        parameter: {label: resolved(x, origin, *path, "space") for label, x in labels.items()}
         for parameter, labels in schema.labeled.items()
     }
     return Algorithm(
         optimizer=_optimizer(table, schema, origin, path),
-        params=resolved(table.params, "operator", origin, *path, "params"),
+        params=resolved(table.params, origin, *path, "params"),
         labeled=labeled,
+        depends_on=files_matching(table.depends_on, origin.folder, origin.at(*path)),
         where=origin.at(*path, "params"),
     )
 
@@ -114,9 +112,9 @@ def _optimizer(
         return _program(table, schema, origin, where)
     if table.pattern:
         raise InputError(where, "pattern applies to a command only.", "Remove it.")
-    if isinstance(table.use, str) and table.use.startswith("eet:"):
-        return BuiltinOptimizer(own_name(table.use, "algorithm", where))
-    target = resolved({"use": table.use}, "algorithm", origin, *path)["use"]
+    target = look_up(table.use, "algorithm", origin.folder, where)
+    if isinstance(target, Optimizer):
+        return target
     loaded = load(target)
     if derives_from(loaded, "Algorithm"):
         from eet_bench.adapters.optimizers.pymoo import PymooOptimizer
@@ -148,6 +146,5 @@ def _program(table: AlgorithmTable, schema: Schema, origin: Origin, where: str) 
         pattern=table.pattern,
         switches=schema.switches,
         irace=table.target_runner is not None,
-        file_hashes=hash_files(command, origin.folder),
         folder=origin.folder,
     )

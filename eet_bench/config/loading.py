@@ -11,26 +11,15 @@ from typing import Any
 
 from eet_bench.adapters.files import MEGABYTE, read_bytes
 from eet_bench.adapters.options import title_of
-from eet_bench.config.schema import (
-    Config,
-    DesignTable,
-    ExperimentTable,
-    Table,
-    TuningTable,
-    keys_of,
-)
+from eet_bench.config.schema import Config, ExperimentTable, KindTable, keys_of
 from eet_bench.config.validation import Origin, validated
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.text import decode
 
 _LARGEST_CONFIG = 4 * MEGABYTE
 _DEEPEST = 30
-_BARE: dict[str, type[Table]] = {
-    "experiment": ExperimentTable,
-    "tuning": TuningTable,
-    "design": DesignTable,
-}
-_OWN_TABLE = {"eet.tune": ["tuning"], "eet.design": ["design"]}
+# A kind's own `target` hides that of [experiment], which so has a second name.
+MEASURE_TARGET = "measure_target"
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -71,9 +60,13 @@ def _syntax_error(message: str, text: str, path: Path) -> InputError:
 
 
 def load_config(
-    path: str | PathLike[str] | None, keywords: Mapping[str, Any], caller: str
+    path: str | PathLike[str] | None,
+    keywords: Mapping[str, Any],
+    caller: str,
+    schema: type[Config],
+    own: type[KindTable] | None = None,
 ) -> tuple[Config, Origin]:
-    """Keywords win over the file. Those of [experiment] and the caller's table may be bare."""
+    """Keywords win over the file. Those of [experiment] and of `own` may be bare."""
     if path is None:
         data, origin = {}, Origin(caller, Path.cwd())
     elif isinstance(path, str | PathLike):
@@ -82,32 +75,31 @@ def load_config(
     else:
         fix = "Pass the path of a config, or keywords such as algorithms={...}."
         raise InputError(caller, f"a {type(path).__name__} is not a config.", fix)
-    tables = {name: keys_of(table) for name, table in _BARE.items()}
-    order = (*_OWN_TABLE.get(caller, ()), "experiment")
-    for key, value in keywords.items():
+    bare = {key: ("experiment", key) for key in keys_of(ExperimentTable)}
+    bare[MEASURE_TARGET] = "experiment", "target"
+    if own:
+        bare |= {key: (own.NAME, key) for key in keys_of(own)}
+    # Whole tables first, so that a bare key wins over the same key in one.
+    for key, value in sorted(keywords.items(), key=lambda item: item[0] in bare):
         if key in ("algorithms", "problems"):
             data[key] = _named(value, key, caller)
         elif key == "space" and isinstance(value, Mapping):
             continue
-        elif key in keys_of(Config):
+        elif key in keys_of(schema):
             both = isinstance(value, Mapping) and isinstance(data.get(key), dict)
             data[key] = {**data[key], **value} if both else value
-        elif table := next((name for name in order if key in tables[name]), None):
-            data[table] = {**data.get(table, {}), key: value}
+        elif key in bare:
+            table, name = bare[key]
+            data[table] = {**data.get(table, {}), name: value}
         else:
-            known = [
-                *keys_of(Config),
-                *(key for name in order for key in tables[name]),
-                "out",
-                "n_jobs",
-            ]
+            known = [*keys_of(schema), *bare]
             raise InputError(caller, f"there is no keyword '{key}'.", suggest(key, known))
     for name, space in keywords.get("space", {}).items():
         if name not in data.get("algorithms", {}):
             fix = "Give space={algorithm's name: {parameter: range}}."
             raise InputError(caller, f"space names '{name}', which is not an algorithm.", fix)
         data["algorithms"][name] = {**data["algorithms"][name], "space": space}
-    config = validated(Config, data, origin)
+    config = validated(schema, data, origin)
     if config.root:
         origin = replace(origin, folder=origin.folder / config.root)
     return config, origin

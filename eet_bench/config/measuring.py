@@ -1,27 +1,33 @@
 """Which measure each problem gets, and whether it can have it."""
 
+from collections.abc import Sequence
+
 from eet_bench.adapters.measures import Measure, MeasureName
-from eet_bench.config.schema import Config, ProblemTable
-from eet_bench.config.survey import ProblemFacts, Survey
+from eet_bench.config.schema import BudgetTable, Config, ProblemTable
+from eet_bench.config.survey import ProblemFacts
 from eet_bench.config.validation import Origin
+from eet_bench.model.budget import Budget
 from eet_bench.model.errors import InputError
 
 _OF_FRONTS = ("hypervolume", "igd_plus")
 
 
-def make_measure(problem: str, config: Config, survey: Survey, origin: Origin) -> Measure:
-    facts, experiment = survey.problems[problem], config.experiment
+def make_measure(
+    problem: str, facts: ProblemFacts, uncounted: Sequence[str], config: Config, origin: Origin
+) -> Measure:
+    """`uncounted` are the algorithms that report their own result."""
+    experiment = config.experiment
     table = config.problems.get(facts.table, ProblemTable())
     measure = Measure(
         name=experiment.measure or _natural(facts),
         objective_maximized=bool(facts.maximize),
-        budget=config.budget,
+        budget=_budget(problem, table.budget or config.budget, facts, origin),
         cutoff=experiment.cutoff,
         optimum=table.optimum,
         target=experiment.target if table.target is None else table.target,
         target_error=experiment.target_error,
     )
-    if obstacle := _obstacle(measure, facts, survey):
+    if obstacle := _obstacle(measure, facts, uncounted):
         what = (
             f"{measure.name} cannot be measured{f' on {problem}' * bool(problem)}: {obstacle[0]}."
         )
@@ -37,28 +43,43 @@ def make_measure(problem: str, config: Config, survey: Survey, origin: Origin) -
     return measure
 
 
+def _budget(
+    problem: str, given: int | BudgetTable | None, facts: ProblemFacts, origin: Origin
+) -> Budget:
+    if not isinstance(given, BudgetTable):
+        return Budget(given)
+    if facts.dimension is None:
+        what = f"the budget is per variable, but those of {problem or 'the problem'} are not known."
+        raise InputError(origin.name, what, "Give its table a budget of its own, as a number.")
+    return Budget(given.per_variable * facts.dimension)
+
+
 def _natural(facts: ProblemFacts) -> MeasureName:
     if facts.n_obj > 1:
         return "hypervolume"
     return "error" if facts.instances and facts.has_optimum else "value"
 
 
-def _obstacle(measure: Measure, facts: ProblemFacts, survey: Survey) -> tuple[str, str] | None:
+def _obstacle(
+    measure: Measure, facts: ProblemFacts, uncounted: Sequence[str]
+) -> tuple[str, str] | None:
     name, cutoff = measure.name, measure.cutoff
     if (name in _OF_FRONTS) != (facts.n_obj > 1) and name != "seconds":
         if facts.n_obj > 1:
             return "it has several objectives", "Use hypervolume or igd_plus."
         return "it has one objective", "Leave measure out."
-    if cutoff and (name in (*_OF_FRONTS, "seconds") or cutoff > (measure.budget or cutoff)):
+    if cutoff and (
+        name in (*_OF_FRONTS, "seconds") or cutoff > (measure.budget.evaluations or cutoff)
+    ):
         return "the stored runs do not give it at that cutoff", "Remove cutoff, or change budget."
-    needs_trace = cutoff or name in ("time_to_target", "area", "log_area", *_OF_FRONTS)
-    if needs_trace and (survey.uncounted or not facts.counted):
+    needs_trace = measure.reads_traces or name in _OF_FRONTS
+    if needs_trace and (uncounted or not facts.counted):
         fix = "Let each function take `problem` and evaluate it, or return the measure itself."
         return "that needs every evaluation to pass through the harness", fix
     to_target = name in ("success", "time_to_target")
     if to_target and measure.target is None and measure.target_error is None:
         return "there is no target", "Set target, or target_error for a distance from the optimum."
-    known = measure.optimum is not None or (facts.has_optimum and not survey.uncounted)
+    known = measure.optimum is not None or (facts.has_optimum and not uncounted)
     if (name in ("error", "log_area") or (to_target and measure.target is None)) and not known:
         return "its optimum is not known", "Give optimum in the problem's table."
     if name in ("area", "log_area") and facts.constrained:

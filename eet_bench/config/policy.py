@@ -2,10 +2,11 @@
 
 import inspect
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from eet_bench.adapters.loading import find
-from eet_bench.config.schema import AnalysisTable, StoppingTable
+from eet_bench.config.schema import AnalysisTable, StoppingTable, SummaryTable
 from eet_bench.config.validation import Origin
 from eet_bench.core.parts import Part
 from eet_bench.core.policy import Policy, choices_by_node
@@ -15,6 +16,7 @@ from eet_bench.experimental.schedule import SCHEDULES, planned_looks
 from eet_bench.experimental.spending import SPENDING
 from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.errors import InputError, describe, suggest
+from eet_bench.suite.means import Request, ValueKind
 
 _FIRST_RUNS = 8  # The fewest at which a first look keeps its share of alpha whatever the spreads.
 
@@ -149,3 +151,9 @@ def named_function(
         fix = f"Give one of {', '.join(built_in)}, or a function."
         raise InputError(where, f"{key} cannot be {given!r:.60}.", fix)
     return given
+
+
+def make_request(table: SummaryTable, baseline: str | None, kind: ValueKind | None) -> Request:
+    request = replace(Request(baseline=baseline, **dict(table)), kind=table.kind or kind)
+    request.check()
+    return request

@@ -1,70 +1,97 @@
 """Every key that a config may hold. docs/config.md explains them."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from functools import cache
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, create_model
 
 from eet_bench.adapters.measures import MeasureName
 from eet_bench.adapters.objective import Encoding
 from eet_bench.core.samples import Kind
 from eet_bench.experimental.stopping_plan import Correction
-from eet_bench.generation.grammar import LARGEST
-from eet_bench.generation.primitives import PRIMITIVES
 from eet_bench.suite.grid import Average
 from eet_bench.suite.means import Mean, ValueKind
 
-StudyKind = Literal["run", "tune", "design"]
-
+K = TypeVar("K", bound="KindTable")
 MOST_RUNS = 1_000_000
 
 Runs = Annotated[int, Field(ge=2, le=MOST_RUNS)]
 Positive = Annotated[float, Field(gt=0)]
 Count = Annotated[int, Field(ge=1)]
 Word = Annotated[str, Field(pattern=r"^[\w.,@+-]+$")]
+Missing = Literal["drop", "failure"]
 Numbering = int | str | list[int]  # 3, "1-5, 8" or [1, 2]
+
+
+def key(default: Any, meaning: str, **limits: Any) -> Any:
+    """The meaning goes into the docstrings of the calls that take it as a keyword."""
+    return Field(default, description=meaning, **limits)
 
 
 class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True)
 
 
+class KindTable(Table):
+    """The table of one kind of study. Its keys are keywords of that kind's call."""
+
+    NAME: ClassVar[str]
+
+
 class AnalysisTable(Table):
     """The keys that apply to existing results too."""
 
-    alpha: Annotated[float, Field(ge=1e-6, lt=0.5)] = 0.05
-    margin: Annotated[float, Field(gt=0, lt=1)] = 0.33
-    negligible: Annotated[float, Field(ge=0, lt=1)] = 0.147
-    maximize: bool | None = None
-    paired: bool | None = None
-    tolerance: Annotated[float, Field(ge=0)] | None = None
-    correction: Correction = "holm"
-    test: str | None = None
-    effect: str | None = None
-    kind: Kind | None = None
-    missing: Literal["drop", "failure"] | None = None
-    small_sample: Annotated[int, Field(ge=0)] = 20
-    overrides: dict[str, Any] = {}
-    plugins: list[Any] = []
-    average: Average = "median"
+    alpha: float = key(
+        0.05, "The accepted chance of a false claim, in each family of claims.", ge=1e-6, lt=0.5
+    )
+    margin: float = key(0.33, "The largest size of delta that counts as equivalent.", gt=0, lt=1)
+    negligible: float = key(0.147, "The smallest size of delta that counts as better.", ge=0, lt=1)
+    maximize: bool | None = key(None, "Whether higher results are better.")
+    paired: bool | None = key(None, "Whether runs of the same number form pairs.")
+    tolerance: float | None = key(None, "Values closer than this tie.", ge=0)
+    correction: Correction = key("holm", "How the comparisons share alpha.")
+    test: str | None = key(None, "Who decides: 'cliff', 'tree', or the name of a test.")
+    effect: str | None = key(None, "The effect size to report beside Cliff's delta.")
+    kind: Kind | None = key(None, "The kind of result, in place of the one that is detected.")
+    missing: Missing | None = key(None, "Whether a missing value is dropped, or is a failed run.")
+    small_sample: int = key(20, "A sample with fewer values gets a warning.", ge=0)
+    overrides: dict[str, Any] = key({}, "Choices that overrule the decision tree, by node.")
+    plugins: list[Any] = key([], "Tests, effect sizes, checks, or functions of the template.")
+    average: Average = key("median", "What a table shows, and ranks, of an algorithm's runs.")
 
 
 class StoppingTable(AnalysisTable):
-    max_runs: Runs = 100
-    min_runs: Runs | None = None
-    runs: Runs | None = None
-    precision: Annotated[float, Field(gt=0, lt=1)] | None = None
-    spending: Any = "pocock"
-    schedule: Any = "growing"
+    max_runs: Runs = key(100, "The runs of each algorithm on a problem at the last look.")
+    min_runs: Runs | None = key(None, "The runs of each algorithm on a problem at the first look.")
+    runs: Runs | None = key(None, "Exactly this many runs, and one look.")
+    precision: float | None = key(
+        None, "Also wait until the interval's half-width is at most this.", gt=0, lt=1
+    )
+    spending: Any = key("pocock", "How the looks share alpha: a name, or a function.")
+    schedule: Any = key("growing", "When to look: a name, a list of run counts, or a function.")
 
 
 class ExperimentTable(StoppingTable):
-    timeout: Annotated[float, Field(gt=0, le=1e7)] | None = None
-    memory: Annotated[float, Field(ge=0.1, le=1e6)] | None = None  # Gigabytes.
-    measure: MeasureName | None = None
-    target: float | None = None
-    target_error: Annotated[float, Field(ge=0)] | None = None
-    cutoff: Count | None = None
+    timeout: float | None = key(None, "The seconds after which a run fails.", gt=0, le=1e7)
+    memory: float | None = key(None, "The gigabytes that a run may use.", ge=0.1, le=1e6)
+    measure: MeasureName | None = key(None, "What is compared of each run.")
+    target: float | None = key(None, "The value that counts as reaching the target.")
+    target_error: float | None = key(None, "The target, as a distance from the optimum.", ge=0)
+    cutoff: Count | None = key(None, "Score runs as if this had been their budget.")
+
+
+class BudgetTable(Table):
+    per_variable: Count
+
+
+def _budget_form(value: object) -> str:
+    return "table" if isinstance(value, dict | BudgetTable) else "number"
+
+
+BudgetKey = Annotated[
+    Annotated[Count, Tag("number")] | Annotated[BudgetTable, Tag("table")],
+    Discriminator(_budget_form),
+]
 
 
 class ParameterTable(Table):
@@ -88,6 +115,7 @@ class AlgorithmTable(Table):
     pattern: str | None = None
     space: dict[str, Any] | str = {}
     forbidden: list[dict[str, Any] | str] = []
+    depends_on: list[str] = []
 
 
 class ProblemTable(Table):
@@ -109,37 +137,17 @@ class ProblemTable(Table):
     rotate: bool = False
     ideal: list[float] | None = None
     nadir: list[float] | None = None
-
-
-class TuningTable(Table):
-    trials: Annotated[int, Field(ge=1, le=100_000)] = 50
-    repeats: Annotated[int, Field(ge=2, le=100)] = 10
-    runs_per_trial: Annotated[int, Field(ge=1, le=1000)] = 5
-    batch: Count = 5
-    sampler: Any = "tpe"
-    holdout: list[str] = []
-    validation_runs: Annotated[int, Field(ge=1, le=100)] = 10
-    samples: Annotated[int, Field(ge=8, le=1024)] = 64
-    target: float | None = None
-
-
-class DesignTable(Table):
-    holdout: list[str] = []
-    candidates: Annotated[int, Field(ge=1, le=10_000)] = 300
-    runs_per_candidate: Annotated[int, Field(ge=1, le=1000)] = 4
-    batch: Count = 20
-    max_size: Annotated[int, Field(ge=1, le=LARGEST)] = 25
-    primitives: list[str] = list(PRIMITIVES)
-    proposer: Any = "gp"
+    budget: BudgetKey | None = None
+    depends_on: list[str] = []
 
 
 class SummaryTable(Table):
-    kind: ValueKind | None = None
-    mean: Mean | None = None
-    force: bool = False
-    floor: Positive | None = None
-    weights: dict[str, Positive] = {}
-    work: dict[str, Positive] = {}
+    kind: ValueKind | None = key(None, "The kind of value, which decides the mean.")
+    mean: Mean | None = key(None, "A mean to use in place of the one that the kind gives.")
+    force: bool = key(False, "Give an unsound mean all the same, with a warning.")
+    floor: Positive | None = key(None, "Smaller values are raised to this.")
+    weights: dict[str, Positive] = key({}, "The weight of each problem; 1 if it is left out.")
+    work: dict[str, Positive] = key({}, "The amount of work in each problem, for rates.")
 
 
 class SlurmTable(Table):
@@ -161,30 +169,35 @@ class DaskTable(Table):
 
 
 class Config(Table):
-    seed: int = 1
-    budget: Count | None = None
-    baseline: str | None = None
-    root: str | None = None
-    algorithms: dict[str, AlgorithmTable] = {}
-    problems: dict[str, ProblemTable] = {}
-    experiment: ExperimentTable = ExperimentTable()
-    tuning: TuningTable = TuningTable()
-    design: DesignTable = DesignTable()
-    summary: SummaryTable = SummaryTable()
-    slurm: SlurmTable = SlurmTable()
-    dask: DaskTable | None = None
+    """Each kind of study adds its own table to these: see `with_tables`."""
+
+    seed: int = key(1, "Every run's seed is derived from this one.")
+    budget: BudgetKey | None = key(
+        None, "Evaluations for each run: a number, or {'per_variable': n}."
+    )
+    baseline: str | None = key(None, "The algorithm that the others are set against.")
+    root: str | None = key(None, "The folder from which relative paths start.")
+    algorithms: dict[str, AlgorithmTable] = key(
+        {}, "By name: a table, or just what it would `use`."
+    )
+    problems: dict[str, ProblemTable] = key({}, "By name: a table, or just what it would `use`.")
+    experiment: ExperimentTable = key(ExperimentTable(), "The table [experiment], as a dict.")
+    summary: SummaryTable = key(SummaryTable(), "The table [summary], as a dict.")
+    slurm: SlurmTable = key(SlurmTable(), "The table [slurm], as a dict.")
+    dask: DaskTable | None = key(None, "The table [dask], as a dict.")
+
+    def own(self, table: type[K]) -> K:
+        found: K = getattr(self, table.NAME)
+        return found
 
 
-HOMES: Mapping[str, type[Table]] = {
-    "at the top, before any table": Config,
-    "under [experiment]": ExperimentTable,
-    "under [tuning]": TuningTable,
-    "under [design]": DesignTable,
-    "under [summary]": SummaryTable,
-    "under [slurm]": SlurmTable,
-    "under [algorithms.NAME]": AlgorithmTable,
-    "under [problems.NAME]": ProblemTable,
-}
+@cache
+def with_tables(*tables: type[KindTable]) -> type[Config]:
+    fields: dict[str, Any] = {
+        table.NAME: (table, key(table(), f"The table [{table.NAME}], as a dict."))
+        for table in tables
+    }
+    return create_model("Config", __base__=Config, **fields)
 
 
 def keys_of(table: type[Table]) -> list[str]:

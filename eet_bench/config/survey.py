@@ -1,5 +1,6 @@
 """What the analysis needs to know of the user's code. Stored, so that reports need no code."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -12,8 +13,10 @@ class ProblemFacts:
     n_obj: int = 1
     constrained: bool = False
     has_optimum: bool = False
-    instances: bool = False
-    family: str = ""  # In a design study: a hash that all instances of one function share.
+    instances: bool = False  # Whether there are several.
+    instance_names: Sequence[str | int] = ()  # In the order in which runs take them.
+    dimension: int | None = None
+    family: str = ""  # A hash that all instances and dimensions of one function share.
     front: list[list[float]] | None = None
 
 

@@ -1,7 +1,7 @@
 """Turns pydantic's complaints into messages with a place, a cause and a fix."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_args, get_origin
 import numpy as np
 from pydantic import ValidationError
 
-from eet_bench.config.schema import HOMES, AlgorithmTable, ProblemTable, Table, keys_of
+from eet_bench.config.schema import AlgorithmTable, Config, ProblemTable, Table, keys_of
 from eet_bench.model.errors import InputError, suggest
 
 T = TypeVar("T", bound=Table)
@@ -48,7 +48,8 @@ def plain(value: Any) -> Any:
 
 
 def _explain(model: type[Table], error: Any, origin: Origin, path: Sequence[str]) -> InputError:
-    tables, remaining = list(path), [str(part) for part in error["loc"]]
+    whole, tables = model, list(path)
+    remaining = [str(part) for part in error["loc"]]
     while len(remaining) > 1 and remaining[0] in model.model_fields:
         annotation: Any = model.model_fields[remaining[0]].annotation
         inner = next((t for t in (annotation, *get_args(annotation)) if _is_table(t)), None)
@@ -58,8 +59,11 @@ def _explain(model: type[Table], error: Any, origin: Origin, path: Sequence[str]
         model, tables, remaining = inner, tables + remaining[:depth], remaining[depth:]
     where = origin.at(*tables) if origin.is_file or len(tables) > 1 else origin.name
     key, value = (remaining or ["the table"])[0], error["input"]
+    if key == "budget" and remaining[1:2] == ["table"]:
+        fix = "Write a number of evaluations, or { per_variable = 10000 }."
+        return InputError(where, "this is not a budget.", fix)
     if error["type"] == "extra_forbidden":
-        return InputError(where, f"there is no key '{key}'.", _fix_key(key, model, origin))
+        return InputError(where, f"there is no key '{key}'.", _fix_key(key, model, whole, origin))
     if error["type"] == "model_type":
         name = ".".join([*tables, *remaining])
         fix = f"It must be a table, headed [{name}]."
@@ -78,8 +82,18 @@ def _is_table(annotation: object) -> bool:
     return isinstance(annotation, type) and issubclass(annotation, Table)
 
 
-def _fix_key(key: str, model: type[Table], origin: Origin) -> str:
-    homes = [home for home, table in HOMES.items() if key in keys_of(table)]
+def _homes(whole: type[Table]) -> Iterator[tuple[str, type[Table]]]:
+    if issubclass(whole, Config):
+        yield "at the top, before any table", whole
+        for name, field in whole.model_fields.items():
+            if isinstance(field.default, Table):
+                yield f"under [{name}]", type(field.default)
+        yield "under [algorithms.NAME]", AlgorithmTable
+        yield "under [problems.NAME]", ProblemTable
+
+
+def _fix_key(key: str, model: type[Table], whole: type[Table], origin: Origin) -> str:
+    homes = [home for home, table in _homes(whole) if key in keys_of(table)]
     if homes and origin.is_file:
         return f"It belongs {homes[0]}."
     fix = suggest(key, keys_of(model))

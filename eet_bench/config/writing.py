@@ -13,7 +13,6 @@ from eet_bench.config.algorithms import inherited
 from eet_bench.config.schema import Config
 from eet_bench.config.spaces import read_schema
 from eet_bench.config.validation import Origin
-from eet_bench.generation.findings import DESIGNED, TREE, Designed
 from eet_bench.model.json import to_json
 from eet_bench.model.runs import Setting
 
@@ -32,37 +31,18 @@ def holds_objects(config: Config) -> bool:
     return is_object(_dump(config))
 
 
-def tuned_toml(config: Config, origin: Origin, folder: Path, best: Mapping[str, Setting]) -> str:
-    heading = "# The best setting that tuning found for each algorithm.\n"
-    return heading + _toml(_with_settings(config, origin, folder, best))
-
-
-def designed_toml(config: Config, origin: Origin, folder: Path, found: Designed) -> str:
-    """It holds the expression, not a path that would go stale if the folder were copied."""
-    best = {
-        str(config.baseline): found.baseline_params,
-        DESIGNED: {TREE: to_json(found.expression)},
-    }
-    heading = (
-        f"# {found.formula}\n# against the tuned baseline, on training and held-out problems "
-        "alike.\n"
-    )
-    return heading + _toml(_with_settings(config, origin, folder, best))
-
-
-def _with_settings(
+def toml_with_settings(
     config: Config, origin: Origin, folder: Path, best: Mapping[str, Setting]
-) -> dict[str, Any]:
-    data = _tables(config, origin, folder)
-    data.pop("tuning", None)
-    data.pop("design", None)
+) -> str:
+    """A config for `eet run`, in which each algorithm has its best setting."""
+    data = {k: v for k, v in _tables(config, origin, folder).items() if k in Config.model_fields}
     for name, table in inherited(config.algorithms, origin).items():
         own = data["algorithms"][name]
         own["params"] = overlaid(table.params, best[name], read_schema(name, table, origin).labeled)
         if not isinstance(table.space, str):  # An irace file also holds a program's switches.
             own.pop("space", None)
             own.pop("forbidden", None)
-    return data
+    return _toml(data)
 
 
 def _dump(table: Any) -> dict[str, Any]:

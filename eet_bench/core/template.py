@@ -1,7 +1,7 @@
 """The template: which parts the tree may use, how it chooses, and who is told."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 from eet_bench.core.checks.normality import ShapiroFrancia, ShapiroWilk
 from eet_bench.core.checks.shape import Kurtosis, Skew, Symmetry
@@ -18,8 +18,7 @@ from eet_bench.core.tests.ranks import MannWhitney, Sign, SignedRank
 from eet_bench.core.tests.success import Fisher, McNemar
 from eet_bench.core.tests.times import LogRank
 from eet_bench.model.errors import InputError, suggest
-
-Event = Literal["run_finished", "look_taken", "test_chosen", "verdict"]
+from eet_bench.model.events import Events, PublicEvent
 
 # (node, the names whose preconditions hold, in order; facts) -> the name to use
 Selector = Callable[[str, Sequence[str], Facts], str]
@@ -36,7 +35,7 @@ class Template:
         self.select: Selector = first_that_fits
         self._parts: dict[str, list[Part]] = {"test": [], "effect": []}  # By node.
         self._extra: list[tuple[str, Precondition]] = []
-        self._callbacks: list[tuple[Event, Callable[..., Any]]] = []
+        self.events = Events()
 
     def add(self, part: Part, *, last: bool = False) -> None:
         """Offer a test, an effect size or a check. It is tried first, unless `last`."""
@@ -63,16 +62,14 @@ class Template:
         self._check_known("template.require", name)
         self._extra.append((name, precondition))
 
-    def on(self, event: Event, callback: Callable[..., Any]) -> None:
-        if event not in get_args(Event):
-            fix = suggest(event, get_args(Event))
+    def on(self, event: PublicEvent, callback: Callable[..., Any]) -> None:
+        if event not in get_args(PublicEvent):
+            fix = suggest(event, get_args(PublicEvent))
             raise InputError("template.on", f"there is no event '{event}'.", fix)
-        self._callbacks.append((event, callback))
+        self.events.on(event, callback)
 
-    def emit(self, event: Event, *arguments: object) -> None:
-        for wanted, callback in self._callbacks:
-            if wanted == event:
-                callback(*arguments)
+    def emit(self, event: PublicEvent, *arguments: object) -> None:
+        self.events.emit(event, *arguments)
 
     @property
     def check_nodes(self) -> list[str]:

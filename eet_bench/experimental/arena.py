@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from eet_bench.core.policy import Policy
+from eet_bench.model.budget import UNLIMITED, Budget
 from eet_bench.model.runs import RunResult
 from eet_bench.model.samples import Sample
 
@@ -13,3 +14,4 @@ class Arena:
     problem: str
     score: Callable[[Sequence[RunResult]], Sample]
     policy: Policy
+    budget: Budget = UNLIMITED

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
+from eet_bench.model.budget import Budget
 from eet_bench.model.errors import StudyError
 from eet_bench.model.numbers import count, percent
 from eet_bench.model.procedures import Batch
@@ -31,10 +32,11 @@ def require_some_result(batches: Sequence[Batch]) -> None:
         )
 
 
-def audit(name: str, runs: Sequence[RunResult], budget: int | None) -> Iterator[str]:
+def audit(name: str, runs: Sequence[RunResult], budget: Budget) -> Iterator[str]:
     finished = [run for run in runs if not run.failed]
-    outcomes = ((run.value, run.violation, run.trace, run.front) for run in finished)
-    identical = all(one == other for one, other in pairwise(outcomes))
+    outcomes = ((run.value, run.violation, run.front) for run in finished)
+    traces = (tuple(run.trace) for run in finished)  # Read only if the outcomes are the same.
+    identical = all(one == other for one, other in chain(pairwise(outcomes), pairwise(traces)))
     if len(finished) > 2 and identical and not finished[0].censored:
         yield (
             f"All {len(finished)} runs of {name} are identical. If it ignores its seed, they are "
@@ -43,8 +45,8 @@ def audit(name: str, runs: Sequence[RunResult], budget: int | None) -> Iterator[
     if causes := Counter(run.cause for run in runs if run.failed):
         yield f"The commonest failure of {name}: {causes.most_common(1)[0][0]}"
     counted = [run.evaluations for run in finished if run.evaluations is not None]
-    if budget and counted:
-        unused = 1 - sum(counted) / (budget * len(counted))
+    if budget.evaluations and counted:
+        unused = 1 - sum(counted) / (budget.evaluations * len(counted))
         if unused > _UNUSED_BUDGET_THAT_MATTERS:
             yield f"{name} stopped early and left {percent(unused)} of its budget unused."
     if discarded := sum(run.discarded for run in runs):

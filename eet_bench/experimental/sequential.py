@@ -21,6 +21,7 @@ from eet_bench.model.seeds import numbered_seeds
 class Experiment:
     comparisons: list[ComparisonRecord]
     runs: Mapping[Cell, list[RunResult]]
+    samples: Mapping[Cell, Sample]  # The same runs, scored.
 
 
 def run_specs(
@@ -50,6 +51,7 @@ class _Runs:
         self._arenas, self._ends = arenas, (0, *stopping.looks)
         self._seed, self._stage, self._settings = seed, stage, settings
         self.batches: dict[Cell, list[Batch]] = defaultdict(list)
+        self._scored: dict[Cell, list[Sample]] = defaultdict(list)  # By look, each with all before.
 
     def batch(self, look: int, cell: Cell) -> Batch:
         if look == len(self.batches[cell]):
@@ -68,7 +70,10 @@ class _Runs:
         return [result for batch in self.batches[cell][: look + 1] for result in batch.results]
 
     def sample(self, look: int, algorithm: str, problem: str) -> Sample:
-        return self._arenas[problem].score(self.results(look, (algorithm, problem)))
+        scored, batches = self._scored[algorithm, problem], self.batches[algorithm, problem]
+        for batch in batches[len(scored) : look + 1]:
+            scored.append(Sample.join(*scored[-1:], self._arenas[problem].score(batch.results)))
+        return scored[look]
 
 
 def experiment(
@@ -77,7 +82,6 @@ def experiment(
     stopping: StoppingPlan,
     *,
     seed: int,
-    budget: int | None = None,
     stage: str | None = None,
     settings: Mapping[str, Setting] | None = None,
 ) -> Procedure[Experiment]:
@@ -104,8 +108,11 @@ def experiment(
         notes = [
             note
             for name in (found.a, found.b)
-            for note in audit(name, runs[name, found.problem][: found.n_a], budget)
+            for note in audit(
+                name, runs[name, found.problem][: found.n_a], by_name[found.problem].budget
+            )
         ]
         return replace(found, warnings=(*notes, *found.warnings))
 
-    return Experiment([with_audit(found) for found in rule.comparisons()], runs)
+    samples = {cell: gathered.sample(len(own) - 1, *cell) for cell, own in gathered.batches.items()}
+    return Experiment([with_audit(found) for found in rule.comparisons()], runs, samples)

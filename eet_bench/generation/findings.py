@@ -1,6 +1,6 @@
 """The results of an operator search."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -13,8 +13,6 @@ from eet_bench.model.steps import Record
 DESIGNED = "designed"  # The name of the algorithm that has the new operator.
 TREE = "mutation.tree"  # The parameter that holds it.
 TRIAL_RUNS = 2  # Of the baseline on each problem, before the search.
-
-Proposals = Mapping[str, Sequence[Setting]]  # By algorithm: the setting of each trial.
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +43,6 @@ class Designed(Record):
     cost: dict[str, Spent]  # Of the pilot, search, tuning and validation, and the total.
     _scores: list[float] = field(repr=False, compare=False)
     _winner: int = field(repr=False, compare=False)  # Its place among the scores.
-    _proposals: Proposals = field(repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         return dict(to_json(self)) | {"training": [found.to_dict() for found in self.training]}
@@ -54,10 +51,6 @@ class Designed(Record):
 def search_of(found: Designed) -> tuple[list[float], int]:
     """For the package's own reports: each candidate's score, and which of them won."""
     return found._scores, found._winner
-
-
-def proposals_of(found: Designed) -> Proposals:
-    return found._proposals
 
 
 def seconds_of(spent: Spent) -> float:

@@ -11,6 +11,7 @@ from eet_bench.generation.primitives import Expression
 from eet_bench.generation.simplifier import simplified
 from eet_bench.generation.trees import size_of
 from eet_bench.model.errors import InputError, describe
+from eet_bench.model.json import to_json
 
 T = TypeVar("T")
 
@@ -95,9 +96,16 @@ class Guarded:
             if not callable(getattr(self._proposer, method, None)):
                 raise InputError(self._where, f"it has no {method}.", _FIX)
         self.proposed: list[Expression] = []
+        self._confirmed = 0
 
-    def propose(self, amount: int, scores: Sequence[float]) -> list[Expression]:
-        """`scores` has one for each expression proposed so far."""
+    def propose(
+        self, amount: int, tried: Sequence[object], scores: Sequence[float]
+    ) -> list[Expression]:
+        """`tried` has what was run, simplified. Another version of numpy may have proposed it."""
+        for place in range(self._confirmed, len(tried)):
+            if to_json(simplified(self.proposed[place])) != tried[place]:
+                self.proposed[place] = Grammar().checked(tried[place], self._where)
+        self._confirmed = len(tried)
         if scores:
             self._call("tell", lambda: self._proposer.tell(list(self.proposed), list(scores)))
         given: list[Any] = self._call("ask", lambda: list(self._proposer.ask(amount)))

@@ -9,7 +9,7 @@ from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.audit import require_some_result
 from eet_bench.experimental.sequential import Experiment, experiment, run_specs
 from eet_bench.experimental.stopping_plan import StoppingPlan
-from eet_bench.generation.findings import DESIGNED, TREE, TRIAL_RUNS, Designed, Proposals, Spent
+from eet_bench.generation.findings import DESIGNED, TREE, TRIAL_RUNS, Designed, Spent
 from eet_bench.generation.grammar import Grammar
 from eet_bench.generation.notation import formula
 from eet_bench.generation.proposers import Guarded, ProposerClass
@@ -17,12 +17,13 @@ from eet_bench.generation.simplifier import simplified
 from eet_bench.model.json import to_json
 from eet_bench.model.numbers import count, listing
 from eet_bench.model.procedures import Batch, Procedure, Wait, together
-from eet_bench.model.runs import RunResult, Setting
+from eet_bench.model.runs import RunResult
 from eet_bench.model.seeds import derive_seed
 from eet_bench.model.steps import Step
 from eet_bench.sensitivity.effort import Effort
+from eet_bench.sensitivity.proposals import Ask, Proposals
 from eet_bench.sensitivity.space import Space
-from eet_bench.sensitivity.tuner import FIRST_RUNS, Propose, Tuning, sampling, search
+from eet_bench.sensitivity.tuner import FIRST_RUNS, Tuning, sampling, search
 
 _TITLES = {"gp": "Genetic programming", "random": "Random search"}
 
@@ -34,13 +35,11 @@ class DesignStudy:
     grammar: Grammar
     proposer: Callable[[], ProposerClass]  # Loads it, which a replay need not.
     proposer_name: str
-    recorded: Proposals  # By a finished study. If empty, they are made.
     training: Sequence[Arena]
     held_out: Sequence[Arena]
     stopping: StoppingPlan
     effort: Effort  # Of the search, and again of the tuning.
     seed: int
-    budget: int | None
 
     def run(self) -> Procedure[tuple[Designed, Experiment]]:
         """The experiment is the one on the held-out problems."""
@@ -50,7 +49,7 @@ class DesignStudy:
             [
                 search(
                     name,
-                    _again(self.recorded[name]) if self.recorded else make(),
+                    make(),
                     self.training,
                     self.effort,
                     self.seed,
@@ -67,7 +66,6 @@ class DesignStudy:
                     arenas,
                     self.stopping,
                     seed=self.seed,
-                    budget=self.budget,
                     stage=stage,
                     settings=settings,
                 )
@@ -103,10 +101,6 @@ class DesignStudy:
             cost={stage: Spent.on(results) for stage, results in spent.items()},
             _scores=searched.scores,
             _winner=winner,
-            _proposals={
-                name: [x.setting for x in done.trials]
-                for name, done in zip(proposing, (searched, tuned), strict=True)
-            },
         )
         return found, unseen
 
@@ -143,18 +137,33 @@ class DesignStudy:
             Step(node="design.validation", choice="held_out", reason=validation),
         ]
 
-    def _expressions(self) -> Propose:
-        proposer = Guarded(self.proposer(), self.grammar, derive_seed(self.seed, "proposer"))
-        return lambda amount, scores: [
-            {TREE: to_json(simplified(x))} for x in proposer.propose(amount, scores)
-        ]
+    def _expressions(self) -> Proposals:
+        seed, grammar = derive_seed(self.seed, "proposer"), self.grammar
 
-    def _settings(self) -> Propose:
-        """The untuned one first: candidates run with it, and must not get the credit for that."""
-        sample = sampling(self.baseline, self.space, self.effort, self.seed, repeat=1)
-        return lambda amount, scores: (
-            sample(amount, scores[1:]) if scores else [{}, *sample(amount - 1, [])]
+        def start() -> Ask:
+            proposer = Guarded(self.proposer(), grammar, seed)
+            return lambda amount, tried, scores: [
+                {TREE: to_json(simplified(x))}
+                for x in proposer.propose(amount, [x[TREE] for x in tried], scores)
+            ]
+
+        return Proposals(
+            start, self.proposer_name, list(grammar.primitives), grammar.max_size, seed
         )
+
+    def _settings(self) -> Proposals:
+        """The untuned one first: candidates run with it, and must not get the credit for that."""
+        sampled = sampling(self.baseline, self.space, self.effort, self.seed, repeat=1)
+
+        def start() -> Ask:
+            sample = sampled.start()
+            return lambda amount, tried, scores: (
+                sample(amount, tried[1:], scores[1:])
+                if scores
+                else [{}, *sample(amount - 1, [], [])]
+            )
+
+        return Proposals(start, "untuned first", sampled.inputs)
 
     def _pilot(self) -> Procedure[list[RunResult]]:
         """A broken problem should stop the study before the search. No value is looked at."""
@@ -180,10 +189,6 @@ class DesignStudy:
         )
         rest = [f"{x} on {on(x)}" for x in ("worse", "equivalent", "inconclusive") if on(x)]
         return f"{opening} It is {'; '.join(rest)}." if rest else opening
-
-
-def _again(settings: Sequence[Setting]) -> Propose:
-    return lambda amount, scores: settings[len(scores) : len(scores) + amount]
 
 
 def _results(tuning: Tuning) -> list[RunResult]:

@@ -1,7 +1,7 @@
 """Results as strict JSON, which has no infinity and no NaN."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from datetime import date, time
 from pathlib import PurePath
@@ -20,7 +20,7 @@ def to_json(value: object) -> Any:
         return value
     if isinstance(value, PurePath | date | time):
         return str(value)
-    if isinstance(value, list | tuple):
+    if isinstance(value, Sequence) and not isinstance(value, bytes):
         return [to_json(item) for item in value]
     if isinstance(value, Mapping):
         return {str(key): to_json(item) for key, item in value.items()}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from eet_bench.model.runs import RunResult, RunSpec
+from eet_bench.model.runs import RunResult, RunSpec, Setting
 
 T = TypeVar("T")
 
@@ -39,7 +39,21 @@ class Fork:
     procedures: "Sequence[Procedure[Any]]"
 
 
-Procedure = Generator[Wait | Fork, Any, T]
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Propose:
+    """Go on with a setting for each stage: as stored, or else newly made and then stored.
+
+    A sampler's choices depend on its version, so they are data, just as the runs' results are.
+    """
+
+    algorithm: str
+    stages: Sequence[str]
+    inputs: str  # A hash of all that the choice may depend on.
+    make: Callable[[], Sequence[Setting]]
+
+
+Request = Wait | Fork | Propose
+Procedure = Generator[Request, Any, T]
 
 
 def results_of(specs: list[RunSpec]) -> Procedure[list[RunResult]]:

@@ -1,8 +1,10 @@
 """A run as it is asked for, and a run as it turned out."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from eet_bench.model.errors import StudyError
 
 Status = Literal["ok", "infeasible", "invalid", "error", "crashed", "timeout"]
 Setting = Mapping[str, object]  # Parameter values by dotted path; all are JSON values.
@@ -27,11 +29,19 @@ class RunResult:
     censored: bool = False
     evaluations: int | None = None  # None where the harness did not own the objective.
     discarded: int = 0  # Evaluations that could not count: out of bounds, or NaN.
-    trace: tuple[tuple[int, float], ...] = ()  # (evaluation, value) at each improvement.
     front: tuple[tuple[float, ...], ...] = ()  # In place of a value, with several objectives.
     optimum: float | None = None  # The best possible value, where it is known.
+    instance: str | int | None = None
+    dimension: int | None = None
     seconds: float = 0.0
+    cpu_seconds: float | None = None
     error: str = ""
+    # If the trace was thinned: the cutoff, target and target error at which it stays exact.
+    thinned_for: Sequence[float | None] = ()
+    # The DETAILS, which may be large. Those of a stored run are read each time that they are used.
+    trace: Sequence[tuple[int, float]] = ()  # (evaluation, value) at each improvement.
+    solutions: Sequence[Any] = ()  # The best one, or one for each point of the front.
+    recorded: Sequence[tuple[str, Any]] = ()  # What the user's code gave to `problem.record`.
 
     @property
     def failed(self) -> bool:
@@ -42,6 +52,43 @@ class RunResult:
         """One line on a failure: a traceback's last, or any other message's first."""
         lines = self.error.strip().splitlines() or [self.status]
         return lines[-1 if lines[0].startswith("Traceback") else 0][:200]
+
+
+DETAILS = ("trace", "solutions", "recorded")
+_SINCE_FORMAT_2 = ("instance", "dimension", "solutions", "recorded")
+_TIMINGS = ("seconds", "cpu_seconds", "error")
+
+
+def run_difference(before: RunResult, after: RunResult) -> str:
+    """How a repeated run differs from the first, as a phrase. Empty if it is the same run."""
+    for name in (x.name for x in fields(RunResult) if x.name not in _TIMINGS):
+        old, new = getattr(before, name), getattr(after, name)
+        if name == "trace" and before.thinned_for != after.thinned_for:
+            shared = dict(old).keys() & dict(new).keys()
+            old, new = ([point for point in trace if point[0] in shared] for trace in (old, new))
+        if name == "thinned_for" or (name in _SINCE_FORMAT_2 and before.cpu_seconds is None):
+            continue
+        if name in DETAILS:  # By repr, in which NaN equals NaN.
+            if repr(tuple(old)) != repr(tuple(new)):
+                return f"its {name} changed"
+        elif old != new:
+            return (
+                "its front changed"
+                if name == "front"
+                else f"its {name} was {old!r}, and is now {new!r}"
+            )
+    return ""
+
+
+class DamagedRunError(StudyError):
+    """The details of a stored run cannot be read."""
+
+    def __init__(self, place: str) -> None:
+        super().__init__(place)
+        self.place = place
+
+    def __str__(self) -> str:
+        return f"{self.place} is damaged or missing. Resuming the study makes that run again."
 
 
 class RunFailedError(Exception):

@@ -33,6 +33,7 @@ _FAILED = {"invalid", "error", "crashed", "timeout", "failed", "infeasible"}
 
 def read_long(table: Table, algorithm: Column | None, reading: Reading) -> Piece:
     """Without an algorithm column, the file is one algorithm's."""
+    table = _without_extras(table, reading)
     options, position = reading.options, algorithm.position if algorithm else None
     table, quantity = one_metric(_comparable_rows(table, reading), reading)
     algorithm = next((column for column in table.columns if column.position == position), None)
@@ -80,6 +81,19 @@ def read_long(table: Table, algorithm: Column | None, reading: Reading) -> Piece
         by_instance=instance is not None,
         named_by_file=algorithm is None,
     )
+
+
+def _without_extras(table: Table, reading: Reading) -> Table:
+    """In our own export, the columns after `key` only describe a run, whatever they are called."""
+    keys, options = [column.key for column in table.columns], reading.options
+    if not {"finalvalue", "failure", "key"} <= set(keys):
+        return table
+    wanted = {
+        str(x).lower() for x in (options.value_column, options.metric, options.problem_column)
+    }
+    extras = table.columns[keys.index("key") + 1 :]
+    unwanted = [x for x in extras if not {x.name.lower(), str(x.position)} & wanted]
+    return replace(table, columns=[x for x in table.columns if x not in unwanted])
 
 
 def _comparable_rows(table: Table, reading: Reading) -> Table:

@@ -12,12 +12,29 @@ MOST_CELLS = 50_000_000
 MOST_COLUMNS = 100_000
 MOST_FILES = 100_000
 
+Layout = Literal["long", "columns", "rows"]
+Files = Literal["batches", "problems"]
+Decimal = Literal["point", "comma"]
+
+MEANINGS = {
+    "layout": "'long' has a row for each run; otherwise algorithms are in 'columns' or 'rows'.",
+    "files": "What several files of the same algorithms are: 'batches' of runs, or 'problems'.",
+    "decimal": "The decimal mark: 'point' or 'comma'.",
+    "header": "Whether there is a row of names.",
+    "sheet": "The sheet of a workbook.",
+    "metric": "Which metric or column, if there are several.",
+    **{
+        f"{role}_column": f"The name or number of the column of {role}s, if it is unusual."
+        for role in ("algorithm", "problem", "run", "value")
+    },
+}
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadOptions:
-    layout: Literal["long", "columns", "rows"] | None = None
-    files: Literal["batches", "problems"] | None = None
-    decimal: Literal["point", "comma"] | None = None
+    layout: Layout | None = None
+    files: Files | None = None
+    decimal: Decimal | None = None
     header: bool | None = None
     sheet: str | None = None
     metric: str | None = None

@@ -4,27 +4,23 @@ from collections.abc import Iterator
 
 from eet_bench.report.blocks import Block, Caution, Fold, Heading, Listing, Paragraph, Table
 from eet_bench.report.findings import Findings
-from eet_bench.report.sections import answer, decisions, design, suite, tuning
+from eet_bench.report.sections import answer, decisions, suite
 from eet_bench.report.sections.methods import methods
 
 
 def _answer(findings: Findings) -> Iterator[Block]:
     yield from answer.next_step(findings)
-    if findings.tuning:
-        yield from tuning.headline(findings.tuning)
-    elif findings.designed:
-        yield from design.headline(findings.designed, findings.comparisons)
+    if findings.account:
+        yield from findings.account.answer(findings)
     else:
         yield from answer.verdicts(findings.comparisons)
     yield from map(Caution, findings.warnings)
-    if findings.designed:
-        yield from design.gap_and_cost(findings.designed, findings.comparisons)
 
 
 def brief(findings: Findings) -> Iterator[Block]:
     """What the terminal and a notebook show."""
     yield from _answer(findings)
-    if len(findings.comparisons) == 1 and not (findings.tuning or findings.designed):
+    if len(findings.comparisons) == 1 and not findings.account:
         yield Paragraph(decisions.second_opinion(findings.comparisons[0]))
     tables = answer.results_tables(findings)
     yield from (x for x in tables if not (isinstance(x, Table) and x.name.startswith("verdicts")))
@@ -55,10 +51,8 @@ def full(findings: Findings) -> Iterator[Block]:
         )
     yield from illustrations.overview(findings)
     yield from illustrations.problems(findings)
-    yield from illustrations.operator_search(findings)
-    if findings.tuning:
-        yield from illustrations.tunings(findings)
-        yield from tuning.details(findings.tuning)
+    if findings.account:
+        yield from findings.account.evidence()
     yield Heading("Methods")
     yield methods(findings)
     yield Heading("Decisions")
@@ -70,9 +64,9 @@ def full(findings: Findings) -> Iterator[Block]:
         ]
     if steps:
         yield Fold("The study as a whole", [decisions.steps_table(steps)])
-    yield from map(decisions.account, findings.comparisons)
-    yield from map(decisions.account, findings.tuning.effort_comparisons if findings.tuning else ())
-    yield from map(decisions.account, findings.designed.training if findings.designed else ())
+    yield from map(decisions.decisions_of, findings.comparisons)
+    if findings.account:
+        yield from map(decisions.decisions_of, findings.account.other_comparisons)
     if findings.provenance:
         yield Heading("Provenance")
         yield Table(header=["item", "value"], rows=list(findings.provenance.items()), align="lw")

@@ -1,6 +1,7 @@
 """All that a report is made from."""
 
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,15 +9,16 @@ from eet_bench.adapters.measures import Measure
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.policy import Policy
 from eet_bench.experimental.stopping_plan import Correction, StoppingPlan
-from eet_bench.generation.findings import Designed
 from eet_bench.model.json import to_json
 from eet_bench.model.runs import RunResult
 from eet_bench.model.steps import Record, Step
-from eet_bench.sensitivity.findings import TuningFindings
+from eet_bench.report.blocks import Block, Cite
+from eet_bench.report.run_tables import RunTables
 from eet_bench.suite.across import Suite
 from eet_bench.suite.grid import Grid
 
 SCHEMA = 1
+RULES = 1  # Raise it when the same runs could get another verdict, or be too few.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,6 +28,31 @@ class MoreRuns(Record):
     add: int
 
 
+class Account(ABC):
+    """What a kind of study reports beyond its comparisons."""
+
+    family = ""  # Over what alpha holds, if not over all the comparisons.
+
+    @abstractmethod
+    def answer(self, findings: "Findings") -> Iterable[Block]:
+        """It leads the report, in place of the verdicts."""
+
+    @abstractmethod
+    def evidence(self) -> Iterable[Block]: ...
+
+    @abstractmethod
+    def methods(self, findings: "Findings") -> Iterable[str | Cite]: ...
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """Its fields of result.json."""
+
+    @property
+    def other_comparisons(self) -> Sequence[ComparisonRecord]:
+        """Those that are no part of the answer, but whose decisions are shown."""
+        return ()
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Findings:
     title: str
@@ -33,12 +60,10 @@ class Findings:
     comparisons: Sequence[ComparisonRecord] = ()
     grid: Grid | None = None
     suite: Suite | None = None
-    tuning: TuningFindings | None = None
-    designed: Designed | None = None
+    account: Account | None = None  # None for plain comparisons.
     baseline: str | None = None
     stopping: StoppingPlan | None = None  # None if the runs existed before the analysis.
     correction: Correction = "holm"
-    budget: int | None = None
     steps: Sequence[Step] = ()
     warnings: Sequence[str] = ()
     next_runs: Sequence[MoreRuns] | None = None  # For runs made elsewhere. Empty means stop.
@@ -49,19 +74,16 @@ class Findings:
     implementations: Mapping[str, str] = field(default_factory=dict)
     provenance: Mapping[str, str] = field(default_factory=dict)
     config_text: str = ""
+    tables: RunTables | None = None  # None if the runs were made elsewhere.
 
     def to_dict(self) -> dict[str, Any]:
-        data: dict[str, Any] = {"schema": SCHEMA}
+        data: dict[str, Any] = {"schema": SCHEMA, "rules": RULES}
         if self.comparisons or self.next_runs is not None:
             data["comparisons"] = [comparison.to_dict() for comparison in self.comparisons]
         if self.suite:
             data["suite"] = self.suite.to_dict()
-        if self.tuning:
-            data["tuning"] = to_json(self.tuning.algorithms)
-            data["conclusions"] = self.tuning.conclusions
-            data["effort_comparisons"] = [x.to_dict() for x in self.tuning.effort_comparisons]
-        if self.designed:
-            data["design"] = self.designed.to_dict()
+        if self.account:
+            data |= self.account.to_dict()
         if self.next_runs is not None:
             data["next"] = {"stop": not self.next_runs, "runs": to_json(self.next_runs)}
         if differences := setting_differences(self.settings):

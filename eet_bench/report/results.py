@@ -1,5 +1,6 @@
 """What the Python calls return: findings that can show themselves."""
 
+import logging
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,7 +13,11 @@ from eet_bench.report.document import brief
 from eet_bench.report.findings import Findings, MoreRuns
 from eet_bench.report.formats import html, latex
 from eet_bench.report.formats.text import to_text, to_tree
+from eet_bench.report.run_tables import TRACE_COLUMNS, RunTable
 from eet_bench.report.sections import answer, decisions
+from eet_bench.report.sections.design import DesignAccount
+from eet_bench.report.sections.tuning import TuningAccount
+from eet_bench.runtime.journal import damage_in_words
 from eet_bench.sensitivity.findings import Tuned
 from eet_bench.suite.across import Suite
 from eet_bench.suite.grid import Grid
@@ -39,14 +44,15 @@ class Study:
     """The outcome of `run`, `tune`, `design` or `load`, or of `compare` on a table."""
 
     def __init__(self, findings: Findings) -> None:
-        self._findings = findings
+        self._findings, self._runs, account = findings, findings.tables, findings.account
         self.comparisons = [Comparison.of(found) for found in findings.comparisons]
         self.suite: Suite | None = findings.suite
-        self.tuning: dict[str, Tuned] | None = (
-            findings.tuning.algorithms if findings.tuning else None
+        tuning = account.tuning if isinstance(account, TuningAccount) else None
+        self.tuning: dict[str, Tuned] | None = tuning.algorithms if tuning else None
+        self.conclusions: list[str] = tuning.conclusions if tuning else []
+        self.design: Designed | None = (
+            account.designed if isinstance(account, DesignAccount) else None
         )
-        self.design: Designed | None = findings.designed
-        self.conclusions: list[str] = findings.tuning.conclusions if findings.tuning else []
         self.next_runs: list[MoreRuns] | None = (
             None if findings.next_runs is None else list(findings.next_runs)
         )
@@ -62,6 +68,32 @@ class Study:
         import pandas as pd
 
         return pd.DataFrame([_row(comparison) for comparison in self.comparisons])
+
+    def runs(self) -> "pd.DataFrame":
+        """A row for each run.
+
+        The columns are those of `eet export`, which end with the instance, the dimension, the CPU
+        time and the measures given to `problem.record`; and then `solution`. With several
+        objectives, `solution` holds one for each point of `front`. Results that were only read
+        have just the columns up to `value`.
+        """
+        import pandas as pd
+
+        if self._runs:
+            return _frame(self._runs.runs(solutions=True))
+        cells = self._findings.grid.cells if self._findings.grid else {}
+        return pd.DataFrame(
+            (
+                (*cell, run, value)
+                for cell, sample in cells.items()
+                for run, value in enumerate(sample.values.tolist(), start=1)
+            ),
+            columns=["algorithm", "problem", "run", "value"],
+        )
+
+    def traces(self) -> "pd.DataFrame":
+        """A row for each improvement in each run: its `evaluations` so far, and its `value`."""
+        return _frame(self._runs.traces() if self._runs else RunTable(TRACE_COLUMNS, [], []))
 
     def to_latex(self) -> str:
         """The tables of results and of comparisons. They need array, booktabs and longtable."""
@@ -135,6 +167,14 @@ class Comparison(core.ComparisonRecord):
 def findings_of(comparison: Comparison) -> Findings:
     """For the package's own reports."""
     return comparison._as_study()._findings
+
+
+def _frame(table: RunTable) -> "pd.DataFrame":
+    import pandas as pd
+
+    if table.damaged:
+        logging.getLogger("eet_bench").warning(damage_in_words(table.damaged))
+    return pd.DataFrame(table.rows, columns=list(table.columns))
 
 
 def _row(x: core.ComparisonRecord) -> dict[str, Any]:

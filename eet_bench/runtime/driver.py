@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from eet_bench.experimental.audit import BrokenAlgorithmError
-from eet_bench.model.procedures import Batch, Fork, Procedure, Wait
-from eet_bench.model.runs import RunResult, RunSpec
+from eet_bench.model.errors import StudyError
+from eet_bench.model.events import Events
+from eet_bench.model.procedures import Batch, Fork, Procedure, Propose
+from eet_bench.model.runs import DamagedRunError, RunResult, RunSpec, Setting
 from eet_bench.runtime.executors import Executor, Job
 from eet_bench.runtime.folder import Folder
+from eet_bench.runtime.sources import SourceWatch
 
 T = TypeVar("T")
 
@@ -23,6 +26,7 @@ class _Task:
     children: "list[_Task] | None" = None  # While it is forked.
     awaited: int = 0  # Batches or children.
     ahead: Callable[[], Iterable[Batch]] | None = None
+    done: bool = False
     outcome: Any = None
 
 
@@ -37,13 +41,19 @@ class _Order:
     awaited: bool = False  # If not, it was placed ahead.
 
 
+class UnfinishedError(StudyError):
+    def __init__(self, missing: Sequence[RunSpec]) -> None:
+        super().__init__("The study is not finished. The command that started it resumes it.")
+        self.missing = missing
+
+
 @dataclass(slots=True, kw_only=True)
 class Driver:
-    executor: Executor
+    executor: Executor | None  # Without one it only replays, and makes no run or proposal.
     folder: Folder | None = None
+    sources: SourceWatch | None = None
+    events: Events = field(default_factory=Events)
     retry_failed: bool = False
-    on_asked: Callable[[Sequence[RunSpec], int], None] = lambda specs, stored: None
-    on_result: Callable[[RunSpec, RunResult], None] = lambda spec, result: None
     _ready: deque[_Task] = field(default_factory=deque, init=False)
     _orders: dict[Batch, _Order] = field(default_factory=dict, init=False)
     _jobs: dict[Job, tuple[_Order, int]] = field(default_factory=dict, init=False)
@@ -54,19 +64,27 @@ class Driver:
         root = _Task(procedure)
         self._ready.append(root)
         try:
-            while self._ready or self._jobs:
+            while self._ready or (self._jobs and self.executor):
                 self._step()
         except BaseException as error:
-            self.executor.close()
-            # The cure may be outside the source, such as a missing package.
-            if isinstance(error, BrokenAlgorithmError) and self.folder and self.folder.writable:
-                self.folder.store.forget(map(self.folder.key, error.specs))
+            if self.executor:
+                self.executor.close()
+            if self.executor and self.folder:
+                self._withdraw_for(error, self.folder)
             raise
+        if not root.done:
+            raise UnfinishedError([job.spec for job in self._jobs])
         outcome: T = root.outcome
         return outcome
 
+    def _withdraw_for(self, error: BaseException, folder: Folder) -> None:
+        if isinstance(error, BrokenAlgorithmError):  # The cure may be a package, not an edit.
+            folder.store.forget(map(folder.key, error.specs))
+        elif isinstance(error, DamagedRunError):
+            folder.store.forget(folder.store.with_damaged_traces())
+
     def _step(self) -> None:
-        if self._ready:
+        if self._ready or self.executor is None:
             self._advance(self._ready.popleft())
         elif self._informed and len(self._jobs) <= self.executor.capacity:
             task, _ = self._informed.popitem()
@@ -77,12 +95,16 @@ class Driver:
                 self._receive(job, result)
 
     def _advance(self, task: _Task) -> None:
-        answer = None if task.children is None else [child.outcome for child in task.children]
+        answer: Any = None if task.children is None else [child.outcome for child in task.children]
         task.children = task.ahead = None
         try:
-            request: Wait | Fork = task.procedure.send(answer)
+            request = task.procedure.send(answer)
+            while isinstance(request, Propose):
+                if (settings := self._proposals(request)) is None:
+                    return
+                request = task.procedure.send(settings)
         except StopIteration as stop:
-            task.outcome = stop.value
+            task.outcome, task.done = stop.value, True
             if task.parent:
                 self._release(task.parent)
             return
@@ -98,6 +120,11 @@ class Driver:
         if not task.awaited:
             self._ready.append(task)
 
+    def _proposals(self, request: Propose) -> Sequence[Setting] | None:
+        if self.folder is None:
+            return request.make()
+        return self.folder.proposals(request, make=self.executor is not None)
+
     def _release(self, task: _Task) -> None:
         task.awaited -= 1
         if not task.awaited:
@@ -109,14 +136,15 @@ class Driver:
             return self._orders.get(batch)
         results = self._stored(batch.specs)
         missing = [index for index, result in enumerate(results) if result is None]
-        self.on_asked(batch.specs, len(results) - len(missing))
+        self.events.emit("runs_asked", batch.specs, len(results) - len(missing))
         order = self._orders[batch] = _Order(batch, task, results, len(missing))
         if not missing:
             self._complete(order)
             return None
         jobs = {Job(batch.specs[index], self._keep): (order, index) for index in missing}
         self._jobs |= jobs
-        self.executor.submit(jobs)
+        if self.executor:
+            self.executor.submit(jobs)
         return order
 
     def _stored(self, specs: Sequence[RunSpec]) -> list[RunResult | None]:
@@ -130,6 +158,8 @@ class Driver:
         return results
 
     def _keep(self, spec: RunSpec, result: RunResult) -> None:
+        if self.sources:
+            self.sources.check(spec)
         if folder := self.folder:
             folder.store.add(folder.key(spec), folder.source(spec), spec, result)
 
@@ -137,7 +167,7 @@ class Driver:
         order, index = self._jobs.pop(job)
         order.results[index] = result
         order.missing -= 1
-        self.on_result(job.spec, result)
+        self.events.emit("run_finished", job.spec, result)
         if not order.missing:
             self._complete(order)
 

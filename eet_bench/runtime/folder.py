@@ -1,17 +1,23 @@
-"""A results folder: the store, and a manifest that says which of its runs are current."""
+"""A results folder: its runs and proposals, and a manifest that says which are current.
+
+Every change to the manifest is first appended to the history, from which it can be rebuilt.
+"""
 
 import json
 import os
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any
 
 from eet_bench.model.errors import InputError, StudyError
 from eet_bench.model.json import to_json
-from eet_bench.model.runs import RunSpec
+from eet_bench.model.procedures import Propose
+from eet_bench.model.runs import RunSpec, Setting
 from eet_bench.model.seeds import digest, digester
-from eet_bench.runtime.store import FORMAT, Store, Stored, cannot_write, require_known_format
+from eet_bench.runtime.journal import FORMAT, Journal, cannot_write, require_known_format
+from eet_bench.runtime.store import Store, Stored
 
 MANIFEST = "study.json"
 
@@ -19,15 +25,22 @@ MANIFEST = "study.json"
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.manifest: dict[str, Any] = self._read_manifest()
+        self._history, self._proposals = Journal(path / "history"), Journal(path / "proposals")
+        self._logged: dict[str, Any] = {"changes": []}  # The manifest, as the history has it.
+        for entry in self._history.records():
+            self._logged |= entry["set"] | {"changes": self._logged["changes"] + entry["changes"]}
+        self.manifest = self._read_manifest()
         self.store = Store(path)
+        self._proposed = {x["key"]: x["settings"] for x in self._proposals.records()}
+        # Set for a folder from before proposals were stored.
+        self.recover: Callable[[Propose], Sequence[Setting]] | None = None
         self._lock: IO[bytes] | None = None
         self._sources: dict[tuple[str, str, bool], str] = {}
         self._digesters: dict[tuple[str, str, str], Callable[[bytes], str]] = {}
 
     @classmethod
     def existing(cls, path: Path) -> "Folder":
-        if not (path / MANIFEST).is_file():
+        if not holds_study(path):
             what = "it holds no study." if path.is_dir() else "there is no such folder."
             raise InputError(str(path), what, "Name the folder of a study, such as results/NAME.")
         folder = cls(path)
@@ -51,11 +64,42 @@ class Folder:
     def writable(self) -> bool:
         return self._lock is not None
 
-    def update(self, **entries: object) -> None:
-        self.manifest = {**self.manifest, "format": FORMAT, **to_json(entries)}
+    @property
+    def damaged(self) -> list[str]:
+        return [*self.store.damaged, *self._proposals.damaged, *self._history.damaged]
+
+    def update(self, changes: Sequence[Mapping[str, object]] = (), **entries: object) -> None:
+        """`changes` are added to those that every report shows."""
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        dated = [{"time": now, "runs": len(self.store), **change} for change in changes]
+        every = [*self.manifest.get("changes", ()), *to_json(dated)]
+        manifest = {**self.manifest, "format": FORMAT, **to_json(entries), "changes": every}
+        if manifest != self._logged:
+            news = {
+                k: v for k, v in manifest.items() if k not in self._logged or self._logged[k] != v
+            }
+            news.pop("changes", None)
+            unlogged = every[len(self._logged["changes"]) :]
+            self._history.append({"time": now, "set": news, "changes": unlogged})
+        self.manifest, self._logged = manifest, dict(manifest)
         if "hashes" in entries:  # Other entries change while workers' threads read these.
             self._sources, self._digesters = {}, {}
-        write_text(self.path / MANIFEST, json.dumps(self.manifest, indent=1) + "\n")
+        write_text(self.path / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+
+    def proposals(self, request: Propose, *, make: bool) -> Sequence[Setting] | None:
+        key = digest(
+            request.algorithm, request.stages, request.inputs, self.manifest.get("proposers", "")
+        )
+        if key not in self._proposed:
+            if not (make or self.recover):
+                return None
+            settings = to_json(self.recover(request) if self.recover else request.make())
+            self._proposed[key] = settings
+            if self.writable:
+                whose = {"algorithm": request.algorithm, "stages": request.stages}
+                self._proposals.append({"key": key, **whose, "settings": settings})
+        found: list[Setting] = self._proposed[key]
+        return found
 
     def source(self, spec: RunSpec) -> str:
         """A hash of all that shapes a run and is not in its spec. No analysis setting is in it."""
@@ -83,21 +127,29 @@ class Folder:
         return (run for run in self.store if run.source == self.source(run.spec))
 
     def close(self) -> None:
-        try:
-            self.store.close()
-        finally:
-            if self._lock:
-                self._lock.close()
+        """It can still be read afterwards."""
+        with ExitStack() as stack:
+            for part in (self._lock, self._history, self._proposals, self.store):
+                if part is not None:
+                    stack.callback(part.close)
 
     def _read_manifest(self) -> dict[str, Any]:
         try:
-            manifest = json.loads((self.path / MANIFEST).read_bytes())
+            saved = json.loads((self.path / MANIFEST).read_bytes())
         except (FileNotFoundError, ValueError):
-            return {}
-        if not isinstance(manifest, dict) or "hashes" not in manifest:
-            return {}
-        require_known_format(manifest.get("format"), self.path / MANIFEST)
-        return manifest
+            saved = None
+        if isinstance(saved, dict) and "format" in saved:
+            require_known_format(saved["format"], self.path / MANIFEST)
+        if not isinstance(saved, dict) or "hashes" not in saved:
+            saved = {}
+        if self._history.damaged and saved:  # The copy may be the only whole one.
+            lost = [x for x in saved["changes"] if x not in self._logged["changes"]]
+            return saved | {"changes": self._logged["changes"] + lost}
+        return dict(self._logged) if "hashes" in self._logged else saved
+
+
+def holds_study(path: Path) -> bool:
+    return (path / MANIFEST).is_file() or ((path / "history").is_dir() and (path / "runs").is_dir())
 
 
 def make_folder(path: Path) -> Path:

@@ -1,183 +1,168 @@
-"""The runs of a study on disk. docs/results.md describes the format.
-
-Each writing process appends to a new file, and each line carries a checksum. So nothing depends
-on locks or on renames being atomic, and a torn line costs that line alone.
-"""
+"""The runs of a study on disk: a short line for each, and its details apart from that."""
 
 import json
-import os
-import secrets
+import sys
 import threading
-import time
-import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from eet_bench.model.errors import InputError, StudyError
-from eet_bench.model.json import to_json
-from eet_bench.model.runs import RunResult, RunSpec
+from eet_bench.model.runs import DETAILS, DamagedRunError, RunResult, RunSpec
+from eet_bench.runtime.journal import BODY, Journal, is_sound
 
-FORMAT = 1
-_CRC = slice(len('{"crc":"'), len('{"crc":"01234567'))
-_BODY = len('{"crc":"01234567",')
-_KEY = slice(_BODY + len('"key":"'), _BODY + len('"key":"') + 32)
+_KEY = slice(BODY + len('"key":"'), BODY + len('"key":"') + 32)
 _RESULT = b',"status":'  # From its last occurrence on, a line holds the result and nothing else.
-_FILE_SPAN = 2**48  # A place is a file's index times this, plus an offset.
+_DETAILS_SUFFIX = ".details"
 _DECODED_TOGETHER = 1000
-_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
-_SYNC_SECONDS = 5.0
 _SPEC_FIELDS = [field.name for field in fields(RunSpec)]
-_RESULT_DEFAULTS = {field.name: field.default for field in fields(RunResult)}
+_RESULT_DEFAULTS = {x.name: x.default for x in fields(RunResult) if x.name not in DETAILS}
 
 
 @dataclass(frozen=True, slots=True)
 class Stored:
-    source: str  # The hash of the algorithm, the problem, the budget and the study's seed.
+    key: str
+    source: str  # The hash of the study's seed, the algorithm and the problem.
     spec: RunSpec
     result: RunResult
 
 
+@dataclass(slots=True, eq=False, repr=False)
+class StoredRows(Sequence[Any]):
+    """One detail of one run. It is read at each use, and so takes no memory."""
+
+    path: str
+    offset: int
+    length: int
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._load()[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._load())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and tuple(self) == tuple(other)
+
+    def _load(self) -> tuple[Any, ...]:
+        path, line = Path(self.path), b""
+        with suppress(FileNotFoundError), path.open("rb") as file:
+            file.seek(self.offset)
+            line = file.readline()
+        if not is_sound(line):
+            raise DamagedRunError(f"runs/{path.name}, byte {self.offset}")
+        _, (name, rows) = json.loads(line).items()
+        if name == "trace":
+            return _trace_of(rows)
+        return tuple(map(tuple, rows) if name == "recorded" else rows)
+
+
 class Store:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder / "runs"
+        self._folder = str(folder.absolute() / "runs")
+        self._runs, self._details = (
+            Journal(folder / "runs"),
+            Journal(folder / "runs", _DETAILS_SUFFIX),
+        )
         self._places: dict[bytes, int] = {}
-        self._reader: tuple[int, BinaryIO] | None = None
-        self._writer: BinaryIO | None = None
-        self._path, self._size, self._synced = self._folder, 0, time.monotonic()
         self._lock = threading.Lock()
-        self.damaged: list[str] = []  # Places of lines that could not be read.
-        self._files = sorted(self._folder.glob("[0-9]*.jsonl"))
-        for index, path in enumerate(self._files):
-            self._index(path, index * _FILE_SPAN)
+        for place, line in self._runs.lines():
+            if _RESULT in line:
+                self._places[line[_KEY]] = place
+            else:
+                self._places.pop(line[_KEY], None)
+        self.damaged = self._runs.damaged
 
     def __len__(self) -> int:
         return len(self._places)
 
+    def __contains__(self, key: str) -> bool:
+        return key.encode() in self._places
+
     def __iter__(self) -> Iterator[Stored]:
         for place in self._places.values():
-            record = json.loads(self._read(place))
-            spec = RunSpec(**{name: record[name] for name in _SPEC_FIELDS})
-            result = {name: record[name] for name in record.keys() & _RESULT_DEFAULTS.keys()}
-            yield Stored(record["source"], spec, _result_of(result))
+            record = json.loads(self._runs.read(place))
+            _, key, source = (record.pop(name) for name in ("crc", "key", "source"))
+            spec = RunSpec(**{name: record.pop(name) for name in _SPEC_FIELDS})
+            yield Stored(key, source, spec, self._result_of(record))
 
     def get(self, keys: Iterable[str]) -> list[RunResult | None]:
-        places, results = [self._places.get(key.encode()) for key in keys], list[RunResult]()
-        lines = (self._read(place) for place in places if place is not None)
-        while parts := [x[x.rindex(_RESULT) + 1 :] for x in islice(lines, _DECODED_TOGETHER)]:
-            results += map(_result_of, json.loads(b"[{%s]" % b",{".join(parts)))
-        found = iter(results)
-        return [None if place is None else next(found) for place in places]
+        results: list[RunResult | None] = []
+        remaining, read = iter(keys), self._runs.read
+        while some := list(islice(remaining, _DECODED_TOGETHER)):
+            places = [self._places.get(key.encode()) for key in some]
+            lines = (read(place) for place in places if place is not None)
+            parts = [b"{" + line[line.rindex(_RESULT) + 1 :] for line in lines]
+            records = iter(json.loads(b"[%s]" % b",".join(parts)))
+            results += [None if x is None else self._result_of(next(records)) for x in places]
+        return results
 
     def add(self, key: str, source: str, spec: RunSpec, result: RunResult) -> None:
+        """From here on, the result's solutions are read from the store too."""
         record = {"key": key, "source": source} | {n: getattr(spec, n) for n in _SPEC_FIELDS}
         for name, default in _RESULT_DEFAULTS.items():
             if (value := getattr(result, name)) != default:
                 record[name] = value
         with self._lock:
-            self._places[key.encode()] = self._append(record)
+            details = {
+                name: (*self._details.locate(self._details.append({name: rows})), len(rows))
+                for name in DETAILS
+                if (rows := getattr(result, name))
+            }
+            if details:
+                record["details"] = details
+            self._places[key.encode()] = self._runs.append(record)
+        if result.solutions:
+            result.solutions = self._rows(*details["solutions"])
 
     def forget(self, keys: Iterable[str]) -> None:
         """Have these runs made again. Their lines stay in the files."""
         with self._lock:
             for key in keys:
-                self._append({"key": key, "void": True})
+                self._runs.append({"key": key, "void": True})
                 self._places.pop(key.encode(), None)
+
+    def with_damaged_traces(self) -> list[str]:
+        """Their keys. It reads every trace."""
+        keys = []
+        for run in self:
+            try:
+                iter(run.result.trace)
+            except DamagedRunError:
+                keys.append(run.key)
+        return keys
 
     def close(self) -> None:
         with self._lock:
-            if self._reader:
-                self._reader[1].close()
-            if self._writer:
-                try:
-                    os.fsync(self._writer.fileno())
-                except OSError as error:
-                    raise cannot_write(self._path, error) from error
-                finally:
-                    self._writer.close()
-            self._reader = self._writer = None
+            try:
+                self._details.close()
+            finally:
+                self._runs.close()
 
-    def _index(self, path: Path, place: int) -> None:
-        with path.open("rb") as file:
-            for number, raw in enumerate(file, start=1):
-                line = raw.rstrip(b"\r\n")
-                if line[_CRC] != b"%08x" % zlib.crc32(line[_BODY:]) or len(line) <= _BODY:
-                    self.damaged += [f"runs/{path.name}, line {number}"] * bool(line)
-                elif _RESULT in line:
-                    self._places[line[_KEY]] = place
-                elif "format" in (record := json.loads(line)):
-                    require_known_format(record["format"], path)
-                else:
-                    self._places.pop(line[_KEY], None)
-                place += len(raw)
+    def _rows(self, stem: str, offset: int, length: int) -> StoredRows:
+        path = sys.intern(f"{self._folder}/{stem}{_DETAILS_SUFFIX}")
+        return StoredRows(path, offset, length)
 
-    def _read(self, place: int) -> bytes:
-        index, offset = divmod(place, _FILE_SPAN)
-        if self._reader is None or self._reader[0] != index:
-            if self._reader:
-                self._reader[1].close()
-            self._reader = index, self._files[index].open("rb")
-        self._reader[1].seek(offset)
-        return self._reader[1].readline()
-
-    def _append(self, record: dict[str, Any]) -> int:
-        try:
-            if self._writer is None:
-                self._start_file()
-            return (len(self._files) - 1) * _FILE_SPAN + self._write_line(record)
-        except OSError as error:
-            if self._writer:  # Whatever followed a torn line would be lost with it.
-                self._writer.close()
-            self._writer = None
-            raise cannot_write(self._path, error) from error
-
-    def _start_file(self) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        last = self._files[-1].name[:6] if self._files else ""
-        number = int(last) + 1 if last.isdigit() else 1
-        self._path = self._folder / f"{number:06d}-{secrets.token_hex(4)}.jsonl"
-        self._files.append(self._path)
-        self._writer, self._size = self._path.open("xb", buffering=0), 0
-        self._write_line({"format": FORMAT})
-
-    def _write_line(self, record: dict[str, Any]) -> int:
-        assert self._writer is not None
-        try:
-            text = _encode(record)
-        except ValueError:
-            text = _encode(to_json(record))
-        body = text[1:].encode()
-        line = b'{"crc":"%08x",%s\n' % (zlib.crc32(body), body)
-        offset, self._size = self._size, self._size + len(line)
-        while line:
-            line = line[self._writer.write(line) :]
-        if time.monotonic() - self._synced > _SYNC_SECONDS:
-            os.fsync(self._writer.fileno())
-            self._synced = time.monotonic()
-        return offset
+    def _result_of(self, record: dict[str, Any]) -> RunResult:
+        record["status"] = sys.intern(record["status"])  # There may be millions.
+        for name in ("value", "optimum"):
+            if type(record.get(name)) is str:  # An infinity.
+                record[name] = float(record[name])
+        if "trace" in record:  # Format 1 has it on the run's own line.
+            record["trace"] = _trace_of(record["trace"])
+        if "details" in record:
+            record |= {name: self._rows(*at) for name, at in record.pop("details").items()}
+        if "front" in record:
+            record["front"] = tuple(map(tuple, record["front"]))
+        if "thinned_for" in record:
+            record["thinned_for"] = tuple(record["thinned_for"])
+        return RunResult(**record)
 
 
-def _result_of(result: dict[str, Any]) -> RunResult:
-    for name in ("value", "optimum"):
-        if type(result.get(name)) is str:  # An infinity.
-            result[name] = float(result[name])
-    if "trace" in result:
-        result["trace"] = tuple((at, float(value)) for at, value in result["trace"])
-    if "front" in result:
-        result["front"] = tuple(map(tuple, result["front"]))
-    return RunResult(**result)
-
-
-def require_known_format(version: object, path: Path) -> None:
-    if not isinstance(version, int) or version > FORMAT:
-        what = f"it has format {version}, and this eet-bench reads up to {FORMAT}."
-        raise InputError(str(path), what, "Upgrade eet-bench.")
-
-
-def cannot_write(path: Path, error: OSError) -> StudyError:
-    return StudyError(
-        f"Could not write {path}: {error.strerror or error}. The runs stored so far are safe. "
-        "Make room or correct the permissions, and the same command resumes."
-    )
+def _trace_of(rows: list[Any]) -> tuple[tuple[int, float], ...]:
+    return tuple((at, float(value)) for at, value in rows)

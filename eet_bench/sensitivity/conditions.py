@@ -64,6 +64,10 @@ class Condition:
         return bool(self._value(setting))
 
     @property
+    def description(self) -> list[object]:
+        return [self.operation, *(getattr(x, "description", x) for x in self.arguments)]
+
+    @property
     def names(self) -> set[str]:
         if self.operation in ("value", "name"):
             return set(self.arguments) if self.operation == "name" else set()

@@ -9,6 +9,7 @@ from eet_bench.experimental.screening import LOOKS
 
 SamplerChoice = str | Callable[..., Any]  # "tpe", "random", "qmc", or f(seed=...) -> sampler
 
+STARTUP_TRIALS = 10  # TPE draws these at random.
 REFERENCE_RUNS = 40  # Of the best setting, against which robustness is judged.
 PROBES = 6  # Settings at which each parameter is moved to see whether anything changes.
 
@@ -19,7 +20,8 @@ class Effort:
     repeats: int = 10
     runs_per_trial: int = 5  # On average, on each training problem.
     batch: int = 5
-    sampler: SamplerChoice = "tpe"
+    sampler_name: str = "tpe"
+    load_sampler: Callable[[], SamplerChoice] = lambda: "tpe"  # Reading a study never calls it.
     validation_runs: int = 10
     samples: int = 64
     target: float | None = None
@@ -28,11 +30,6 @@ class Effort:
     def rounds(self) -> int:
         """One tuning's budget, in runs on each training problem."""
         return self.trials * self.runs_per_trial
-
-    @property
-    def sampler_name(self) -> str:
-        sampler = self.sampler
-        return sampler if isinstance(sampler, str) else getattr(sampler, "__name__", "own")
 
     def runs_between(self, training: int, held_out: int, parameters: int) -> tuple[int, int]:
         """The least and the most runs for one algorithm, apart from default against default."""

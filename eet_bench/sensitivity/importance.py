@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 from eet_bench.model.procedures import Procedure, together
-from eet_bench.model.runs import RunResult, Setting
+from eet_bench.model.runs import Setting, run_difference
 from eet_bench.model.samples import Floats
 from eet_bench.sensitivity.candidates import Candidate
 from eet_bench.sensitivity.effort import PROBES
@@ -63,14 +63,10 @@ def changes_nothing(
     ]
     yield from together([probe.reach(1) for probe in probes])
     return bool(probes) and all(
-        _outcome(before) == _outcome(after)
+        not run_difference(before, after)
         for (base, _), probe in zip(moved, probes, strict=True)
         for before, after in zip(base.rounds[0], probe.rounds[0], strict=True)
     )
-
-
-def _outcome(result: RunResult) -> RunResult:
-    return replace(result, seconds=0.0, error="")
 
 
 def good_range(parameter: Parameter, good: Sequence[Setting]) -> list[Any]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from scipy import stats
 
 from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.screening import Screened, Standard, screen
-from eet_bench.model.procedures import Procedure, together
-from eet_bench.model.seeds import derive_seed
+from eet_bench.model.procedures import Procedure, Propose, together
+from eet_bench.model.seeds import derive_seed, digest
 from eet_bench.sensitivity.candidates import Candidate
 from eet_bench.sensitivity.space import Space
 
@@ -29,9 +30,19 @@ def explore(
     seed: int,
 ) -> Procedure[Landscape]:
     """The standards are the algorithm's own tuned setting, and the common target."""
+    own_seed, stages = (
+        derive_seed(seed, algorithm, "sample"),
+        [f"sample.{n + 1}" for n in range(size)],
+    )
+    settings = yield Propose(
+        algorithm=algorithm,
+        stages=stages,
+        inputs=digest(space.description, own_seed),
+        make=partial(space.fill, size, own_seed),
+    )
     sample = [
-        Candidate(algorithm=algorithm, setting=x, arenas=arenas, stage=f"sample.{n}", seed=seed)
-        for n, x in enumerate(space.fill(size, derive_seed(seed, algorithm, "sample")), start=1)
+        Candidate(algorithm=algorithm, setting=setting, arenas=arenas, stage=stage, seed=seed)
+        for setting, stage in zip(settings, stages, strict=True)
     ]
     judged = yield from together([screen(x.reach, standards, arenas) for x in sample])
     return Landscape(sample, [own for own, _ in judged], [common for _, common in judged])

@@ -16,10 +16,9 @@ from optuna.trial import FrozenTrial, create_trial
 
 from eet_bench.model.errors import InputError, describe
 from eet_bench.model.runs import Setting
-from eet_bench.sensitivity.effort import SamplerChoice
+from eet_bench.sensitivity.effort import STARTUP_TRIALS, SamplerChoice
 from eet_bench.sensitivity.space import Parameter, Space
 
-STARTUP_TRIALS = 10
 _FORBIDDEN_SCORE = 2.0  # Worse than any rank. NaN would teach the sampler nothing.
 _ASKS_PER_SETTING = 20
 
@@ -76,10 +75,16 @@ class Proposer:
         self._asked: list[tuple[Setting, dict[str, Any], bool]] = []
         self._notes: dict[str, Any] = {}
 
-    def propose(self, amount: int, scores: Sequence[float]) -> list[Setting]:
-        """`scores` has one for each setting proposed so far. Lower is better."""
+    def propose(
+        self, amount: int, tried: Sequence[Setting], scores: Sequence[float]
+    ) -> list[Setting]:
+        """Lower scores are better. Another version of Optuna may have proposed what was `tried`."""
         if self._sampler is None:
             return [next(self._even) for _ in range(amount)]
+        places = (place for place, (*_, ran) in enumerate(self._asked) if ran)
+        for place, setting in zip(list(places), tried, strict=True):
+            if self._asked[place][0] != setting:
+                self._asked[place] = setting, {}, True
         storage, remaining = optuna.storages.InMemoryStorage(), iter(scores)
         with quiet_optuna():
             study = optuna.create_study(storage=storage, sampler=self._sampler, study_name="tuning")

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.stats import qmc
 
 from eet_bench.model.errors import InputError, suggest
+from eet_bench.model.json import to_json
 from eet_bench.model.runs import Setting
 from eet_bench.sensitivity.conditions import Condition
 
@@ -99,6 +100,15 @@ class Space:
             raise InputError(by_name[error.args[1][0]].where, what, "Remove one of them.") from None
         self.parameters = tuple(by_name[name] for name in order)
         self._forbidden, self._where = tuple(forbidden), where
+
+    @property
+    def description(self) -> object:
+        """As JSON values."""
+        ranges = [
+            [p.name, p.kind, p.low, p.high, p.log, p.choices, p.condition_text]
+            for p in self.parameters
+        ]
+        return to_json([ranges, [rule.description for rule in self._forbidden]])
 
     def setting(self, value_of: Callable[[Parameter], object]) -> Setting:
         """Asks for the value of each parameter that is active, given those before it."""

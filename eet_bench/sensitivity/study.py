@@ -24,10 +24,9 @@ from eet_bench.sensitivity import importance
 from eet_bench.sensitivity.account import plan_steps
 from eet_bench.sensitivity.candidates import Candidate, mean_ranks
 from eet_bench.sensitivity.conclusions import conclusion
-from eet_bench.sensitivity.effort import REFERENCE_RUNS, Effort
+from eet_bench.sensitivity.effort import REFERENCE_RUNS, STARTUP_TRIALS, Effort
 from eet_bench.sensitivity.findings import Tuned, TuningFindings
 from eet_bench.sensitivity.robustness import Landscape, explore, share_meeting
-from eet_bench.sensitivity.samplers import STARTUP_TRIALS
 from eet_bench.sensitivity.space import Space
 from eet_bench.sensitivity.tunability import crossings, expected_best, trials_to_target
 from eet_bench.sensitivity.tuner import FIRST_RUNS, Tuning, tune_once
@@ -54,7 +53,6 @@ class TuningStudy:
     stopping: StoppingPlan
     effort: Effort
     seed: int
-    budget: int | None
 
     @property
     def _judged(self) -> Sequence[Arena]:
@@ -71,7 +69,6 @@ class TuningStudy:
             self._judged,
             self.stopping,
             seed=self.seed,
-            budget=self.budget,
             stage="default",
         )
         everyone = yield from together([self._tune(name) for name in self.spaces])
@@ -216,7 +213,7 @@ class TuningStudy:
         space = self.spaces[one.name]
         # A sampler's first trials are random too, so they add to the even sample.
         start = {"tpe": STARTUP_TRIALS, "random": None, "qmc": None}.get(
-            str(self.effort.sampler), 0
+            self.effort.sampler_name, 0
         )
         unbiased = [
             *landscape.sample,

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,10 +14,8 @@ from eet_bench.model.samples import Floats
 from eet_bench.model.seeds import derive_seed
 from eet_bench.sensitivity.candidates import Candidate, mean_ranks
 from eet_bench.sensitivity.effort import Effort
+from eet_bench.sensitivity.proposals import Ask, Proposals
 from eet_bench.sensitivity.space import Space
-
-# (how many, the score of each setting so far) -> more settings
-Propose = Callable[[int, Sequence[float]], Sequence[Setting]]
 
 FIRST_RUNS = 2
 _PROMOTED_SHARE = 1 / 3
@@ -43,16 +41,20 @@ def tune_once(
     )
 
 
-def sampling(algorithm: str, space: Space, effort: Effort, seed: int, repeat: int) -> Propose:
-    from eet_bench.sensitivity.samplers import Proposer  # Optuna is slow to import.
-
+def sampling(algorithm: str, space: Space, effort: Effort, seed: int, repeat: int) -> Proposals:
     own_seed = derive_seed(seed, algorithm, f"search.{repeat}")
-    return Proposer(space, effort.sampler, effort.trials, own_seed).propose
+
+    def start() -> Ask:
+        from eet_bench.sensitivity.samplers import Proposer  # Optuna is slow to import.
+
+        return Proposer(space, effort.load_sampler(), effort.trials, own_seed).propose
+
+    return Proposals(start, space.description, effort.sampler_name, own_seed)
 
 
 def search(
     algorithm: str,
-    propose: Propose,
+    proposals: Proposals,
     arenas: Sequence[Arena],
     effort: Effort,
     seed: int,
@@ -65,19 +67,20 @@ def search(
     incumbents: list[tuple[int, Setting]] = []
     first = min(FIRST_RUNS, effort.runs_per_trial)
     while (done := len(trials)) < effort.trials:
+        numbers = range(done + 1, min(done + effort.batch, effort.trials) + 1)
+        stages = [f"{stream}.{number}" for number in numbers]
+        settings = yield from proposals.next(algorithm, stages, scores)
         trials += [
             Candidate(
                 algorithm=algorithm,
                 setting=setting,
                 arenas=arenas,
-                stage=f"{stream}.{number}",
+                stage=stage,
                 seed=seed,
                 stream=stream,
                 skip=(repeat - 1) * effort.runs_per_trial,
             )
-            for number, setting in enumerate(
-                propose(min(effort.batch, effort.trials - done), scores), start=done + 1
-            )
+            for stage, setting in zip(stages, settings, strict=True)
         ]
         yield from together([trial.reach(first) for trial in trials[done:]])
         order = np.argsort(_ranks(trials, first), kind="stable")

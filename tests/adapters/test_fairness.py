@@ -12,6 +12,7 @@ from eet_bench.adapters.fronts import FRONT_SIZE
 from eet_bench.adapters.indicators import FrontScale
 from eet_bench.adapters.measures import Measure
 from eet_bench.api.session import Session
+from eet_bench.model.budget import Budget
 from eet_bench.model.runs import RunResult, RunSpec
 from tests.support import ROOT, warned
 
@@ -181,12 +182,12 @@ def test_a_shift_and_rotation_move_the_optimum_and_keep_its_value(name):
     source = Session.prepare(
         "run", None, {"algorithms": {"a": tries(), "b": tries()}, "problems": {"p": keys}}
     ).bench.problems["p"]
-    first, second = source.build(1), source.build(2)
+    first, second, third = (source.source.build(source.instance_of(run)) for run in (1, 2, 3))
     assert first.evaluate(first.best_solution[None])["F"][0, 0] == pytest.approx(
         first.optimum, abs=1e-3
     )
     assert not np.allclose(first.best_solution, second.best_solution)
-    assert (source.build(3).best_solution == first.best_solution).all()
+    assert (third.best_solution == first.best_solution).all()
     anywhere = np.random.default_rng(0).uniform(first.lower, first.upper, (5000, 3))
     assert first.evaluate(anywhere)["F"].min() > first.optimum
 
@@ -197,7 +198,7 @@ def test_measures_from_one_trace():
     )
 
     def score(name, **keys):
-        sample = Measure(name=name, budget=10, **keys)([run])
+        sample = Measure(name=name, budget=Budget(10), **keys)([run])
         return f">{sample.values[0]:g}" if sample.censored[0] else sample.values[0]
 
     assert [score("value"), score("error"), score("value", cutoff=3)] == [2, 1, 11]

@@ -4,9 +4,8 @@ import sys
 import pytest
 
 import eet_bench as eet
-from eet_bench.api.checking import run_all, same_run
 from eet_bench.api.session import Session
-from eet_bench.model.runs import RunSpec
+from eet_bench.model.runs import RunSpec, run_difference
 from tests.support import ROOT, write
 
 ECHO = (
@@ -31,8 +30,8 @@ def test_the_example_keeps_the_contract():
     specs = [RunSpec(algorithm="annealing", problem="towns", run=1, seed=seed) for seed in (1, 2)]
     first, other = map(session.bench.execute, specs)
     assert first.status == "ok"
-    assert same_run(first, run_all(session, specs[:1], 1)[0])
-    assert not same_run(first, other)
+    assert not run_difference(first, session.run_all(specs[:1], 1)[0])
+    assert run_difference(first, other)
 
 
 def test_arguments_never_pass_through_a_shell(tmp_path):

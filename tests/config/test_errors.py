@@ -59,7 +59,7 @@ CASES = [
     ("pymoo:GA", "pymoo:GAA", "pymoo has no algorithm 'GAA'.\n  Did you mean 'GA'?"),
     ("pymoo:GA", "GA", "Write 'file.py:name'"),
     ("pymoo:GA", "nowhere.module:f", "install the package"),
-    ("pymoo:sphere", "pymoo:spheer", "Did you mean 'Sphere'"),
+    ("pymoo:sphere", "pymoo:spheer", "Did you mean 'sphere'"),
     ("pymoo:sphere", "pymoo:zdt1", "GA is for one objective"),
     ("n_var = 3", "nvar = 3", "[problems.p.params]: Sphere has no option 'nvar'"),
     ("params = { n_var = 3 }", "n_var = 3", "takes its options under params"),

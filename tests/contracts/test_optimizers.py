@@ -4,10 +4,10 @@ from functools import cache
 
 import pytest
 
-from eet_bench.adapters.pymoo_names import catalog
-from eet_bench.api.checking import check, run_all, same_run
+from eet_bench.api.checking import check
 from eet_bench.api.session import Session
-from eet_bench.model.runs import RunSpec
+from eet_bench.config.providers.pymoo import catalog
+from eet_bench.model.runs import RunSpec, run_difference
 from tests.support import ROOT
 
 BUDGET = 437  # A multiple of no population.
@@ -51,7 +51,7 @@ def in_a_worker(several, slow):
     names = [name for name in ALGORITHMS if (name in SEVERAL, name in SLOW) == (several, slow)]
     problem = {"use": "pymoo:zdt1" if several else "pymoo:rosenbrock", "params": {"n_var": 8}}
     session = session_of({*names, "SPEA2"}, problem)
-    results = run_all(session, [spec(name) for name in names], 1)
+    results = session.run_all([spec(name) for name in names], 1)
     return {name: (session, result) for name, result in zip(names, results, strict=True)}
 
 
@@ -64,9 +64,9 @@ def test_contract(name):
     here = session.bench.execute(spec(name))
     assert here.status == "ok", here.error
     assert here.evaluations == BUDGET
-    assert same_run(here, remote) or name in CANNOT_REPEAT
+    assert not run_difference(here, remote) or name in CANNOT_REPEAT
     if name != "DIRECT":  # It is deterministic.
-        assert not same_run(here, session.bench.execute(spec(name, seed=2)))
+        assert run_difference(here, session.bench.execute(spec(name, seed=2)))
 
 
 def test_one_that_cannot_repeat_is_reported():

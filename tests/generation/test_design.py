@@ -154,7 +154,7 @@ def test_a_second_search_is_recorded_and_opens_without_its_proposer(config, tmp_
     assert warned(second, "proposer was changed from gp to Listed")
     assert not (out / "designed.toml").exists()
     assert eet.load(out).to_dict() == second.to_dict()
-    judged = [x for x in StoredStudy.open(out).rows() if not x["stage"]]
+    judged = [x for x in StoredStudy.open(out).tables().runs().rows if not x["stage"]]
     assert len(judged) == 2 * second.comparisons[0].n_a
 
 
@@ -251,6 +251,7 @@ def test_a_broken_held_out_problem_stops_the_study_before_the_search(config, tmp
     assert {x["stage"] for x in stored_runs(tmp_path)} == {"pilot"}
 
 
+@pytest.mark.slow
 def test_the_commands_know_a_design_study(config, tmp_path):
     def as_json(*words):
         return json.loads(eet_command(*words, "--json", cwd=tmp_path).stdout)

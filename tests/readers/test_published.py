@@ -1,5 +1,7 @@
 """Files that others published, against the figures of their sources."""
 
+import shutil
+
 import numpy as np
 import pytest
 
@@ -7,8 +9,10 @@ import eet_bench as eet
 from tests.support import public, warned
 
 
-def test_cec():
-    results = eet.read(public("cec2017"))
+def test_cec(tmp_path):
+    results = eet.read(
+        shutil.copytree(public("cec2017"), tmp_path / "c", ignore=lambda *_: ["finals_d10.csv"])
+    )
     assert set(results.algorithms) == {"DES", "EBOwithCMAR", "LSHADE_SPACMA", "MOS-SOCO2011", "jSO"}
     assert warned(results, "five columns are summaries")
     jso = results["jSO", "F5 d10"]

@@ -10,6 +10,7 @@ import typer
 
 import eet_bench as eet
 from eet_bench.cli.main import app
+from eet_bench.kinds import config_schema
 from tests.support import eet_command, write
 
 # JSON objects whose keys are the user's names, not fields of ours.
@@ -119,9 +120,7 @@ def json_fields():
 
 
 def schema():
-    from eet_bench.config.schema import Config
-
-    return Config.model_json_schema()
+    return config_schema().model_json_schema()
 
 
 if __name__ == "__main__":

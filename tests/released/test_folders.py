@@ -4,11 +4,11 @@ import json
 import shutil
 from pathlib import Path
 
+import optuna
 import pytest
 
 import eet_bench as eet
-from eet_bench.api.stored import StoredStudy
-from tests.support import outcomes
+from tests.support import outcomes, run_noting
 
 pytestmark = pytest.mark.usefixtures("no_reports")
 FORMAT_1 = Path(__file__).with_name("format_1")
@@ -21,7 +21,42 @@ def test_a_folder_of_format_1_opens_whole(tmp_path, name):
     expected = json.loads((folder / "verdicts.json").read_text())
     assert [[x.stage, x.verdict, x.n_a, x.delta] for x in eet.load(folder).comparisons] == expected
     before = outcomes(folder)
-    assert len(list(StoredStudy.open(folder).rows())) == len(before)
+    assert len(eet.load(folder).runs()) == len(before)
     kind = json.loads((folder / "study.json").read_text())["kind"]
     getattr(eet, kind)(folder / "resolved.toml", out=folder)
     assert outcomes(folder) == before
+
+
+def edit(path, old, new):
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_an_edit_before_the_upgrade_redoes_only_what_it_touched_until_it_is_undone(tmp_path):
+    folder = shutil.copytree(FORMAT_1, tmp_path / "copy") / "run"
+    edit(folder.parent / "code.py", "gauss(1 + x", "gauss(2 + x")
+    assert set(run_noting(folder / "resolved.toml", folder, max_runs=12)[1]) == {"old"}
+    edit(folder.parent / "code.py", "gauss(2 + x", "gauss(1 + x")
+    assert "old" not in run_noting(folder / "resolved.toml", folder, max_runs=12)[1]
+
+
+def test_a_user_can_vouch_for_runs_of_format_1(tmp_path):
+    folder = shutil.copytree(FORMAT_1, tmp_path / "copy") / "run"
+    edit(folder.parent / "code.py", "gauss(1 + x", "gauss(x + 1")
+    assert run_noting(folder / "resolved.toml", folder, keep_runs=True)[1] == []
+
+
+@pytest.mark.parametrize(("size", "redone"), [("0.1", 0), ("0.2", 14)])
+def test_where_format_1_was_blind_a_repeated_run_decides(tmp_path, size, redone):
+    """It hashed a program's script, but not what that imports."""
+    folder = shutil.copytree(FORMAT_1, tmp_path / "copy") / "imports"
+    (folder.parent / "noise.py").write_text(f"SIZE = {size}\n")
+    assert len(run_noting(folder / "resolved.toml", folder)[1]) == redone
+
+
+def test_an_old_tuning_never_needs_its_sampler_again(tmp_path, monkeypatch):
+    folder = shutil.copytree(FORMAT_1, tmp_path / "copy") / "tpe"
+    monkeypatch.setattr("optuna.samplers.TPESampler", lambda **_: optuna.samplers.RandomSampler(0))
+    winners = [{"x": -0.99579}, {"x": -0.98741}]
+    assert eet.load(folder).tuning["old"].winners == winners
+    assert run_noting(folder / "resolved.toml", folder, "tune")[1] == []
+    assert eet.load(folder).tuning["old"].winners == winners

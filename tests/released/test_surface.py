@@ -16,6 +16,8 @@ PARTS = {
 }
 
 
-@pytest.mark.parametrize("part", PARTS)
+@pytest.mark.parametrize(
+    "part", ["names", "flags", "keys", pytest.param("fields", marks=pytest.mark.slow)]
+)
 def test_nothing_released_is_gone(part):
     assert set(RELEASED[part]) - PARTS[part]() == set()

@@ -38,6 +38,7 @@ def assert_same(folder, calm):
 
 
 @pytest.mark.parametrize("command", ["run", pytest.param("tune", marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_a_local_dask_cluster_listens_on_loopback_and_survives_a_lost_worker(tmp_path, command):
     pytest.importorskip("distributed")
     import psutil

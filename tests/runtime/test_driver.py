@@ -5,7 +5,6 @@ import random
 import pytest
 
 from benchmarks.simulation import SimulatedWorkers
-from eet_bench.api.conducting import conduct
 from eet_bench.api.session import Session
 from eet_bench.model.procedures import results_of, together
 from eet_bench.model.runs import RunSpec
@@ -24,7 +23,7 @@ def carry_out(workers, seconds_of, kind="run", **keys):
         "problems": keys.get("problems", {str(n): {} for n in range(6)}),
     }
     executor = SimulatedWorkers(workers, result_of=value, seconds_of=seconds_of)
-    found = Driver(executor=executor).drive(conduct(Session.prepare(kind, None, keys).plan, ""))
+    found = Driver(executor=executor).drive(Session.prepare(kind, None, keys).plan.conduct())
     return found.to_dict(), sorted(repr(spec) for spec, _, _ in executor.made), executor
 
 

@@ -112,6 +112,7 @@ def assert_same_as_undisturbed(command, folder):
     assert outcomes(folder / "out") == outcomes(folder / "calm")  # None lost, and none made twice.
 
 
+@pytest.mark.slow
 def test_signals_stop_cleanly_and_the_result_is_unchanged(tmp_path):
     write(tmp_path, SLOW)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1):

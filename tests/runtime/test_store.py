@@ -1,32 +1,23 @@
 import errno
 import json
 import math
+from functools import partial
 
 import pytest
 
 import eet_bench as eet
-from eet_bench.api.stored import StoredStudy
 from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.runtime.folder import Folder
+from eet_bench.runtime.journal import Journal
 from eet_bench.runtime.store import Store
-from tests.support import TWO_FUNCTIONS, stored_runs, warned, write
+from tests.support import TWO_FUNCTIONS, run_noting, stored_runs, warned, write
 
 pytestmark = pytest.mark.usefixtures("no_reports")
 
 
 @pytest.fixture
 def study(tmp_path):
-    config = write(tmp_path, TWO_FUNCTIONS)
-
-    def run(**keys):
-        made = []
-
-        def note(template):
-            return template.on("run_finished", lambda spec, result: made.append(spec.algorithm))
-
-        return eet.run(config, out=tmp_path / "out", plugins=[note], **keys), made
-
-    return run
+    return partial(run_noting, write(tmp_path, TWO_FUNCTIONS), tmp_path / "out")
 
 
 def test_a_record_comes_back_as_it_went_in(tmp_path):
@@ -61,12 +52,12 @@ def test_the_same_command_resumes_and_makes_nothing_twice(study):
     assert second.to_dict() == first.to_dict()
 
 
-def test_an_edit_redoes_that_algorithm_alone(study, tmp_path):
+def test_an_edit_redoes_the_runs_until_it_is_undone(study, tmp_path):
     study(runs=10)
     write(tmp_path, {"code.py": TWO_FUNCTIONS["code.py"].replace("gauss(0.0", "gauss(9.0")})
     edited, made = study(runs=10)
-    assert (made, edited.comparisons[0].verdict) == (["new"] * 10, "worse")
-    assert len(list(StoredStudy.open(tmp_path / "out", runs_only=True).rows())) == 20
+    assert (len(made), edited.comparisons[0].verdict) == (20, "worse")
+    assert len(edited.runs()) == 20
     write(tmp_path, TWO_FUNCTIONS)
     assert study(runs=10)[1] == []
 
@@ -94,16 +85,16 @@ def test_torn_and_corrupt_records_are_run_again(study, tmp_path):
 
 
 def test_a_full_disk_is_a_clear_error_and_the_study_resumes(study, tmp_path, monkeypatch):
-    write_line, calls = Store._write_line, []
+    write_line, calls = Journal._write_line, []
 
     def until_full(self, record):
-        calls.append(record)
-        if len(calls) == 12:
+        calls.extend(record.keys() & {"status"})
+        if len(calls) == 11 and "status" in record:
             self._writer.write(b'{"crc":"12')
             raise OSError(errno.ENOSPC, "No space left on device")
         return write_line(self, record)
 
-    monkeypatch.setattr(Store, "_write_line", until_full)
+    monkeypatch.setattr(Journal, "_write_line", until_full)
     with pytest.raises(eet.StudyError, match=r"No space left on device.*same command resumes"):
         study()
     resumed, made = study()
@@ -150,6 +141,6 @@ def test_one_bad_run_is_stored_with_the_others(tmp_path):
 def test_a_later_format_is_refused(study, tmp_path):
     study()
     manifest = tmp_path / "out/study.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 3}))
     with pytest.raises(eet.InputError, match="Upgrade"):
         study()

@@ -204,6 +204,7 @@ def test_conditions_and_forbidden_combinations_hold_for_every_sampler(sampler):
     assert {(s["mode"], type(s["n"])) for s in settings} == {("a", int), ("b", int)}
 
 
+@pytest.mark.slow
 def test_operators_are_tuned_and_the_result_is_a_config(tmp_path):
     write(
         tmp_path,

@@ -1,9 +1,11 @@
 """What the harness needs of an optimiser."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
+from eet_bench.model.budget import Budget
 from eet_bench.model.errors import InputError
 
 
@@ -14,7 +16,7 @@ class Task:
     seed: int
     run: int
     problem: Any  # A counted problem; or any other object, as the user gave it; or None.
-    budget: int | None
+    budget: Budget
     params: Mapping[str, Any]
     where: str  # The place of the parameters in the config, for messages.
 
@@ -23,17 +25,33 @@ class Task:
         return type(self.problem).__name__ == "CountedProblem"  # By name: pymoo is slow to import.
 
 
-class Optimizer(Protocol):
+class Optimizer(ABC):
     @property
+    def counted(self) -> bool:
+        """Whether it evaluates the harness's problem. If not, it reports its own result."""
+        return True
+
+    @abstractmethod
+    def description(self) -> dict[str, object]:
+        """All that shapes its runs, for `identify`. Changing a key redoes users' stored runs."""
+
+    def cautions(self, task: Task) -> Iterable[str]:
+        return ()
+
+    @property
+    @abstractmethod
     def implementation(self) -> str:
         """Whose code it is, as a phrase for the methods paragraph."""
 
+    @abstractmethod
     def check(self, task: Task) -> None:
         """Raise InputError if the run could not start. Evaluates nothing."""
 
+    @abstractmethod
     def settings(self, task: Task) -> dict[str, object]:
         """Every setting in effect, defaults included, by dotted name."""
 
+    @abstractmethod
     def run(self, task: Task) -> object:
         """The result, which is ignored if the run evaluated the counted problem."""
 
@@ -42,7 +60,7 @@ def require_problem_and_budget(task: Task, title: str) -> None:
     if not task.is_counted:
         fix = 'Add a table such as [problems.sphere] with use = "pymoo:sphere".'
         raise InputError(task.where, f"{title} needs a problem to optimise.", fix)
-    if task.budget is None:
+    if not task.budget:
         fix = "Add a line such as budget = 10000 at the top: objective evaluations per run."
         raise InputError(task.where, f"{title} needs a budget.", fix)
 

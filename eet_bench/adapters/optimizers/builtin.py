@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from eet_bench.adapters.optimizers.base import Task, flatten, require_problem_and_budget
+from eet_bench.adapters.optimizers.base import Optimizer, Task, flatten, require_problem_and_budget
 from eet_bench.adapters.optimizers.builtin_operators import (
     ARGUMENTS,
     check_operator,
@@ -17,7 +17,7 @@ from eet_bench.adapters.options import (
     build_all,
     check_values,
 )
-from eet_bench.adapters.own_names import REVISION
+from eet_bench.adapters.own_names import BUILT_IN
 from eet_bench.adapters.problems.python import derives_from
 from eet_bench.metaheuristics import de, ga
 from eet_bench.metaheuristics.operators import wants
@@ -31,9 +31,11 @@ _EXACT_UP_TO = 2**53
 
 
 @dataclass(frozen=True)
-class BuiltinOptimizer:
+class BuiltinOptimizer(Optimizer):
     name: str
-    revision: int = REVISION
+
+    def description(self) -> dict[str, object]:
+        return {"use": f"eet:{self.name}", "needs": BUILT_IN}
 
     @property
     def implementation(self) -> str:
@@ -67,7 +69,7 @@ class BuiltinOptimizer:
         options = self._options(task)
         if {"F", "mutation"} <= options.keys() and not wants(options["mutation"], "F"):
             yield "F has no effect, since its mutation has no argument F that is left open."
-        if (self._defaults | options).get("pop_size", 0) >= task.budget:
+        if (self._defaults | options).get("pop_size", 0) >= (task.budget.evaluations or np.inf):
             yield "the first population takes the whole budget, so no operator is ever used."
 
     def settings(self, task: Task) -> dict[str, object]:

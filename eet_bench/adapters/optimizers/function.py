@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from eet_bench.adapters.optimizers.base import Task, flatten
+from eet_bench.adapters.optimizers.base import Optimizer, Task, flatten
 from eet_bench.adapters.options import accepted, build_all, check_names, load, required, title_of
 from eet_bench.model.errors import InputError
 
@@ -14,8 +14,11 @@ _SUPPLIED = ("seed", "problem", "budget")
 
 
 @dataclass(frozen=True)
-class FunctionOptimizer:
+class FunctionOptimizer(Optimizer):
     target: object  # The function, or a reference to it.
+
+    def description(self) -> dict[str, object]:
+        return {"use": self.target}
 
     @property
     def implementation(self) -> str:
@@ -28,7 +31,7 @@ class FunctionOptimizer:
         check_names(function, build_all(task.params, task.where), task.where)
         for name, value, fix in (
             ("problem", task.problem, "Add a [problems.NAME] table."),
-            ("budget", task.budget, "Add a line such as budget = 10000 at the top."),
+            ("budget", task.budget.amount, "Add a line such as budget = 10000 at the top."),
         ):
             if value is None and name in required(function):
                 raise InputError(task.where, f"{title} takes a {name}, but none is given.", fix)
@@ -52,7 +55,7 @@ class FunctionOptimizer:
     def run(self, task: Task) -> object:
         function: Callable[..., object] = load(self.target)
         options = build_all(task.params, task.where)
-        for name, value in (("problem", task.problem), ("budget", task.budget)):
+        for name, value in (("problem", task.problem), ("budget", task.budget.amount)):
             if name in self._arguments and value is not None:
                 options[name] = value
         if self._seed_name == next(iter(self._arguments), None) and self._positional:
@@ -60,7 +63,7 @@ class FunctionOptimizer:
         return function(**options, **{self._seed_name or "seed": task.seed})
 
     @property
-    def takes_problem(self) -> bool:
+    def counted(self) -> bool:
         return "problem" in self._arguments
 
     @cached_property

@@ -1,6 +1,5 @@
 """An external program, started from an argument list and never through a shell."""
 
-import hashlib
 import os
 import re
 import shlex
@@ -8,11 +7,12 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
-from eet_bench.adapters.optimizers.base import Task, flatten
+from eet_bench.adapters.dependencies import Dependencies, is_program
+from eet_bench.adapters.optimizers.base import Optimizer, Task, flatten
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.runs import RunFailedError
 from eet_bench.model.seeds import derive_seed
@@ -28,13 +28,34 @@ _SHOWN_OUTPUT = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Program:
+class Program(Optimizer):
     command: tuple[str, ...]
     pattern: str | None  # Its first group, at its last match, is the result.
     switches: Mapping[str, str]  # From an irace file: what precedes each parameter's value.
     irace: bool
-    file_hashes: tuple[str, ...]  # So that a rebuilt program's runs are made again.
-    folder: Path = field(compare=False)
+    folder: Path
+
+    @property
+    def counted(self) -> bool:
+        return False
+
+    def description(self) -> dict[str, object]:
+        files = Dependencies()
+        if self.command[0] != "{python}":
+            path = Path(find_program(self.command[0], self.folder, "command"))
+            files.add_program(path, self.command[0])
+        for word, path in files_among(self.command[1:], self.folder).items():
+            if is_program(path):
+                files.add_program(path, word)
+            else:
+                files.add_data(path, word, may_be_output=True)
+        return {
+            "command": self.command,
+            "pattern": self.pattern,
+            "switches": dict(self.switches),
+            "irace": self.irace,
+            "needs": files,
+        }
 
     @property
     def implementation(self) -> str:
@@ -98,8 +119,8 @@ class Program:
         params = {name: _text(value) for name, value in flatten(task.params).items()}
         values = params | {"seed": str(task.seed), "run": str(task.run)}
         values["configuration"] = str(derive_seed(params))
-        if task.budget is not None:
-            values["budget"] = str(task.budget)
+        if task.budget:
+            values["budget"] = str(task.budget.amount)
         if task.problem is not None:
             values = {k: _text(v) for k, v in vars(task.problem).items()} | values
 
@@ -149,14 +170,9 @@ def find_program(name: str, folder: Path, where: str) -> str:
     raise InputError(where, f"there is no program '{name}'.", f"Looked in {folder} and on PATH.")
 
 
-def hash_files(words: list[str], folder: Path) -> tuple[str, ...]:
-    """Of each word that names a file."""
-    hashes = []
-    for path in (folder / word for word in words):
-        if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a word that is too long)
-            with path.open("rb") as file:
-                hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
-    return tuple(hashes)
+def files_among(words: Iterable[str], folder: Path) -> dict[str, Path]:
+    # Not Path.is_file, which raises on a word that is too long.
+    return {x: folder / x for x in words if os.path.isfile(folder / x)}  # noqa: PTH113
 
 
 def how_it_ended(code: int) -> str:

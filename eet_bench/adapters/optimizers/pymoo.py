@@ -15,7 +15,7 @@ from pymoo.termination.max_eval import MaximumFunctionCallTermination
 from pymoo.util.ref_dirs import get_reference_directions
 
 from eet_bench.adapters.counting import CountedProblem
-from eet_bench.adapters.optimizers.base import Task, require_problem_and_budget
+from eet_bench.adapters.optimizers.base import Optimizer, Task, require_problem_and_budget
 from eet_bench.adapters.optimizers.pymoo_operators import FunctionMutation, operators_for
 from eet_bench.adapters.optimizers.pymoo_settings import attributes
 from eet_bench.adapters.options import build_all, construct, load, required, title_of
@@ -27,8 +27,11 @@ _IDLE_GENERATIONS = 1000  # Without an evaluation, after which the algorithm has
 
 
 @dataclass(frozen=True)
-class PymooOptimizer:
+class PymooOptimizer(Optimizer):
     target: object  # A class, a reference to one, or an object.
+
+    def description(self) -> dict[str, object]:
+        return {"use": self.target}
 
     @property
     def implementation(self) -> str:
@@ -54,10 +57,10 @@ class PymooOptimizer:
         searched = by_name(problem) if type(algorithm).__name__ == "Optuna" else problem
         # Some algorithms pace themselves by the limit, but it may stop them short. So they go
         # on until the counted problem ends the run, or until they can go no further.
-        limit = MaximumFunctionCallTermination(task.budget)
+        limit = MaximumFunctionCallTermination(problem.budget)
         algorithm.setup(searched, termination=limit, seed=task.seed, verbose=False)
         idle = 0
-        while problem.evaluations != task.budget and idle < _IDLE_GENERATIONS:
+        while problem.evaluations != problem.budget and idle < _IDLE_GENERATIONS:
             if algorithm.termination.force_termination:
                 break
             before = problem.evaluations

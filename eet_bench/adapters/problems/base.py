@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, Self
 
+from eet_bench.adapters.dependencies import Dependencies
 from eet_bench.model.samples import Floats
 
 
@@ -10,13 +11,22 @@ class ProblemSource(ABC):
     """Travels to the workers, so it holds a description, not the problem itself."""
 
     @abstractmethod
-    def build(self, run: int) -> Any:
-        """The `Objective` for this run (from 1), or an object that goes to the optimiser as is."""
+    def build(self, instance: int) -> Any:
+        """The `Objective`, or an object that goes to the optimiser as it is.
+
+        `instance` is a place in `instance_names`, and 0 if there are none.
+        """
+
+    @abstractmethod
+    def description(self) -> dict[str, object]:
+        """All that shapes runs on it but for `instance_names`, as `Optimizer.description`."""
 
     @property
-    def has_instances(self) -> bool:
-        """Whether runs with the same number share an instance that other runs do not."""
-        return False
+    def instance_names(self) -> tuple[str | int, ...]:
+        return ()
+
+    def instance_files(self) -> Dependencies | None:
+        return None
 
     def spelled_out(self) -> Self:
         """With defaults filled in, so that two ways to write one problem are seen to be one."""
@@ -24,7 +34,7 @@ class ProblemSource(ABC):
 
     def family(self) -> object:
         """What all of its instances and dimensions have in common."""
-        return self
+        return self.description()
 
     def known_front(self) -> Floats | None:
         """The true Pareto front, where it can be computed without a download."""

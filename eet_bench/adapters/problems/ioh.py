@@ -1,10 +1,11 @@
 """BBOB and PBO functions, through ioh."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
+from eet_bench.adapters.dependencies import Dependencies
 from eet_bench.adapters.objective import Objective
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.model.errors import InputError, describe
@@ -24,7 +25,7 @@ def import_ioh(where: str) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class IohProblem(ProblemSource):
-    suite: Literal["bbob", "pbo"]
+    suite: str
     function: int
     dimension: int
     instances: tuple[int, ...]
@@ -32,18 +33,25 @@ class IohProblem(ProblemSource):
     where: str = field(compare=False)
 
     @property
-    def has_instances(self) -> bool:
-        return len(self.instances) > 1
+    def instance_names(self) -> tuple[int, ...]:
+        return self.instances
+
+    def description(self) -> dict[str, object]:
+        return {
+            "use": f"ioh:{self.suite}",
+            "function": self.function,
+            "dimension": self.dimension,
+            "needs": Dependencies(libraries={"ioh": self.version}),
+        }
 
     def family(self) -> object:
         return self.suite, self.function
 
-    def build(self, run: int) -> Objective:
+    def build(self, instance: int) -> Objective:
         ioh, real = import_ioh(self.where), self.suite == "bbob"
-        instance = self.instances[(run - 1) % len(self.instances)]
         kind = ioh.ProblemClass.BBOB if real else ioh.ProblemClass.PBO
         try:
-            problem = ioh.get_problem(self.function, instance, self.dimension, kind)
+            problem = ioh.get_problem(self.function, self.instances[instance], self.dimension, kind)
         except (ValueError, TypeError) as error:
             what = f"ioh refuses f{self.function} in {self.dimension} dimensions: {describe(error)}"
             raise InputError(self.where, what, "Choose another dimension.") from None

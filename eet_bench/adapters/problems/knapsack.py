@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from eet_bench.adapters.fingerprint import fingerprint
 from eet_bench.adapters.objective import Objective
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.adapters.problems.tokens import Numbers
@@ -18,7 +19,13 @@ class Knapsack(ProblemSource):
     capacities: Floats
     optimum: float | None
 
-    def build(self, run: int) -> Objective:
+    def description(self) -> dict[str, object]:
+        return {
+            "use": "knapsack",
+            "data": fingerprint((self.profits, self.weights, self.capacities, self.optimum)),
+        }
+
+    def build(self, instance: int) -> Objective:
         n = len(self.profits)
         return Objective(
             evaluate=self._evaluate,

@@ -22,6 +22,7 @@ from eet_bench.adapters.options import (
     title_of,
 )
 from eet_bench.adapters.problems.base import ProblemSource
+from eet_bench.adapters.recording import Attributes
 from eet_bench.model.errors import InputError
 from eet_bench.model.samples import Floats, Solutions
 
@@ -61,7 +62,10 @@ class PythonProblem(_FromCode):
     encoding: Encoding | None
     where: str = field(compare=False)
 
-    def build(self, run: int) -> Any:
+    def description(self) -> dict[str, object]:
+        return {"use": self.target, "params": dict(self.params), "encoding": self.encoding}
+
+    def build(self, instance: int) -> Any:
         made = self._make()
         return self._from_pymoo(made) if derives_from(made, "Problem") else made
 
@@ -80,7 +84,7 @@ class PythonProblem(_FromCode):
     def _make(self) -> Any:
         target, options = load(self.target), build_all(self.params, self.where)
         if target is None:
-            return SimpleNamespace(**options)
+            return Attributes(**options)
         if not (inspect.isclass(target) or inspect.isroutine(target)):
             if options:
                 what = "a ready-made object cannot take parameters."
@@ -139,9 +143,20 @@ class FunctionProblem(_FromCode):
     maximize: bool
     where: str = field(compare=False)
 
-    def build(self, run: int) -> Objective:
+    def description(self) -> dict[str, object]:
+        return {
+            "use": self.target,
+            "params": dict(self.params),
+            "n_var": len(self.bounds),
+            "bounds": self.bounds[0] if len(set(self.bounds)) == 1 else self.bounds,
+            "encoding": self.encoding,
+            "n_obj": self.n_obj,
+            "maximize": self.maximize,
+        }
+
+    def build(self, instance: int) -> Objective:
         function, options = load(self.target), build_all(self.params, self.where)
-        if not callable(function) or derives_from(function, "Problem"):
+        if not callable(function):
             what = f"{title_of(function)} is not a function, so it cannot take bounds or n_var."
             raise InputError(self.where, what, "Give a pymoo problem's options under params.")
         check_names(function, options, self.where)
@@ -158,7 +173,7 @@ class FunctionProblem(_FromCode):
         )
 
     def _evaluate(self, function: Callable[..., Any], solutions: Solutions) -> dict[str, Any]:
-        values = np.array([function(x) for x in solutions.copy()], dtype=float)
+        values = np.array([function(x) for x in solutions], dtype=float)
         if values.size != len(solutions) * self.n_obj:
             raise ValueError(
                 f"{title_of(self.target)} returns {values.size // len(solutions)} values for a "

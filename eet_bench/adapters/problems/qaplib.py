@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from eet_bench.adapters.fingerprint import fingerprint
 from eet_bench.adapters.objective import Objective, of_permutations
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.adapters.problems.tokens import Numbers
@@ -16,7 +17,10 @@ class Assignment(ProblemSource):
     flows: Floats
     distances: Floats
 
-    def build(self, run: int) -> Objective:
+    def description(self) -> dict[str, object]:
+        return {"use": "qaplib", "data": fingerprint((self.flows, self.distances))}
+
+    def build(self, instance: int) -> Objective:
         return of_permutations(len(self.flows), self._costs, self)
 
     def _costs(self, orders: Solutions) -> dict[str, Any]:

@@ -22,8 +22,11 @@ class Transformed(ProblemSource):
     where: str = field(compare=False)
 
     @property
-    def has_instances(self) -> bool:
-        return len(self.instances) > 1
+    def instance_names(self) -> tuple[int, ...]:
+        return self.instances
+
+    def description(self) -> dict[str, object]:
+        return self.source.description() | {"shift": self.shift, "rotate": self.rotate}
 
     def spelled_out(self) -> Self:
         return replace(self, source=self.source.spelled_out())
@@ -31,8 +34,8 @@ class Transformed(ProblemSource):
     def family(self) -> object:
         return self.source.family()
 
-    def build(self, run: int) -> Objective:
-        plain = self.source.build(run)
+    def build(self, instance: int) -> Objective:
+        plain = self.source.build(0)
         if not (isinstance(plain, Objective) and plain.encoding == "real"):
             what = "only a problem of real variables can be shifted or rotated."
             raise InputError(
@@ -44,7 +47,7 @@ class Transformed(ProblemSource):
         width = np.where(upper > lower, upper - lower, 1.0)
         known = plain.best_solution
         anchor = np.full(plain.n_var, 0.5) if known is None else (known - lower) / width
-        rng = np.random.default_rng(self.instances[(run - 1) % len(self.instances)])
+        rng = np.random.default_rng(self.instances[instance])
         moved = rng.uniform(_EDGE, 1 - _EDGE, plain.n_var)
         center = moved if self.shift else anchor
         rotation = None

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from eet_bench.adapters.fingerprint import fingerprint
 from eet_bench.adapters.objective import Objective, of_permutations
 from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.adapters.problems.tokens import DAMAGED, LARGEST_SIZE, Numbers
@@ -28,7 +29,10 @@ class Tour(ProblemSource):
     metric: str
     data: Floats  # Coordinates, or the whole matrix if the metric is EXPLICIT.
 
-    def build(self, run: int) -> Objective:
+    def description(self) -> dict[str, object]:
+        return {"use": "tsplib", "data": fingerprint((self.metric, self.data))}
+
+    def build(self, instance: int) -> Objective:
         return of_permutations(len(self.data), self._lengths, self)
 
     def distance(self, start: Solutions, end: Solutions) -> Floats:

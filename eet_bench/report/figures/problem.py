@@ -1,6 +1,7 @@
 """One problem: the runs themselves, how they got there, and how the verdict settled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 
 from eet_bench.adapters.measures import Measure
 from eet_bench.core.comparison import ComparisonRecord
-from eet_bench.model.runs import RunResult
+from eet_bench.model.runs import DamagedRunError, RunResult
 from eet_bench.model.samples import Floats, quantile
 from eet_bench.report.figures import style
 from eet_bench.report.findings import Findings
@@ -41,9 +42,8 @@ def problem_figure(findings: Findings, grid: Grid, problem: str) -> Figure:
     if measure and has_fronts:
         _fronts(axes[1], runs, grid, problem)
     elif measure and has_traces:
-        (_arrivals if measure.name in ("time_to_target", "success") else _convergence)(
-            axes[1], runs, measure
-        )
+        draw = _arrivals if measure.name in ("time_to_target", "success") else _convergence
+        draw(axes[1], [list(_with_traces(own[:_MOST_POINTS])) for own in runs], measure)
     if sequential:
         draw_looks(axes[-1], sequential, [grid.algorithms.index(x.a) for x in sequential])
     if count > 1:
@@ -93,6 +93,12 @@ def _strip(axes: Axes, grid: Grid, problem: str) -> None:
     style.fit_scale(axes, "x", np.concatenate([np.zeros(0), *shown]))
 
 
+def _with_traces(runs: Sequence[RunResult]) -> Iterator[RunResult]:
+    for run in runs:
+        with suppress(DamagedRunError):  # A curve can do without it. `eet export` names it.
+            yield replace(run, trace=tuple(run.trace))
+
+
 def _best_so_far(run: RunResult, at: Floats, measure: Measure) -> Floats:
     as_error = measure.name in ("error", "log_area")
     values = [measure.error_of(value, run) if as_error else value for _, value in run.trace]
@@ -101,7 +107,9 @@ def _best_so_far(run: RunResult, at: Floats, measure: Measure) -> Floats:
 
 
 def _convergence(axes: Axes, runs: Runs, measure: Measure) -> None:
-    horizon = measure.cutoff or max(run.evaluations or 0 for own in runs for run in own)
+    horizon = measure.cutoff or max(
+        (run.evaluations or 0 for own in runs for run in own), default=1
+    )
     at, shown = np.linspace(horizon / _CURVE_POINTS, horizon, _CURVE_POINTS), []
     for index, own in enumerate(runs):
         if own:
@@ -111,7 +119,7 @@ def _convergence(axes: Axes, runs: Runs, measure: Measure) -> None:
             axes.plot(at, middle, **style.line(index))
             axes.fill_between(at, low, high, color=style.color(index), alpha=0.15, linewidth=0)
             shown += [low, high]
-    style.fit_scale(axes, "y", np.concatenate(shown))
+    style.fit_scale(axes, "y", np.concatenate([np.zeros(0), *shown]))
     axes.locator_params("x", nbins=3)
     axes.set(xlabel="evaluations", ylabel="best so far")
 
@@ -121,7 +129,7 @@ def _arrivals(axes: Axes, runs: Runs, measure: Measure) -> None:
         sample = replace(measure, name="time_to_target")(own)
         times = np.sort(sample.values[~sample.censored & (sample.violations == 0)])
         shares = np.arange(len(times) + 1) / max(len(sample), 1)
-        end = measure.cutoff or measure.budget or times.max(initial=1)
+        end = measure.cutoff or measure.budget.evaluations or times.max(initial=1)
         axes.step([0, *times, end], [*shares, shares[-1]], where="post", **style.line(index))
     axes.locator_params("x", nbins=3)
     axes.set(xlabel="evaluations", ylabel="share of runs at the target", ylim=(-0.03, 1.03))

@@ -71,11 +71,11 @@ def comparisons_table(comparisons: Sequence[ComparisonRecord], name: str = "comp
     )
 
 
-def account(comparison: ComparisonRecord) -> Fold:
-    return Fold(f"{title_of(comparison)}: {comparison.verdict}", list(_account(comparison)))
+def decisions_of(comparison: ComparisonRecord) -> Fold:
+    return Fold(f"{title_of(comparison)}: {comparison.verdict}", list(_decisions(comparison)))
 
 
-def _account(comparison: ComparisonRecord) -> Iterator[Block]:
+def _decisions(comparison: ComparisonRecord) -> Iterator[Block]:
     yield Paragraph(comparison.sentence)
     yield from map(Caution, comparison.warnings)
     yield Paragraph(second_opinion(comparison))

@@ -1,12 +1,16 @@
 """The account of an operator search."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from eet_bench.core.comparison import ComparisonRecord
-from eet_bench.generation.findings import Designed, seconds_of
+from eet_bench.generation.findings import Designed, search_of, seconds_of
 from eet_bench.generation.notation import meanings
 from eet_bench.model.numbers import count, delta_range, delta_text, duration, listing
-from eet_bench.report.blocks import Block, Formula, Paragraph, Table
+from eet_bench.report.blocks import Block, Cite, Figure, Formula, Paragraph, Table
+from eet_bench.report.findings import Account, Findings
 from eet_bench.report.sections.answer import value_text, verdicts
 
 _STAGES = {
@@ -17,7 +21,34 @@ _STAGES = {
 }
 
 
-def headline(found: Designed, held_out: Sequence[ComparisonRecord]) -> Iterator[Block]:
+@dataclass(frozen=True)
+class DesignAccount(Account):
+    designed: Designed
+
+    def answer(self, findings: Findings) -> Iterator[Block]:
+        yield from _headline(self.designed, findings.comparisons)
+        yield from _gap_and_cost(self.designed, findings.comparisons)
+
+    def evidence(self) -> Iterator[Block]:
+        from eet_bench.report.figures.design import search  # matplotlib is slow to import.
+
+        caption = "The search: each candidate's rank among them all, on the training problems."
+        yield Figure(
+            name="search", caption=caption, draw=partial(search, *search_of(self.designed))
+        )
+
+    def methods(self, findings: Findings) -> Iterator[str | Cite]:
+        return (f"{step.reason} " for step in findings.steps if step.node.startswith("design."))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"design": self.designed.to_dict()}
+
+    @property
+    def other_comparisons(self) -> list[ComparisonRecord]:
+        return self.designed.training
+
+
+def _headline(found: Designed, held_out: Sequence[ComparisonRecord]) -> Iterator[Block]:
     yield Paragraph(found.conclusion, lead=True)
     yield from verdicts(held_out, lead=False)
     failed = f" ({found.failed_candidates:,} overflowed or failed)" * bool(found.failed_candidates)
@@ -35,7 +66,7 @@ def headline(found: Designed, held_out: Sequence[ComparisonRecord]) -> Iterator[
     yield Paragraph(f"With as many runs, {held_out[0].b} was tuned {outcome}.")
 
 
-def gap_and_cost(found: Designed, held_out: Sequence[ComparisonRecord]) -> Iterator[Block]:
+def _gap_and_cost(found: Designed, held_out: Sequence[ComparisonRecord]) -> Iterator[Block]:
     yield Table(
         name="design-gap",
         caption=f"On fresh seeds, the mean delta is {delta_text(found.training_delta)} on the "

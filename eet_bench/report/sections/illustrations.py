@@ -5,9 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from eet_bench.core.policy import Policy
-from eet_bench.generation.findings import search_of
 from eet_bench.report.blocks import Block, Figure, Fold, Paragraph, file_name
-from eet_bench.report.figures import across, design, tuning
+from eet_bench.report.figures import across
 from eet_bench.report.figures.problem import problem_figure
 from eet_bench.report.findings import Findings
 from eet_bench.report.sections.decisions import looks_of
@@ -94,44 +93,3 @@ def _only(findings: Findings, grid: Grid, problem: str) -> tuple[Findings, Grid]
     )
     cells = {cell: sample for cell, sample in grid.cells.items() if cell[1] == problem}
     return part, replace(grid, problems=(problem,), cells=cells)
-
-
-def operator_search(findings: Findings) -> Iterator[Block]:
-    if findings.designed:
-        caption = "The search: each candidate's rank among them all, on the training problems."
-        yield Figure(
-            name="search",
-            caption=caption,
-            draw=partial(design.search, *search_of(findings.designed)),
-        )
-
-
-def tunings(findings: Findings) -> Iterator[Block]:
-    if not findings.tuning:
-        return
-    tuned = {name: found for name, found in findings.tuning.algorithms.items() if found.winners}
-    yield Figure(
-        name="tuning-curves",
-        caption=(
-            "The expected best of n random settings, with a pointwise band. Last, how soon the "
-            "tunings reached the common target."
-        ),
-        draw=partial(tuning.tuning_curves, tuned, findings.tuning.effort.trials),
-    )
-    yield Figure(
-        name="robustness",
-        caption=(
-            "The share of good settings, with its interval, and each parameter's share of the "
-            "variation that single parameters explain."
-        ),
-        draw=partial(tuning.robustness_and_importance, tuned),
-    )
-    for index, (name, found) in enumerate(tuned.items()):
-        yield Figure(
-            name=file_name("landscape", index + 1, name),
-            caption=(
-                f"{name}: the sampled settings. Filled ones are as good as the best, whose value "
-                "is dashed. A cross at the top failed."
-            ),
-            draw=partial(tuning.landscape, found, index),
-        )

@@ -1,10 +1,11 @@
 """A methods paragraph that is ready for a paper."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from eet_bench.core.comparison import samples_of
 from eet_bench.core.verdict import margin_in_words
+from eet_bench.model.budget import Budget
 from eet_bench.model.numbers import count, listing
 from eet_bench.report.blocks import Cite, Cited
 from eet_bench.report.findings import Findings
@@ -15,7 +16,7 @@ Parts = Iterator[str | Cite]
 
 
 def methods(findings: Findings) -> Cited:
-    sections = (_opening, _runs, _verdicts, _multiplicity, _tree, _suite, _tuning, _design)
+    sections = (_opening, _runs, _verdicts, _multiplicity, _tree, _suite, _account)
     return Cited([part for section in sections for part in section(findings)])
 
 
@@ -27,8 +28,13 @@ def _opening(findings: Findings) -> Parts:
     for phrase in dict.fromkeys(findings.implementations.values()):
         names = [name for name, own in findings.implementations.items() if own == phrase]
         yield f"The implementation of {listing(names)} was {phrase}. "
-    if findings.budget:
-        yield f"Each run had a budget of {findings.budget:,} objective evaluations. "
+    problems: dict[Budget, list[str]] = defaultdict(list)
+    for name, measure in findings.measures.items():
+        problems[measure.budget].append(name)
+    for budget, names in problems.items():
+        where = f" on {listing(names)}" if len(problems) > 1 else ""
+        if budget:
+            yield f"Each run{where} had a budget of {budget}. "
     if findings.measures:
         yield f"Runs were compared by {quantity_of(findings)}; a failed run ranked last. "
 
@@ -87,7 +93,8 @@ def _multiplicity(findings: Findings) -> Parts:
     if findings.correction == "none":
         yield "No correction was made for the number of comparisons. "
         return
-    family = "each stage" if findings.tuning else f"all {len(findings.comparisons)} comparisons"
+    own = findings.account and findings.account.family
+    family = own or f"all {len(findings.comparisons)} comparisons"
     yield (
         "Alpha held over "
         f"{'each problem separately' if findings.correction == 'per_problem' else family}, by "
@@ -145,23 +152,6 @@ def _suite(findings: Findings) -> Parts:
         yield ". "
 
 
-def _tuning(findings: Findings) -> Parts:
-    if not findings.tuning:
-        return
-    sampler = findings.tuning.steps[0].choice
-    tuned = listing([name for name, found in findings.tuning.algorithms.items() if found.winners])
-    if sampler == "qmc":
-        yield f"Settings of {tuned} were drawn from a Sobol sequence"
-    else:
-        yield f"Settings of {tuned} were proposed by Optuna"
-        yield Cite("optuna")
-        yield f" with the {sampler} sampler"
-    yield f". {' '.join(step.reason for step in findings.tuning.steps)} "
-    yield "Each tuning counted as one datapoint. The expected best of n trials"
-    yield Cite("expected_best")
-    yield " has a pointwise bootstrap band. "
-
-
-def _design(findings: Findings) -> Parts:
-    if findings.designed:
-        yield from (f"{step.reason} " for step in findings.steps if step.node.startswith("design."))
+def _account(findings: Findings) -> Parts:
+    if findings.account:
+        yield from findings.account.methods(findings)

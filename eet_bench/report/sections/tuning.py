@@ -1,16 +1,60 @@
 """The standard account of a tuning study."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
-from eet_bench.model.numbers import number, percent
-from eet_bench.report.blocks import Block, Caution, Paragraph, Table
+from eet_bench.core.comparison import ComparisonRecord
+from eet_bench.model.json import to_json
+from eet_bench.model.numbers import listing, number, percent
+from eet_bench.report.blocks import Block, Caution, Cite, Figure, Paragraph, Table, file_name
+from eet_bench.report.findings import Account, Findings
 from eet_bench.report.sections.answer import value_text, verdicts
 from eet_bench.sensitivity.findings import Tuned, TuningFindings, details_of
 
 _STAGES = {"default": "At their defaults", "tuned": "Both tuned", "gain": "The gain from tuning"}
 
 
-def headline(tuning: TuningFindings) -> Iterator[Block]:
+@dataclass(frozen=True)
+class TuningAccount(Account):
+    tuning: TuningFindings
+    family = "each stage"
+
+    def answer(self, findings: Findings) -> Iterator[Block]:
+        return _headline(self.tuning)
+
+    def evidence(self) -> Iterator[Block]:
+        yield from _figures(self.tuning)
+        yield from _details(self.tuning)
+
+    def methods(self, findings: Findings) -> Iterator[str | Cite]:
+        sampler = self.tuning.effort.sampler_name
+        tuned = listing([name for name, found in self.tuning.algorithms.items() if found.winners])
+        if sampler == "qmc":
+            yield f"Settings of {tuned} were drawn from a Sobol sequence"
+        else:
+            yield f"Settings of {tuned} were proposed by Optuna"
+            yield Cite("optuna")
+            yield f" with the {sampler} sampler"
+        yield f". {' '.join(step.reason for step in self.tuning.steps)} "
+        yield "Each tuning counted as one datapoint. The expected best of n trials"
+        yield Cite("expected_best")
+        yield " has a pointwise bootstrap band. "
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "tuning": to_json(self.tuning.algorithms),
+            "conclusions": self.tuning.conclusions,
+            "effort_comparisons": [x.to_dict() for x in self.other_comparisons],
+        }
+
+    @property
+    def other_comparisons(self) -> list[ComparisonRecord]:
+        return self.tuning.effort_comparisons
+
+
+def _headline(tuning: TuningFindings) -> Iterator[Block]:
     yield from (Paragraph(sentence, lead=True) for sentence in tuning.conclusions)
     for stage, title in _STAGES.items():
         if staged := [x for x in tuning.comparisons if x.stage == stage]:
@@ -97,7 +141,7 @@ def _schema_table(index: int, name: str, found: Tuned) -> Table:
     )
 
 
-def details(tuning: TuningFindings) -> Iterator[Block]:
+def _details(tuning: TuningFindings) -> Iterator[Block]:
     tuned = {name: found for name, found in tuning.algorithms.items() if found.winners}
     yield Table(
         name="tuning-budgets",
@@ -137,4 +181,35 @@ def details(tuning: TuningFindings) -> Iterator[Block]:
                 )
             ],
             align="l" + "r" * (len(parameters) + 1),
+        )
+
+
+def _figures(tuning: TuningFindings) -> Iterator[Block]:
+    from eet_bench.report.figures import tuning as drawing  # matplotlib is slow to import.
+
+    tuned = {name: found for name, found in tuning.algorithms.items() if found.winners}
+    yield Figure(
+        name="tuning-curves",
+        caption=(
+            "The expected best of n random settings, with a pointwise band. Last, how soon the "
+            "tunings reached the common target."
+        ),
+        draw=partial(drawing.tuning_curves, tuned, tuning.effort.trials),
+    )
+    yield Figure(
+        name="robustness",
+        caption=(
+            "The share of good settings, with its interval, and each parameter's share of the "
+            "variation that single parameters explain."
+        ),
+        draw=partial(drawing.robustness_and_importance, tuned),
+    )
+    for index, (name, found) in enumerate(tuned.items()):
+        yield Figure(
+            name=file_name("landscape", index + 1, name),
+            caption=(
+                f"{name}: the sampled settings. Filled ones are as good as the best, whose value "
+                "is dashed. A cross at the top failed."
+            ),
+            draw=partial(drawing.landscape, found, index),
         )

@@ -1,10 +1,20 @@
+from importlib.metadata import version
+
 import pytest
 from pymoo.algorithms.soo.nonconvex.ga import GA
 from pymoo.operators.mutation.pm import PM
 
 from eet_bench.adapters.fingerprint import fingerprint
+from eet_bench.adapters.identity import identify
 from eet_bench.adapters.loading import find
+from eet_bench.api.session import Session
+from eet_bench.model.seeds import digest
 from tests.support import normal, write
+
+
+def record(target):
+    return identify({"use": target}).record()
+
 
 FILES = {
     "code.py": '''
@@ -39,22 +49,20 @@ FILES = {
         ("= 1, {}", "= 9, {}", True),
         ('"] = 3', '"] = 9', True),
         ("x + 5", "x + 9", True),
-        ("OTHER = 2", "OTHER = 9", False),
-        ("math.pi", "math.e", False),
-        ("import math", "import math, os", False),
+        ("OTHER = 2", "OTHER = 9", True),
+        ("math.pi", "math.e", True),
+        ("import math", "import math, os", True),
         ("A remark.", "Another.", False),
         ("Mine.", "All mine.", False),
         ("print(4)", "print(9)", False),
     ],
 )
-def test_only_what_a_name_depends_on_counts(tmp_path, old, new, changes):
+def test_the_whole_file_and_its_helpers_count_but_not_their_comments(tmp_path, old, new, changes):
     write(tmp_path, FILES)
     before = find("code.py:mine", tmp_path, "here")
-    value = before.load()(2)
     write(tmp_path, {name: text.replace(old, new) for name, text in FILES.items()})
     after = find("code.py:mine", tmp_path, "here")
-    assert (after.fingerprint != before.fingerprint) == changes
-    assert (after.load()(2) != value) == changes
+    assert (record(after) != record(before)) == changes
 
 
 def test_objects_and_closures_count_by_what_they_hold():
@@ -66,6 +74,25 @@ def test_objects_and_closures_count_by_what_they_hold():
 @pytest.mark.parametrize(
     ("use", "files"),
     [
+        (
+            "c.py:f",
+            {
+                "c.py": (
+                    "import sys\ndef g():\n    return 0\ndef f():\n    return "
+                    "getattr(sys.modules[__name__], 'g')()\n"
+                )
+            },
+        ),
+        (
+            "c.py:f",
+            {
+                "c.py": (
+                    "import importlib\ndef f():\n    return importlib.import_module('by_' + "
+                    "'name').K\n"
+                ),
+                "by_name.py": "K = 0\n",
+            },
+        ),
         (
             "edited_package.m:f",
             {"edited_package/__init__.py": "", "edited_package/m.py": "def f():\n    return 0\n"},
@@ -106,4 +133,41 @@ def test_a_distant_edit_changes_both_the_hash_and_the_code_that_runs(tmp_path, u
     assert before.load()() == 0
     write(tmp_path, {name: text.replace("0", "100") for name, text in files.items()})
     after = find(use, tmp_path, "here")
-    assert (after.load()(), after.fingerprint != before.fingerprint) == (100, True)
+    assert (after.load()(), record(after) != record(before)) == (100, True)
+
+
+def test_the_record_is_plain_data_with_no_name_of_ours_and_no_path(tmp_path):
+    """Were this to change, every user's stored runs would be made again."""
+    config = write(
+        tmp_path,
+        {
+            "study.toml": """
+                budget = { per_variable = 10 }
+                algorithms.a.use = "eet:ga"
+                algorithms.a.params.mutation = { use = "sub/ops.py:f", k = 2 }
+                algorithms.b = { use = "eet:random" }
+                problems.p = { use = "pymoo:sphere", params = { n_var = 3 }, shift = true }
+            """,
+            "sub/ops.py": "import numpy\ndef f(X, rng, problem, k):\n    return X\n",
+        },
+    )
+    identities = Session.prepare("run", config, {}).bench.identities()
+    assert identities["algorithms"]["a"].record() == {
+        "definition": {"use": "eet:ga", "params.mutation.use": "ops.py:f", "params.mutation.k": 2},
+        "code": {"ops.py": digest(["import numpy", "def f(X, rng, problem, k):\n    return X"])},
+        "libraries": {"eet-bench's optimisers": "revision 1", "numpy": version("numpy")},
+    }
+    assert identities["problems"]["p"].record()["definition"] == {
+        "budget": 30,
+        "use": "pymoo:Sphere",
+        "params.n_var": 3,
+        "shift": True,
+        "rotate": False,
+        "instances": [1],
+    }
+
+
+def test_a_live_function_brings_its_file_and_that_files_libraries():
+    found = record(normal(1))
+    assert {"tests/support.py", "the object given as use"} <= found["code"].keys()
+    assert found["libraries"]["scipy"] == version("scipy")

@@ -1,16 +1,13 @@
 """What `pymoo:Name` can name. pymoo has no registry of algorithms or operators."""
 
 import re
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Literal
 
 from eet_bench.adapters.loading import Reference, find
-from eet_bench.adapters.own_names import find_operator
-from eet_bench.model.errors import InputError, suggest
-
-Role = Literal["algorithm", "operator", "problem"]
+from eet_bench.config.providers import Provider, Role
 
 _PACKAGES: dict[Role, tuple[str, ...]] = {
     "algorithm": ("algorithms/soo/nonconvex", "algorithms/moo"),
@@ -50,18 +47,16 @@ def catalog(role: Role) -> dict[str, str]:
     return {name: found[name] for name in sorted(found.keys() - _UNUSABLE)}
 
 
-def find_named(use: str, role: Role, folder: Path, where: str) -> Reference:
-    """As `find`, but knowing the short names. In pymoo's, case and underscores do not matter."""
-    if use.startswith("eet:"):
-        return find_operator(use, role, where)
-    if not use.startswith("pymoo:"):
-        return find(use, folder, where)
-    wanted, modules = use.removeprefix("pymoo:"), catalog(role)
-    loose = {name.lower().replace("_", ""): name for name in modules}
-    name = wanted if wanted in modules else loose.get(wanted.lower().replace("_", ""))
-    if name is None:
-        fix = suggest(wanted, modules)
-        fix = fix if fix.startswith("Did") else "`eet list` shows what can be named."
-        raise InputError(where, f"pymoo has no {role} '{wanted}'.", fix)
-    found = find(f"{modules[name]}:{name}", folder, where)
-    return Reference(text=use, name=name, module=found.module, fingerprint=found.fingerprint)
+class Pymoo(Provider):
+    def names(self, role: Role) -> list[str]:
+        return [name.lower() if role == "problem" else name for name in catalog(role)]
+
+    def get(self, name: str, role: Role, where: str) -> Reference:
+        modules = catalog(role)
+        spelled = dict(zip(self.names(role), modules, strict=True))
+        own = name if name in modules else spelled[self.known(name, role, where)]
+        found = find(f"{modules[own]}:{own}", None, where)
+        return replace(found, text=f"pymoo:{name}", title=f"pymoo:{own}")
+
+
+PROVIDER = Pymoo("pymoo")

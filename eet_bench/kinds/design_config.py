@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from eet_bench.config.providers import provider_of
 from eet_bench.config.schema import AlgorithmTable, Config, ProblemTable
 from eet_bench.config.validation import Origin
 from eet_bench.generation.findings import DESIGNED
+from eet_bench.kinds.tune import TuningTable
 from eet_bench.model.errors import InputError
 
 _OPERATOR = "eet:expression"
@@ -25,12 +27,11 @@ _SPACES: dict[str, dict[str, Any]] = {
     },
 }
 _USUAL_OPERATORS = {"crossover": ("eet:sbx", "pymoo:sbx"), "mutation": ("eet:pm", "pymoo:pm")}
-_DISCRETE = ("tsplib:", "qaplib:", "knapsack:", "ioh:pbo")
 
 
 def completed(config: Config, origin: Origin) -> Config:
     """Completing it again changes nothing, so the resolved config runs as it is."""
-    for key in sorted(config.tuning.model_fields_set - {"sampler"}):
+    for key in sorted(config.own(TuningTable).model_fields_set - {"sampler"}):
         fix = "Remove it. The baseline's tuning follows [design], so that both spend the same."
         raise InputError(origin.setting("tuning"), f"{key} would have no effect on a design.", fix)
     tables = dict(config.algorithms)
@@ -69,7 +70,11 @@ def completed(config: Config, origin: Origin) -> Config:
 
 
 def unshifted(config: Config) -> list[str]:
-    return [name for name, table in config.problems.items() if not (table.shift or _is_ioh(table))]
+    return [
+        name
+        for name, table in config.problems.items()
+        if not (table.shift or _comes_shifted(table))
+    ]
 
 
 def _usual_space(host: str, table: AlgorithmTable, where: str) -> dict[str, Any]:
@@ -82,17 +87,16 @@ def _usual_space(host: str, table: AlgorithmTable, where: str) -> dict[str, Any]
     return _SPACES[host]
 
 
-def _is_ioh(table: ProblemTable) -> bool:
-    """Its instances come shifted."""
-    return isinstance(table.use, str) and table.use.startswith("ioh:")
+def _comes_shifted(table: ProblemTable) -> bool:
+    provided = provider_of(table.use)
+    return provided is not None and provided[0].comes_shifted
 
 
 def _shifted(table: ProblemTable, where: str) -> ProblemTable:
-    discrete = isinstance(table.use, str) and table.use.lower().startswith(_DISCRETE)
-    if discrete or table.encoding not in (None, "real"):
+    if table.encoding not in (None, "real"):
         raise InputError(
             where, "operators are designed for real variables only.", "Remove this problem."
         )
-    if _is_ioh(table) or "shift" in table.model_fields_set:
+    if _comes_shifted(table) or "shift" in table.model_fields_set:
         return table
     return table.model_copy(update={"shift": True})

@@ -1,0 +1,70 @@
+"""Warnings that need the plan as well as the results."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from eet_bench.adapters.measures import Measure
+from eet_bench.adapters.traces import STEPS_PER_DECADE
+from eet_bench.config.survey import Survey
+from eet_bench.core.comparison import ComparisonRecord, samples_of
+from eet_bench.experimental.sequential import Experiment
+from eet_bench.model.numbers import count, listing
+
+_FLOOR = 1e-8
+
+
+def fairness_warnings(survey: Survey, measures: Mapping[str, Measure]) -> Iterator[str]:
+    yield from survey.cautions
+    if survey.uncounted and any(measure.budget for measure in measures.values()):
+        yield (
+            f"The harness cannot count the evaluations of {listing(survey.uncounted)}, so "
+            "keeping to the budget is up to that code."
+        )
+
+
+def trace_warnings(measures: Mapping[str, Measure], done: Experiment) -> Iterator[str]:
+    rough = sum(
+        measure.name in ("area", "log_area") or run.thinned_for != measure.landmarks
+        for (_, problem), runs in done.runs.items()
+        if (measure := measures[problem]).reads_traces
+        for run in runs
+        if run.thinned_for
+    )
+    if rough:
+        yield (
+            f"The long traces of {count(rough, 'run')} were thinned under another measure, "
+            "cutoff or "
+            "target. They are exact at the protocols' checkpoints and targets. Elsewhere an "
+            f"improvement may count up to {10 ** (1 / STEPS_PER_DECADE) - 1:.0%} of the "
+            "evaluations "
+            "late. A new folder would be exact."
+        )
+
+
+def with_advice(measures: Mapping[str, Measure], done: Experiment) -> list[ComparisonRecord]:
+    return [_with_floor_advice(x, measures[x.problem], done) for x in done.comparisons]
+
+
+def _with_floor_advice(
+    found: ComparisonRecord, measure: Measure, done: Experiment
+) -> ComparisonRecord:
+    runs = [run for name in (found.a, found.b) for run in done.runs[name, found.problem]]
+    samples, advice = samples_of(found), ""
+    if measure.name == "hypervolume" and not (samples.a.any() or samples.b.any()):
+        advice = "No front came near the reference point. measure = 'igd_plus' would separate them"
+    elif measure.name in ("value", "error") and all(
+        run.trace
+        and run.value is not None
+        and (run.optimum is not None or measure.optimum is not None)
+        and measure.error_of(run.value, run) <= _FLOOR
+        for run in runs
+    ):
+        advice = (
+            "Every run reached the optimum. measure = 'time_to_target' with target_error = 1e-8 "
+            "would separate them"
+        )
+    return (
+        replace(found, warnings=(*found.warnings, f"{advice}, from the stored runs."))
+        if advice
+        else found
+    )

@@ -1,0 +1,198 @@
+"""A checked study, ready to be carried out or to be replayed from its stored runs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar
+
+from eet_bench.adapters.bench import Bench
+from eet_bench.adapters.measures import TITLES
+from eet_bench.config.loading import load_config
+from eet_bench.config.measuring import make_measure
+from eet_bench.config.policy import make_policy, make_request, make_stopping
+from eet_bench.config.schema import Config, KindTable
+from eet_bench.config.survey import Survey
+from eet_bench.config.validation import Origin
+from eet_bench.core.comparison import samples_of
+from eet_bench.experimental.arena import Arena
+from eet_bench.experimental.family import pairs_among
+from eet_bench.experimental.sequential import Experiment
+from eet_bench.kinds import config_schema
+from eet_bench.kinds.advice import fairness_warnings, trace_warnings, with_advice
+from eet_bench.kinds.front_scales import front_scale
+from eet_bench.model.errors import InputError, suggest
+from eet_bench.model.procedures import Procedure, together
+from eet_bench.model.runs import Setting
+from eet_bench.model.steps import Step
+from eet_bench.report.findings import Findings
+from eet_bench.suite.grid import Grid
+from eet_bench.suite.means import ValueKind
+
+_KINDS: dict[str, ValueKind] = {"error": "error", "time_to_target": "time", "seconds": "time"}
+
+
+class Plan(ABC):
+    """A kind of study overrides the class attributes, and the methods up to `conduct`."""
+
+    kind: ClassVar[str]
+    table: ClassVar[type[KindTable] | None] = None
+    least_algorithms: ClassVar[int] = 1
+    announces_cost: ClassVar[bool] = False
+    activities: ClassVar[
+        Mapping[str, str]
+    ] = {}  # What progress says, by the first word of a stage.
+    # Files for `eet run` and the like, with what the command says of each.
+    products: ClassVar[Mapping[str, str]] = {}
+
+    def __init__(self, config: Config, survey: Survey, origin: Origin) -> None:
+        self.config, self.survey, self.origin = config, survey, origin
+        self.policy = make_policy(config.experiment, origin)
+        self.stopping = make_stopping(config.experiment, origin)
+        self.pairs = pairs_among(list(config.algorithms), config.baseline)
+        self.measures = {
+            name: make_measure(name, facts, survey.uncounted, config, origin)
+            for name, facts in survey.problems.items()
+        }
+        kinds = {_KINDS.get(measure.name, "score") for measure in self.measures.values()}
+        self.request = make_request(
+            config.summary, config.baseline, kinds.pop() if len(kinds) == 1 else "score"
+        )
+        for name in (
+            config.summary.weights.keys() | config.summary.work.keys()
+        ) - survey.problems.keys():
+            what = f"there is no problem '{name}'."
+            raise InputError(origin.at("summary"), what, suggest(name, survey.problems))
+        self.steps: list[Step] = list(self._measure_steps())
+        self.events = self.policy.template.events
+        self._scale_steps: dict[str, Step] = {}  # By problem, since pilots end in any order.
+
+    @classmethod
+    def completed(cls, config: Config, origin: Origin) -> Config:
+        """With what this kind adds to it. Completing it again must change nothing."""
+        return config
+
+    def check(self, bench: Bench) -> None:  # noqa: B027
+        """Raise InputError for whatever would go wrong once runs have started."""
+
+    def held_out(self) -> list[str]:
+        """The problems on which the verdicts are reached, if not on all."""
+        return []
+
+    def runs_between(self) -> tuple[int, int]:
+        """The least and the most runs that the study can take."""
+        problems, looks = len(self.held_out() or self.measures), self.stopping.looks
+        cells = len(self.config.algorithms) * problems if self.pairs else 0
+        return cells * looks[0], cells * looks[-1]
+
+    def runs_left(self, made: int, due: int, to_last_looks: int) -> tuple[int, int]:
+        """For `eet status`. `due` are asked for; open comparisons may add `to_last_looks`."""
+        least, most = self.runs_between()
+        return max(least - made, due), max(most - made, due)
+
+    def choices(self) -> dict[str, object]:
+        """Settings whose change, once runs have been seen, is a second try. History records it."""
+        return {}
+
+    def own_proposers(self) -> list[object]:
+        """The user's code that proposes settings. Stored proposals hold while it is the same."""
+        return []
+
+    def winners(self, findings: Findings) -> Mapping[str, Setting]:
+        """By algorithm: the only setting whose compared runs are still current."""
+        return {}
+
+    def make_products(self, findings: Findings, folder: Path) -> Mapping[str, str]:
+        """The text of each of `products`."""
+        return {}
+
+    @abstractmethod
+    def _conduct(self, arenas: Sequence[Arena], findings: Findings) -> Procedure[Findings]:
+        """`findings` has all that is known before the first run."""
+
+    def conduct(self, title: str = "") -> Procedure[Findings]:
+        """The same procedure runs a study and replays it."""
+        arenas = yield from self.arenas()
+        findings = Findings(
+            title=title,
+            policy=self.policy,
+            baseline=self.config.baseline,
+            stopping=self.stopping,
+            correction=self.stopping.correction,
+            steps=self.steps,
+            warnings=list(fairness_warnings(self.survey, self.measures)),
+            measures=self.measures,
+            settings=self.survey.settings,
+            implementations=self.survey.implementations,
+        )
+        return (yield from self._conduct(arenas, findings))
+
+    @classmethod
+    def read_config(
+        cls, path: str | PathLike[str] | None, keys: Mapping[str, Any], caller: str
+    ) -> tuple[Config, Origin]:
+        return load_config(path, keys, caller, config_schema(), cls.table)
+
+    def arenas(self) -> Procedure[list[Arena]]:
+        """A procedure, since a front's scale may need a few runs that do not count."""
+        arenas = yield from together([self._arena(problem) for problem in self.measures])
+        self.steps += (self._scale_steps.pop(x) for x in self.measures if x in self._scale_steps)
+        return arenas
+
+    def _with_experiment(
+        self, findings: Findings, arenas: Sequence[Arena], done: Experiment
+    ) -> Findings:
+        by_name = {arena.problem: arena for arena in arenas}
+        grid = Grid(
+            algorithms=tuple(self.config.algorithms),
+            problems=tuple(by_name),
+            cells=done.samples,
+            rules={x.problem: samples_of(x).rules for x in done.comparisons},
+            paired=frozenset(arena.problem for arena in arenas if arena.policy.paired),
+            average=self.config.experiment.average,
+        )
+        return replace(
+            findings,
+            comparisons=with_advice(self.measures, done),
+            grid=grid,
+            runs=done.runs,
+            warnings=[*findings.warnings, *trace_warnings(self.measures, done)],
+        )
+
+    def _arena(self, problem: str) -> Procedure[Arena]:
+        measure, facts = self.measures[problem], self.survey.problems[problem]
+        if measure.name in ("hypervolume", "igd_plus"):
+            scale, step = yield from front_scale(problem, facts, self.config, self.origin)
+            self.measures[problem] = measure = replace(measure, scale=scale)
+            self._scale_steps[problem] = step
+        overrides = dict(self.policy.overrides)
+        if facts.maximize is not None or measure.name != "value":
+            overrides["direction"] = "maximize" if measure.maximize else "minimize"
+        if measure.name == "time_to_target":
+            overrides.setdefault("kind", "time_to_target")
+        paired = self.config.experiment.paired
+        policy = replace(
+            self.policy, overrides=overrides, paired=facts.instances if paired is None else paired
+        )
+        return Arena(problem=problem, score=measure, policy=policy, budget=measure.budget)
+
+    def _measure_steps(self) -> Iterator[Step]:
+        experiment = self.config.experiment
+        for name in dict.fromkeys(measure.name for measure in self.measures.values()):
+            at = f", after {experiment.cutoff:,} evaluations" if experiment.cutoff else ""
+            evidence = {
+                k: v
+                for k in ("target", "target_error")
+                if (v := getattr(experiment, k)) is not None
+            }
+            yield Step(
+                node="measure",
+                choice=name,
+                reason=f"Runs are scored by {TITLES[name]}{at}.",
+                evidence=evidence,
+                decided_by="config" if experiment.measure else "rule",
+            )
+        if experiment.paired is None and any(x.instances for x in self.survey.problems.values()):
+            reason = "Where a problem has several instances, runs are paired by instance."
+            yield Step(node="pairing", choice="instance", reason=reason)

@@ -1,0 +1,36 @@
+"""`eet run`: the algorithms as they are, on every problem."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from eet_bench.experimental.arena import Arena
+from eet_bench.experimental.sequential import experiment
+from eet_bench.kinds.plan import Plan
+from eet_bench.model.procedures import Procedure
+from eet_bench.report.findings import Findings
+from eet_bench.suite.across import analyze_suite
+
+
+class RunPlan(Plan):
+    kind = "run"
+    least_algorithms = 2
+
+    def runs_left(self, made: int, due: int, to_last_looks: int) -> tuple[int, int]:
+        return due, max(due, to_last_looks)
+
+    def _conduct(self, arenas: Sequence[Arena], findings: Findings) -> Procedure[Findings]:
+        done = yield from experiment(self.pairs, arenas, self.stopping, seed=self.config.seed)
+        findings = self._with_experiment(findings, arenas, done)
+        assert findings.grid is not None
+        suite = analyze_suite(
+            findings.grid,
+            findings.comparisons,
+            self.pairs,
+            self.request,
+            self.policy.alpha,
+            first_runs=self.stopping.looks[0] if self.stopping.adaptive else None,
+        )
+        return replace(findings, suite=suite)
+
+
+PLAN = RunPlan
