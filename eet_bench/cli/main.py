@@ -23,9 +23,17 @@ app = typer.Typer(
 )
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    *(starters.init, studies.check, *map(studies.study_command, KINDS), studies.submit),
-    *(existing.compare, existing.summarize),
-    *(folders.status, folders.report, folders.export, folders.verify, folders.replay),
+    starters.init,
+    studies.check,
+    *map(studies.study_command, KINDS),
+    studies.submit,
+    existing.compare,
+    existing.summarize,
+    folders.status,
+    folders.report,
+    folders.export,
+    folders.verify,
+    folders.replay,
 )
 for _command in _COMMANDS:
     app.command()(_command)

@@ -69,20 +69,20 @@ class Store:
             Journal(folder / "runs"),
             Journal(folder / "runs", _DETAILS_SUFFIX),
         )
-        self._places: dict[bytes, int] = {}
+        self._places: dict[int, int] = {}  # A key takes less memory as a number.
         self._lock = threading.Lock()
         for place, line in self._runs.lines():
             if _RESULT in line:
-                self._places[line[_KEY]] = place
+                self._places[int(line[_KEY], 16)] = place
             else:
-                self._places.pop(line[_KEY], None)
+                self._places.pop(int(line[_KEY], 16), None)
         self.damaged = self._runs.damaged
 
     def __len__(self) -> int:
         return len(self._places)
 
     def __contains__(self, key: str) -> bool:
-        return key.encode() in self._places
+        return int(key, 16) in self._places
 
     def __iter__(self) -> Iterator[Stored]:
         for place in self._places.values():
@@ -95,7 +95,7 @@ class Store:
         results: list[RunResult | None] = []
         remaining, read = iter(keys), self._runs.read
         while some := list(islice(remaining, _DECODED_TOGETHER)):
-            places = [self._places.get(key.encode()) for key in some]
+            places = [self._places.get(int(key, 16)) for key in some]
             lines = (read(place) for place in places if place is not None)
             parts = [b"{" + line[line.rindex(_RESULT) + 1 :] for line in lines]
             records = iter(json.loads(b"[%s]" % b",".join(parts)))
@@ -116,7 +116,7 @@ class Store:
             }
             if details:
                 record["details"] = details
-            self._places[key.encode()] = self._runs.append(record)
+            self._places[int(key, 16)] = self._runs.append(record)
         if result.solutions:
             result.solutions = self._rows(*details["solutions"])
 
@@ -125,7 +125,7 @@ class Store:
         with self._lock:
             for key in keys:
                 self._runs.append({"key": key, "void": True})
-                self._places.pop(key.encode(), None)
+                self._places.pop(int(key, 16), None)
 
     def with_damaged_traces(self) -> list[str]:
         """Their keys. It reads every trace."""
