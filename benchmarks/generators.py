@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 
+import eet_bench as eet
+
 T = TypeVar("T")
 Generator = Callable[[int], Any]
 
@@ -35,6 +37,11 @@ def shifted(delta: float) -> tuple[Generator, Generator]:
     return pair(lambda r: r.gauss(), lambda r: r.gauss(shift))
 
 
+def arrival(rng: random.Random) -> float | eet.Censored:
+    time = rng.expovariate(1)
+    return time if time < 1 else eet.Censored(1)
+
+
 NULLS = {
     "identical": shifted(0),
     "spreads 1 and 4": pair(lambda r: r.gauss(), lambda r: r.gauss(0, 4)),
@@ -47,7 +54,9 @@ NULLS = {
     "80% at 0": pair(lambda r: r.random() * (r.random() < 0.2)),
     "bimodal": pair(lambda r: r.gauss(r.choice((-5, 5)))),
     "bimodal and normal": pair(lambda r: r.gauss(), lambda r: r.gauss(r.choice((-5, 5)))),
+    "a coin of -10 or 10": pair(lambda r: r.gauss(r.choice((-10, 10))), lambda r: r.gauss()),
     "success or failure": pair(lambda r: r.random() < 0.5),
+    "censored times": pair(arrival),
 }
 
 AT_THE_MARGIN = {

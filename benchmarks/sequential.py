@@ -1,6 +1,5 @@
 """False verdicts, power and runs of the stopping rule, through eet.experiment."""
 
-import random
 from statistics import mean
 from typing import Any
 
@@ -9,6 +8,7 @@ from benchmarks.generators import (
     AT_THE_MARGIN,
     NULLS,
     Generator,
+    arrival,
     best_time,
     in_parallel,
     pair,
@@ -16,11 +16,6 @@ from benchmarks.generators import (
     share,
     shifted,
 )
-
-
-def arrival(rng: random.Random) -> float | eet.Censored:
-    time = rng.expovariate(1)
-    return time if time < 1 else eet.Censored(1)
 
 
 def simulate(
@@ -48,7 +43,7 @@ def main() -> None:
             flush=True,
         )
     for title, cases, wrong in (
-        ("false better or worse", NULLS | {"censored times": pair(arrival)}, ("better", "worse")),
+        ("false better or worse", NULLS, ("better", "worse")),
         ("false equivalent at the margin", AT_THE_MARGIN, ("equivalent",)),
     ):
         print(f"\n{title} | unpaired | paired")

@@ -41,6 +41,7 @@ class Algorithm:
 @dataclass(frozen=True, kw_only=True)
 class Problem:
     source: ProblemSource | None = None  # A study without problems has one without a source.
+    order: tuple[int, ...] = ()  # In which runs take the instances. If empty, as they are listed.
     measure: Measure = field(default_factory=Measure)  # With the budget.
     depends_on: Mapping[str, Path] = field(default_factory=dict)
 
@@ -50,7 +51,12 @@ class Problem:
 
     def instance_of(self, run: int) -> int:
         """Its place among the instances."""
-        return (run - 1) % (len(self.instances) or 1)
+        place = (run - 1) % (len(self.instances) or 1)
+        return self.order[place] if self.order else place
+
+    @property
+    def instances_in_order(self) -> list[str | int]:
+        return [self.instances[self.instance_of(n + 1)] for n in range(len(self.instances))]
 
 
 def overlaid(
@@ -172,6 +178,7 @@ def _description(problem: Problem) -> dict[str, object]:
     own: dict[str, object] = {"budget": problem.measure.budget.evaluations}
     if source := problem.source:
         own |= source.description()
+        own |= {"shuffled": bool(problem.order) or None}
         own |= {"instances": problem.instances or None, "instance files": source.instance_files()}
     return own
 

@@ -5,13 +5,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from eet_bench.api.session import Session
+from eet_bench.config.policy import make_stopping
 from eet_bench.experimental.audit import audit
 from eet_bench.experimental.power import Power, power
+from eet_bench.experimental.stopping_plan import Correction, Question, StoppingPlan
+from eet_bench.kinds.plan import Plan
 from eet_bench.model.runs import RunSpec, run_difference
 from eet_bench.model.seeds import derive_seed
 from eet_bench.report.findings import setting_differences
 
 _PROBLEMS_TRIED = 5
+_CHOICES: tuple[tuple[Question, Correction], ...] = (
+    ("each", "holm"),
+    ("each", "fdr"),
+    ("overall", "holm"),
+)
 _DELTAS = (0.0, 0.33, 0.474, 0.8)
 
 
@@ -34,11 +42,24 @@ class Cost:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Choice:
+    """One way to put the study's question, if every problem has the same true delta."""
+
+    question: Question
+    correction: Correction
+    delta: float
+    settled: float  # The share of its verdicts that come out right.
+    runs: int  # In all, on average.
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Checked:
     ok: bool
     trials: list[Trial]
     differences: dict[str, dict[str, Any]]
     power: list[Power]
+    choices: list[Choice]
     cost: Cost
     warnings: list[str]
 
@@ -73,21 +94,37 @@ def check(session: Session, jobs: int) -> Checked:
     for (name, problem), (first, _, other) in zip(cells, triples, strict=True):
         finished = [x for x in (first, other) if not x.failed]
         warnings += audit(name, finished, plan.measures[problem].budget)
-    family = {"holm": len(plan.measures), "per_problem": 1, "none": 0}[
-        plan.stopping.correction
-    ] * len(plan.pairs)
-    paired = plan.policy.paired or any(facts.instances for facts in plan.survey.problems.values())
+    pace = sum(trial.seconds for trial in trials) / len(trials)
     return Checked(
         ok=not any(first.failed and other.failed for first, _, other in triples),
         trials=trials,
         differences=setting_differences(plan.survey.settings),
-        power=[
-            power(plan.stopping, plan.policy, max(family, 1), delta, paired=paired)
-            for delta in _DELTAS
-        ],
-        cost=cost(session, sum(trial.seconds for trial in trials) / len(trials), jobs),
+        power=[_power(plan, plan.stopping, delta) for delta in _DELTAS if plan.pairs],
+        choices=list(_choices(plan, pace / jobs)),
+        cost=cost(session, pace, jobs),
         warnings=list(dict.fromkeys(warnings)),
     )
+
+
+def _power(plan: Plan, stopping: StoppingPlan, delta: float) -> Power:
+    problems = plan.held_out() or list(plan.measures)
+    return power(stopping, plan.policy_on(problems[0]), plan.pairs, len(problems), delta)
+
+
+def _choices(plan: Plan, pace: float) -> Iterator[Choice]:
+    table = plan.config.experiment
+    for question, correction in _CHOICES if plan.has_choices else ():
+        chosen = table.model_copy(update={"question": question, "correction": correction})
+        for delta in (0.0, table.margin):
+            found = _power(plan, make_stopping(chosen, plan.origin), delta)
+            yield Choice(
+                question=question,
+                correction=correction,
+                delta=delta,
+                settled=found.verdict_share,
+                runs=round(found.total_runs),
+                seconds=found.total_runs * pace,
+            )
 
 
 def _doubts(trial: Trial) -> Iterator[str]:

@@ -5,11 +5,12 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
+from eet_bench.api.batches import so_far
 from eet_bench.api.existing import Existing
 from eet_bench.api.keywords import UNSET, given, meanings_of, takes_keys
 from eet_bench.api.output import write_reports
 from eet_bench.api.values import PathLike, as_sample, two_names
-from eet_bench.config.policy import make_policy, make_request, make_stopping
+from eet_bench.config.policy import make_policy, make_request, make_stopping, require_suite
 from eet_bench.config.schema import AnalysisTable, Missing, StoppingTable, SummaryTable
 from eet_bench.config.validation import Origin, validated
 from eet_bench.core.analysis import Analysis
@@ -18,7 +19,7 @@ from eet_bench.core.samples import Kind
 from eet_bench.experimental.family import conclude_together
 from eet_bench.experimental.schedule import Schedule
 from eet_bench.experimental.spending import Spending
-from eet_bench.experimental.stopping_plan import Correction
+from eet_bench.experimental.stopping_plan import Correction, Question
 from eet_bench.model.errors import InputError
 from eet_bench.model.steps import Ask
 from eet_bench.readers.names import direction_warning
@@ -54,6 +55,10 @@ def compare(
     alpha: float = ...,
     margin: float = ...,
     negligible: float = ...,
+    question: Question = ...,
+    overall_margin: float = ...,
+    error_floor: float = ...,
+    same_units: bool = ...,
     tolerance: float | None = ...,
     correction: Correction = ...,
     test: str | None = ...,
@@ -93,6 +98,10 @@ def compare(
     alpha: float = ...,
     margin: float = ...,
     negligible: float = ...,
+    question: Question = ...,
+    overall_margin: float = ...,
+    error_floor: float = ...,
+    same_units: bool = ...,
     tolerance: float | None = ...,
     correction: Correction = ...,
     test: str | None = ...,
@@ -119,6 +128,10 @@ def compare(
     alpha: float = UNSET,
     margin: float = UNSET,
     negligible: float = UNSET,
+    question: Question = UNSET,
+    overall_margin: float = UNSET,
+    error_floor: float = UNSET,
+    same_units: bool = UNSET,
     tolerance: float | None = UNSET,
     correction: Correction = UNSET,
     test: str | None = UNSET,
@@ -191,6 +204,7 @@ def compare(
         )
     both = Names(*two_names(keys.pop("names"), origin.name))
     table = validated(AnalysisTable, keys, origin)
+    require_suite(table, 1, origin)
     policy = make_policy(table, origin)
     if (
         paired
@@ -234,10 +248,11 @@ def compare_results(
     request = make_request(validated(SummaryTable, keys.pop("summary", {}), origin), baseline, None)
     table = validated(StoppingTable if sequential else AnalysisTable, keys, origin)
     policy = replace(make_policy(table, origin), ask=ask, interactive=interactive)
-    existing = Existing.of(results, table, policy, baseline)
+    existing = Existing.of(results, table, policy, baseline, request.kind)
     if isinstance(table, StoppingTable):
-        return existing.so_far(make_stopping(table, origin), request)
-    return existing.compared(request)
+        require_suite(table, len(results.problems), origin)
+        return so_far(existing, make_stopping(table, origin), request)
+    return existing.compared(request, origin)
 
 
 @takes_keys(meanings_of(AnalysisTable, SummaryTable) | MEANINGS)
@@ -254,6 +269,7 @@ def summarize(
     maximize: bool | None = UNSET,
     alpha: float = UNSET,
     tolerance: float | None = UNSET,
+    error_floor: float = UNSET,
     missing: Missing | None = UNSET,
     average: Average = UNSET,
     layout: Layout | None = UNSET,
@@ -300,14 +316,14 @@ def summarize_results(results: "Results", keys: Mapping[str, Any], origin: Origi
     baseline = keys.pop("baseline", None)
     analysis: dict[str, Any] = {
         key: keys.pop(key)
-        for key in ("maximize", "alpha", "tolerance", "missing", "average")
+        for key in ("maximize", "alpha", "tolerance", "error_floor", "missing", "average")
         if key in keys
     }
     if keys.get("kind") == "rate" and analysis.get("maximize") is None:
         analysis["maximize"] = True
     table = validated(AnalysisTable, analysis, origin)
     existing = Existing.of(
-        results, table, make_policy(table, origin), baseline, least=1
+        results, table, make_policy(table, origin), baseline, keys.get("kind"), least=1
     ).by_row_if_one_problem()
     for key in ("weights", "work"):
         amounts = keys.get(key, {})

@@ -1,29 +1,32 @@
 """Results that were read, taken through the same layers as runs made here."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from eet_bench.config.policy import require_suite
 from eet_bench.config.schema import AnalysisTable
+from eet_bench.config.validation import Origin
 from eet_bench.core.analysis import Analysis
-from eet_bench.core.cleaning import settle_missing
+from eet_bench.core.cleaning import floor_step, settle_missing
 from eet_bench.core.comparison import ComparisonRecord, samples_of
 from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
 from eet_bench.experimental.family import conclude_together, pairs_among
-from eet_bench.experimental.stopping import StoppingRule
-from eet_bench.experimental.stopping_plan import StoppingPlan
+from eet_bench.experimental.questions import overall_of
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.numbers import count, listing
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
-from eet_bench.report.findings import Findings, MoreRuns
+from eet_bench.report.findings import Findings
 from eet_bench.runtime.provenance import environment
 from eet_bench.suite.across import analyze_suite
 from eet_bench.suite.grid import Grid
 from eet_bench.suite.means import Request
+from eet_bench.suite.overall import Overall
 
 if TYPE_CHECKING:
     from eet_bench.readers.results import Results
@@ -36,6 +39,7 @@ class Existing:
     findings: Findings  # So far without verdicts.
     cells: Cells  # With their missing values, which the Core layer records as it drops them.
     policies: Mapping[str, Policy]
+    table: AnalysisTable
 
     @classmethod
     def of(
@@ -44,6 +48,7 @@ class Existing:
         table: AnalysisTable,
         policy: Policy,
         baseline: str | None,
+        kind: str | None,
         least: int = 2,
     ) -> Self:
         from eet_bench.readers.results import direction_doubt, samples_for
@@ -60,13 +65,31 @@ class Existing:
                 suggest(baseline, results.algorithms),
             )
         cells, paired = samples_for(results, paired=table.paired)
-        stated = "direction" in policy.overrides
+        stated, floor_steps = "direction" in policy.overrides, []
+        if kind == "error" or (
+            kind is None and "error" in re.findall(r"[a-z]+", results.quantity.lower())
+        ):
+            floored = {cell: x.floored(table.error_floor) for cell, x in cells.items()}
+            if any(
+                np.count_nonzero(x.values) < np.count_nonzero(cells[cell].values)
+                for cell, x in floored.items()
+            ):
+                cells, floor_steps = floored, [floor_step(table.error_floor, "input.error_floor")]
         policies = {}
         for problem in results.problems:
             overrides = dict(policy.overrides)
             if problem in results.maximize and not stated:
                 overrides["direction"] = "maximize" if results.maximize[problem] else "minimize"
-            policies[problem] = replace(policy, overrides=overrides, paired=problem in paired)
+            own = (cells.get((name, problem)) for name in results.algorithms)
+            instances = {
+                n
+                for x in own
+                if x is not None and x.instances is not None
+                for n in x.instances.tolist()
+            }
+            policies[problem] = replace(
+                policy, overrides=overrides, paired=problem in paired, instances=len(instances)
+            )
         warnings = list(results.warnings)
         if not stated and direction_doubt(results):
             warnings.append(direction_doubt(results))
@@ -98,12 +121,18 @@ class Existing:
             grid=grid,
             baseline=baseline,
             correction=table.correction,
-            steps=[*results.trace, *_reading_steps(results, grid, paired, stated=stated)],
+            steps=[
+                *results.trace,
+                *_reading_steps(
+                    results, grid, paired, stated=stated, by_instance=policy.by_instance
+                ),
+                *floor_steps,
+            ],
             warnings=warnings,
             quantity=results.quantity,
             provenance=environment(with_runs=False),
         )
-        return cls(findings, cells, policies)
+        return cls(findings, cells, policies, table)
 
     @property
     def grid(self) -> Grid:
@@ -111,7 +140,7 @@ class Existing:
         return self.findings.grid
 
     @property
-    def _pairs(self) -> list[tuple[str, str]]:
+    def pairs(self) -> list[tuple[str, str]]:
         return pairs_among(self.grid.algorithms, self.findings.baseline)
 
     def by_row_if_one_problem(self) -> Self:
@@ -141,16 +170,17 @@ class Existing:
             self, findings=replace(self.findings, grid=grid, steps=[*self.findings.steps, step])
         )
 
-    def compared(self, request: Request) -> Findings:
+    def compared(self, request: Request, origin: Origin) -> Findings:
         grid, skipped = self.grid, []
         if len(grid.problems) > 1 and all(len(sample) <= 1 for sample in self.cells.values()):
-            return self._with_suite(self._across_problems(), request)
-        analyzes = []
-        for names in (Names(a, b, problem) for problem in grid.problems for a, b in self._pairs):
+            require_suite(self.table, 0, origin)
+            return self.with_suite(self._across_problems(), [], request)
+        analyses = []
+        for names in (Names(a, b, problem) for problem in grid.problems for a, b in self.pairs):
             cells = (names.a, names.problem), (names.b, names.problem)
-            alone = len(grid.problems) == len(self._pairs) == 1
+            alone = len(grid.problems) == len(self.pairs) == 1
             if alone or all(len(grid.cells.get(cell, ())) > 1 for cell in cells):
-                analyzes.append(
+                analyses.append(
                     Analysis(
                         self.cells[cells[0]],
                         self.cells[cells[1]],
@@ -160,59 +190,24 @@ class Existing:
                 )
             else:
                 skipped.append(str(names))
-        if not analyzes:
+        if not analyses:
             what = "no two algorithms both have at least 2 runs on one problem."
             raise InputError(
                 "the input",
                 what,
                 "A comparison needs the result of each run, 20 or more if possible.",
             )
-        comparisons = conclude_together(analyzes, self.findings.correction)
+        require_suite(self.table, len({x.names.problem for x in analyses}), origin)
+        if self.table.question == "overall":
+            comparisons = [analysis.estimate() for analysis in analyses]
+        else:
+            comparisons = conclude_together(analyses, self.findings.correction)
+        overall = overall_of(comparisons, self.findings.policy)
         shown = "; ".join(skipped[:4]) + "; ..." * (len(skipped) > 4)
         note = [f"{count(len(skipped), 'comparison')} lacked the runs to be made: {shown}."] * bool(
             skipped
         )
-        return self._with_suite(comparisons, request, warnings=note)
-
-    def so_far(self, stopping: StoppingPlan, request: Request) -> Findings:
-        """The stopping rule, applied look by look to the runs in the order given."""
-        grid = self.grid
-        members = [Names(a, b, problem) for problem in grid.problems for a, b in self._pairs]
-        rule = StoppingRule(members, self.policies, stopping)
-        cells = self._complete_pairs()
-        looked, more = False, list[MoreRuns]()
-        while rule.open:
-            lacking = {
-                cell: rule.runs_wanted - len(cells.get(cell, ())) for cell in rule.cells_wanted
-            }
-            if more := [
-                MoreRuns(algorithm=a, problem=p, add=n) for (a, p), n in lacking.items() if n > 0
-            ]:
-                break
-            rule.look(lambda algorithm, problem: cells[algorithm, problem][: rule.runs_wanted])
-            looked = True
-        waiting = (
-            "This comparison is still open: it stands as at the last look that the runs complete."
-        )
-        comparisons = rule.comparisons([waiting]) if looked else []
-        own = replace(self, findings=replace(self.findings, stopping=stopping, next_runs=more))
-        if more:
-            return replace(own.findings, comparisons=comparisons)
-        return own._with_suite(comparisons, request, first_runs=stopping.looks[0])
-
-    def _complete_pairs(self) -> Cells:
-        cells = dict(self.grid.cells)
-        for problem, policy in self.policies.items():
-            own = {cell: sample for cell, sample in self.cells.items() if cell[1] == problem}
-            if policy.paired and policy.overrides.get("missing") != "failure":
-                gaps = np.zeros(max(map(len, own.values())), dtype=bool)
-                for (
-                    sample
-                ) in own.values():  # A gap at the end is a run still to come, not a lost one.
-                    last = int(np.flatnonzero(~sample.missing).max(initial=-1))
-                    gaps[: last + 1] |= sample.missing[: last + 1]
-                cells |= {cell: x[~gaps[: len(x)] & ~x.missing] for cell, x in own.items()}
-        return cells
+        return self.with_suite(comparisons, overall, request, warnings=note)
 
     def _across_problems(self) -> list[ComparisonRecord]:
         """With one value for each problem, the problems are the pairs."""
@@ -231,12 +226,13 @@ class Existing:
             choice="problem",
             reason="There is one value for each problem, so problems are the pairs.",
         )
-        analyzes = [Analysis(rows[a], rows[b], Names(a, b), policy) for a, b in self._pairs]
-        return conclude_together(analyzes, self.findings.correction, steps=[step])
+        analyses = [Analysis(rows[a], rows[b], Names(a, b), policy) for a, b in self.pairs]
+        return conclude_together(analyses, self.findings.correction, steps=[step])
 
-    def _with_suite(
+    def with_suite(
         self,
         comparisons: Sequence[ComparisonRecord],
+        overall: Sequence[Overall],
         request: Request,
         *,
         first_runs: int | None = None,
@@ -248,10 +244,12 @@ class Existing:
         suite = analyze_suite(
             grid,
             comparisons,
-            self._pairs,
+            overall,
+            self.pairs,
             request,
             self.findings.policy.alpha,
             first_runs=first_runs,
+            same_units=self.table.same_units,
         )
         return replace(
             self.findings,
@@ -263,7 +261,7 @@ class Existing:
 
 
 def _reading_steps(
-    results: "Results", grid: Grid, paired: frozenset[str], *, stated: bool
+    results: "Results", grid: Grid, paired: frozenset[str], *, stated: bool, by_instance: bool
 ) -> list[Step]:
     ways = {rules.maximize for rules in grid.rules.values()}
     choice = "by_problem" if len(ways) > 1 else "maximize" if True in ways else "minimize"
@@ -283,6 +281,11 @@ def _reading_steps(
             decided_by="config" if stated else "rule",
         )
     ]
+    stratified = sorted({p for (_, p), x in grid.cells.items() if x.instances is not None})
+    if stratified and by_instance:
+        reason = "Runs duel within their instance, and instances count equally."
+        steps.append(Step(node="input.instances", choice="strata", reason=reason))
+        paired -= set(stratified)
     if paired:
         where = "" if len(paired) == len(grid.problems) else f" on {listing(sorted(paired))}"
         reason = (

@@ -13,7 +13,7 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -37,6 +37,10 @@ from eet_bench.adapters.problems.transform import Transformed
 from eet_bench.adapters.problems.tsplib import Tour
 from eet_bench.api.records import RESOLVED
 from eet_bench.api.versions import STUDY, Owner, Versions, by_owner, nested, owners_of
+from eet_bench.config.problems import ProblemReader
+from eet_bench.config.schema import Config
+from eet_bench.config.survey import ProblemFacts, Survey
+from eet_bench.config.validation import Origin
 from eet_bench.config.writing import resolved_toml
 from eet_bench.kinds.plan import Plan
 from eet_bench.model.budget import Budget
@@ -51,6 +55,23 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _WHOLE_FILE = "globals"  # As a name to hash: it depends on everything.
 _REFLECTION = {"globals", "vars", "eval", "exec"}
 _UNSEEN_LOOKUPS = re.compile(rb"\b(getattr|modules|__dict__|import_module|__import__|locals)\b")
+
+
+def with_instances(survey: Survey, config: Config, origin: Origin) -> Survey:
+    """It noted only whether a problem has several."""
+
+    def names(facts: ProblemFacts) -> Sequence[str | int]:
+        table = config.problems[facts.table]
+        if isinstance(table.instance, list):
+            return table.instance
+        return ProblemReader(facts.table, table, origin, False).numbers(
+            "instances", table.instances or "1-15"
+        )
+
+    several = {
+        k: replace(x, instance_names=names(x)) for k, x in survey.problems.items() if x.instances
+    }
+    return replace(survey, problems=survey.problems | several)
 
 
 def recover_proposals(folder: Folder) -> None:

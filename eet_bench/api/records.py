@@ -10,6 +10,7 @@ from typing import Any
 
 from eet_bench.adapters.identity import identify
 from eet_bench.api.versions import Versions
+from eet_bench.config.schema import ExperimentTable
 from eet_bench.config.writing import holds_objects, resolved_toml
 from eet_bench.kinds.plan import Plan
 from eet_bench.model.json import to_json
@@ -38,11 +39,15 @@ def analysis_of(plan: Plan) -> dict[str, Any]:
 
 
 def analysis_changes(plan: Plan, folder: Folder) -> list[dict[str, object]]:
-    now, seen = analysis_of(plan), len(folder.store)
+    now, seen = analysis_of(plan), len(folder.store) if folder.manifest else 0
+    # A key that the folder does not have is newer than it, and so was at its default.
+    # But format 1 left `average` out, whatever it was.
+    unnoted = {"average"} - folder.manifest.get("analysis", {}).keys()
+    defaults = {key: to_json(x) for key, x in ExperimentTable() if key in now}
     return [
         {"key": key, "from": old, "to": now[key], "runs": seen}
-        for key, old in folder.manifest.get("analysis", {}).items()
-        if seen and now.get(key, old) != old
+        for key, old in (defaults | folder.manifest.get("analysis", {})).items()
+        if seen and key not in unnoted and now.get(key, old) != old
     ]
 
 

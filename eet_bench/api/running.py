@@ -14,7 +14,7 @@ from eet_bench.config.schema import ExperimentTable, KindTable, Missing
 from eet_bench.core.samples import Kind
 from eet_bench.experimental.schedule import Schedule
 from eet_bench.experimental.spending import Spending
-from eet_bench.experimental.stopping_plan import Correction
+from eet_bench.experimental.stopping_plan import Correction, Question
 from eet_bench.generation.proposers import ProposerClass
 from eet_bench.kinds import config_schema
 from eet_bench.kinds.design import DesignTable
@@ -58,6 +58,10 @@ def run(
     alpha: float = UNSET,
     margin: float = UNSET,
     negligible: float = UNSET,
+    question: Question = UNSET,
+    overall_margin: float = UNSET,
+    error_floor: float = UNSET,
+    same_units: bool = UNSET,
     maximize: bool | None = UNSET,
     paired: bool | None = UNSET,
     tolerance: float | None = UNSET,
@@ -132,6 +136,10 @@ def tune(
     alpha: float = UNSET,
     margin: float = UNSET,
     negligible: float = UNSET,
+    question: Question = UNSET,
+    overall_margin: float = UNSET,
+    error_floor: float = UNSET,
+    same_units: bool = UNSET,
     maximize: bool | None = UNSET,
     paired: bool | None = UNSET,
     tolerance: float | None = UNSET,
@@ -202,6 +210,10 @@ def design(
     alpha: float = UNSET,
     margin: float = UNSET,
     negligible: float = UNSET,
+    question: Question = UNSET,
+    overall_margin: float = UNSET,
+    error_floor: float = UNSET,
+    same_units: bool = UNSET,
     maximize: bool | None = UNSET,
     paired: bool | None = UNSET,
     tolerance: float | None = UNSET,
@@ -262,6 +274,10 @@ def experiment(
     alpha: float = UNSET,
     margin: float = UNSET,
     negligible: float = UNSET,
+    question: Question = UNSET,
+    overall_margin: float = UNSET,
+    error_floor: float = UNSET,
+    same_units: bool = UNSET,
     maximize: bool | None = UNSET,
     paired: bool | None = UNSET,
     tolerance: float | None = UNSET,
@@ -341,6 +357,6 @@ def _carry_out(
     keep_runs: bool,
     **keys: Any,
 ) -> Findings:
-    session = Session.prepare(study_kind, config, keys, caller)
+    session = Session.prepare(study_kind, config, keys, caller, out)
     session.plan.events.on("notice", logging.getLogger("eet_bench").warning)
     return session.carry_out(out, n_jobs, retry_failed=retry_failed, keep_runs=keep_runs)

@@ -23,11 +23,12 @@ from eet_bench.kinds.plan import Plan
 from eet_bench.model.errors import InputError, StudyError
 from eet_bench.model.procedures import results_of
 from eet_bench.model.runs import RunResult, RunSpec
-from eet_bench.report.findings import Findings
+from eet_bench.report.findings import RULES, Findings
 from eet_bench.runtime.driver import Driver
 from eet_bench.runtime.executors import Executor, InProcess, Supervised
 from eet_bench.runtime.folder import Folder, write_text
 from eet_bench.runtime.journal import damage_in_words
+from eet_bench.runtime.manifest import Manifest
 from eet_bench.runtime.sources import SourceWatch
 from eet_bench.runtime.store import Stored
 from eet_bench.runtime.supervision import Limits
@@ -49,13 +50,14 @@ class Session:
         path: PathLike | None,
         keys: Mapping[str, Any],
         caller: str = "",
+        out: PathLike | None = None,
     ) -> "Session":
         """Finds all that is wrong with the input, and starts no run."""
         planning = plan_class(kind)
         config, origin = planning.read_config(path, keys, caller or f"eet.{kind}")
         config = planning.completed(config, origin)
         _require_algorithms(config, origin, planning)
-        bench, survey = load_bench(config, origin)
+        bench, survey = load_bench(config, origin, _begun_under(out))
         plan = planning(config, survey, origin)
         plan.check(bench)
         return cls(Path(path).stem if path else "study", plan, bench)
@@ -135,7 +137,7 @@ class Session:
     def _open(self, folder: Folder, identities: Identities, jobs: int, *, keep_runs: bool) -> None:
         if folder.manifest.get("format") == 1 and folder.manifest["kind"] != "run":
             with suppress(InputError, StudyError):  # Replaying it stores its proposals.
-                StoredStudy.of(folder).replay()
+                StoredStudy.of(folder).replay(lenient=True)
             folder.recover = None
         versions = self.versions(folder, identities, repeat=True)
         if keep_runs:
@@ -148,6 +150,11 @@ class Session:
             )
         for notice in versions.notices:
             self.plan.events.emit("notice", notice)
+
+
+def _begun_under(out: PathLike | None) -> int:
+    manifest = {} if out is None else Manifest(Path(out)).entries
+    return int(manifest["survey"].get("begun_under", 1)) if manifest else RULES
 
 
 def _require_algorithms(config: Config, origin: Origin, planning: type[Plan]) -> None:

@@ -38,9 +38,10 @@ def status(path: Path) -> Status:
     stored = StoredStudy.open(path)
     plan, manifest = stored.plan, stored.folder.manifest
     problems = plan.held_out() or list(plan.measures)
+    whole = plan.stopping.question == "overall"
     standings = {
         Names(a, b, p): Standing(a=a, b=b, problem=p, verdict="open", runs=0, delta=None)
-        for p in problems
+        for p in ([""] if whole else problems)
         for a, b in plan.pairs
     }
 
@@ -51,10 +52,11 @@ def status(path: Path) -> Status:
 
     def on_look(names: Names, step: Step) -> None:
         if names in standings:
-            note(names, "open", int(step.evidence["runs"]), float(step.evidence["delta"]))
+            verdict = step.evidence["verdict"] if whole and step.choice == "stop" else "open"
+            note(names, str(verdict), int(step.evidence["runs"]), float(step.evidence["delta"]))
 
     def on_verdict(found: ComparisonRecord) -> None:
-        if found.stage in (None, "default"):
+        if found.stage in (None, "default") and not whole:
             note(Names(found.a, found.b, found.problem), found.verdict, found.n_a, found.delta)
 
     plan.events.on("look_taken", on_look)
@@ -63,15 +65,16 @@ def status(path: Path) -> Status:
     finished = True
     runs = stored.runs()
     try:
-        stored.findings()
+        stored.replay()
     except UnfinishedError as error:
         finished = False
         had = Counter((run.spec.algorithm, run.spec.problem) for run in runs)
         cells = {
-            (name, x.problem)
+            (name, problem)
             for x in standings.values()
             if x.verdict == "open"
             for name in (x.a, x.b)
+            for problem in (problems if whole else [x.problem])
         }
         to_last_looks = sum(plan.stopping.looks[-1] - had[cell] for cell in cells)
         least, most = plan.runs_left(len(runs), len(error.missing), to_last_looks)

@@ -13,7 +13,7 @@ from eet_bench.kinds import plan_class
 from eet_bench.kinds.plan import Plan
 from eet_bench.model.errors import InputError
 from eet_bench.model.runs import RunSpec
-from eet_bench.report.findings import Findings
+from eet_bench.report.findings import RULES, Findings
 from eet_bench.report.results import Study
 from eet_bench.report.run_tables import RunTables
 from eet_bench.runtime.driver import Driver, UnfinishedError
@@ -59,19 +59,21 @@ class StoredStudy:
         if runs_only:
             experiment = config.experiment.model_copy(update=_NO_SCHEDULE)
             config = config.model_copy(update={"experiment": experiment})
-        elif folder.manifest["format"] == 1 and planning.kind != "run":
-            from eet_bench.api.migration import recover_proposals
+        survey = Survey.from_json(folder.manifest["survey"])
+        if folder.manifest["format"] == 1:
+            from eet_bench.api import migration
 
-            recover_proposals(folder)
-        return cls(folder, planning(config, Survey.from_json(folder.manifest["survey"]), origin))
+            survey = migration.with_instances(survey, config, origin)
+            migration.recover_proposals(folder)
+        return cls(folder, planning(config, survey, origin))
 
-    def replay(self) -> Findings:
-        driver = Driver(executor=None, folder=self.folder)
+    def replay(self, *, lenient: bool = False) -> Findings:
+        driver = Driver(executor=None, folder=self.folder, lenient=lenient)
         return driver.drive(self.plan.conduct(self.folder.manifest["title"]))
 
     def findings(self) -> Findings:
         with closing(self.folder):
-            return self.completed(self.replay())
+            return self.completed(self.replay(lenient=self.folder.manifest.get("rules", 1) < RULES))
 
     def completed(self, findings: Findings) -> Findings:
         """With what only the folder knows."""

@@ -34,7 +34,7 @@ def session_of(stored: StoredStudy) -> Session:
     if manifest["from_objects"]:
         what = "this study was given Python objects, which its folder cannot bring back."
         raise InputError(str(path), what, "Name them in a config instead, as 'file.py:name'.")
-    return Session.prepare(manifest["kind"], path / RESOLVED, {})
+    return Session.prepare(manifest["kind"], path / RESOLVED, {}, out=path)
 
 
 def name_of(run: Stored) -> str:

@@ -101,6 +101,9 @@ def show(findings: "Findings", folder: Path | None, *, as_json: bool, explain: b
 
     reading = " ".join(step.reason for step in findings.steps if step.node.startswith("input."))
     trees = [to_tree(title_of(x), x.trace) for x in findings.comparisons] if explain else []
+    if explain and findings.suite:
+        pairs = (x for x in findings.suite.overall or () if x.trace)
+        trees[:0] = [to_tree(f"{x.a} against {x.b}, overall", x.trace) for x in pairs]
     if as_json:
         warnings = (f"Warning: {x.text}" for x in brief(findings) if isinstance(x, Caution))
         for text in filter(None, (reading, *warnings, *trees)):

@@ -23,7 +23,9 @@ Maximize = Annotated[
     typer.Option("--maximize/--minimize", help="Whether higher is better. [default: lower]"),
 ]
 Metric = Annotated[str | None, _text("NAME", "Which metric or column, if there are several.")]
-Alpha = Annotated[float | None, typer.Option(help="The chance of a false claim. [default: 0.05]")]
+Alpha = Annotated[
+    float | None, typer.Option(help="The chance of a false claim, in each family. [default: 0.05]")
+]
 Tolerance = Annotated[float | None, typer.Option(help="Values closer than this tie.")]
 Missing = Annotated[str | None, _text("drop|failure", "What an empty cell means.")]
 Kind = Annotated[
@@ -74,6 +76,12 @@ def compare(
     alpha: Alpha = None,
     test: Annotated[
         str | None, _text("NAME", "Let this test decide, or 'tree' for the one selected.")
+    ] = None,
+    question: Annotated[
+        str | None, _text("each|overall", "A verdict on each problem, or only on the suite.")
+    ] = None,
+    correction: Annotated[
+        str | None, _text("holm|fdr|per_problem|none", "How comparisons share alpha.")
     ] = None,
     missing: Missing = None,
     kind: Kind = None,
@@ -126,6 +134,8 @@ def compare(
             tolerance=tolerance,
             alpha=alpha,
             test=test,
+            question=question,
+            correction=correction,
             missing=missing,
             sequential=sequential,
             max_runs=max_runs,

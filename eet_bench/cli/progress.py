@@ -40,7 +40,7 @@ class Progress:
                 redirect_stdout=False,
             )
         self._activities = {"pilot": "pilot runs", **session.plan.activities}
-        events = session.plan.events
+        events, self._whole = session.plan.events, session.plan.stopping.question == "overall"
         events.on("notice", self._notice)
         events.on("runs_asked", self._runs_asked)
         events.on("run_finished", self._run_finished)
@@ -80,13 +80,21 @@ class Progress:
     def _look_taken(self, names: Names, step: Step) -> None:
         seen = step.evidence
         interval = delta_range((float(seen["low"]), float(seen["high"])))
+        if self._whole and step.choice == "stop":
+            self._settle(names, f"{names}, overall: {seen['verdict']} after {seen['runs']} runs")
+            return
         self._open[names] = (
             f"{names}: {seen['runs']} runs, delta {delta_text(float(seen['delta']))} ({interval})"
         )
 
     def _verdict(self, found: ComparisonRecord) -> None:
-        self._open.pop(Names(found.a, found.b, found.problem), None)
-        self._settled.append(f"{title_of(found)}: {found.verdict} after {found.n_a} runs")
+        if not found.estimate_only:
+            line = f"{title_of(found)}: {found.verdict} after {found.n_a} runs"
+            self._settle(Names(found.a, found.b, found.problem), line)
+
+    def _settle(self, names: Names, line: str) -> None:
+        self._open.pop(names, None)
+        self._settled.append(line)
         if self.made and not self._live:
             say(self._settled[-1])
 

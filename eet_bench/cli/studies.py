@@ -57,7 +57,9 @@ def study_command(kind: str) -> Callable[..., None]:
             from eet_bench.api.session import Session
             from eet_bench.cli.progress import Progress
 
-            session = Session.prepare(kind, config, console.keys_from(settings, overrides, plugins))
+            session = Session.prepare(
+                kind, config, console.keys_from(settings, overrides, plugins), out=folder
+            )
             if session.plan.announces_cost:
                 _announce_cost(session, jobs, folder)
             progress = Progress(session)

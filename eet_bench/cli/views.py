@@ -6,9 +6,15 @@ from eet_bench.api.checking import Checked
 from eet_bench.api.session import Session
 from eet_bench.api.status import Status
 from eet_bench.cli.console import span
-from eet_bench.model.numbers import count, delta_text, listing, number
+from eet_bench.model.numbers import count, delta_text, duration, listing, number
 from eet_bench.report.blocks import Block, Caution, Paragraph, Table
 from eet_bench.report.sections.answer import differences
+
+_CHOICES = {
+    ("each", "holm"): ("the defaults", "every problem's verdict"),
+    ("each", "fdr"): ('correction = "fdr"', "the same, but a few may be false"),
+    ("overall", "holm"): ('question = "overall"', "one verdict for the suite"),
+}
 
 
 def check_view(checked: Checked, session: Session) -> Iterator[Block]:
@@ -55,6 +61,22 @@ def check_view(checked: Checked, session: Session) -> Iterator[Block]:
         ],
         align="llrr",
     )
+    if checked.choices:
+        yield Table(
+            caption="Three ways to put the question, if every problem has the same true delta.",
+            header=["choice", "you learn", "true delta", "settled", "runs", "time"],
+            rows=[
+                [
+                    *_CHOICES[x.question, x.correction],
+                    f"{x.delta:g}",
+                    f"{x.settled:.0%}",
+                    f"{x.runs:,}",
+                    duration(x.seconds),
+                ]
+                for x in checked.choices
+            ],
+            align="llrrrr",
+        )
     yield Paragraph(f"`eet {plan.kind}` will take {span(cost.runs, cost.seconds, cost.jobs)}.")
 
 

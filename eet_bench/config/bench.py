@@ -16,9 +16,10 @@ from eet_bench.config.survey import ProblemFacts, Survey
 from eet_bench.config.validation import Origin
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.json import to_json
+from eet_bench.model.seeds import digest
 
 
-def load_bench(config: Config, origin: Origin) -> tuple[Bench, Survey]:
+def load_bench(config: Config, origin: Origin, begun_under: int) -> tuple[Bench, Survey]:
     """Everything is built once, so that bad input is found before any run starts."""
     _check_names(config, origin)
     algorithms = {
@@ -35,10 +36,12 @@ def load_bench(config: Config, origin: Origin) -> tuple[Bench, Survey]:
             if problem in problems:
                 what = f"two problems would be called '{problem}'."
                 raise InputError(reader.where, what, "Rename one table.")
-            facts[problem] = _facts(
-                reader, source, config, counted=len(uncounted) < len(algorithms)
+            order = _shuffled(source, config.seed, problem) if begun_under > 1 else ()
+            problems[problem] = Problem(source=source, order=order, depends_on=depends_on)
+            facts[problem] = replace(
+                _facts(reader, source, config, counted=len(uncounted) < len(algorithms)),
+                instance_names=problems[problem].instances_in_order,
             )
-            problems[problem] = Problem(source=source, depends_on=depends_on)
     if not problems:
         problems[""], facts[""] = Problem(), ProblemFacts(maximize=config.experiment.maximize)
     problems = {
@@ -54,7 +57,14 @@ def load_bench(config: Config, origin: Origin) -> tuple[Bench, Survey]:
         implementations={name: x.optimizer.implementation for name, x in algorithms.items()},
         cautions=list(bench.cautions(first)),
         uncounted=uncounted,
+        begun_under=begun_under,
     )
+
+
+def _shuffled(source: ProblemSource, seed: int, problem: str) -> tuple[int, ...]:
+    """By a hash, which no library's version can change."""
+    places = range(len(source.instance_names)) if len(source.instance_names) > 1 else ()
+    return tuple(sorted(places, key=lambda place: digest(seed, "instances", problem, place)))
 
 
 def _check_names(config: Config, origin: Origin) -> None:
@@ -74,7 +84,6 @@ def _facts(
         table=reader.name,
         maximize=asked,
         instances=len(source.instance_names) > 1,
-        instance_names=source.instance_names,
         dimension=objective.n_var if isinstance(objective, Objective) else None,
         family=fingerprint(source.family()),
     )

@@ -12,13 +12,13 @@ from eet_bench.core.parts import Part
 from eet_bench.core.policy import Policy, choices_by_node
 from eet_bench.core.template import Template, standard_template
 from eet_bench.experimental.boundaries import boundaries
-from eet_bench.experimental.schedule import SCHEDULES, planned_looks
+from eet_bench.experimental.schedule import SCHEDULES, growing_from_few, planned_looks
 from eet_bench.experimental.spending import SPENDING
 from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.errors import InputError, describe, suggest
 from eet_bench.suite.means import Request, ValueKind
 
-_FIRST_RUNS = 8  # The fewest at which a first look keeps its share of alpha whatever the spreads.
+_FIRST_RUNS = {"each": 8, "overall": 3}
 
 
 def make_policy(table: AnalysisTable, origin: Origin) -> Policy:
@@ -36,7 +36,9 @@ def make_policy(table: AnalysisTable, origin: Origin) -> Policy:
         alpha=table.alpha,
         margin=table.margin,
         negligible=min(table.negligible, table.margin),
+        overall_margin=table.overall_margin,
         paired=bool(table.paired),
+        by_instance=not table.paired,
         tolerance=table.tolerance or 0.0,
         overrides=_overrides(table, template, where),
         template=template,
@@ -108,12 +110,16 @@ def make_stopping(table: StoppingTable, origin: Origin) -> StoppingPlan:
             if key != "max_runs" and getattr(table, key) is not None:
                 what = f"runs fixes the number of runs, so {key} would have no effect."
                 raise InputError(where, what, "Remove one of the two.")
-        return StoppingPlan(looks=(table.runs,), correction=table.correction)
-    min_runs = table.min_runs or min(_FIRST_RUNS, table.max_runs)
+        return StoppingPlan(
+            looks=(table.runs,), correction=table.correction, question=table.question
+        )
+    min_runs = table.min_runs or min(_FIRST_RUNS[table.question], table.max_runs)
     if min_runs > table.max_runs:
         what = f"min_runs ({min_runs}) is above max_runs ({table.max_runs})."
         raise InputError(where, what, "Lower min_runs, or raise max_runs.")
     schedule, max_runs = table.schedule, table.max_runs
+    if table.question == "overall" and "schedule" not in given:
+        schedule = growing_from_few
     if isinstance(schedule, list):
         listed = schedule
         schedule = lambda *_: listed  # noqa: E731
@@ -128,7 +134,11 @@ def make_stopping(table: StoppingTable, origin: Origin) -> StoppingPlan:
     except InputError as error:
         raise InputError(f"{where}, {error.where}", error.what, error.fix) from error
     return StoppingPlan(
-        looks=looks, spending=spending, precision=table.precision, correction=table.correction
+        looks=looks,
+        spending=spending,
+        precision=table.precision,
+        correction=table.correction,
+        question=table.question,
     )
 
 
@@ -151,6 +161,12 @@ def named_function(
         fix = f"Give one of {', '.join(built_in)}, or a function."
         raise InputError(where, f"{key} cannot be {given!r:.60}.", fix)
     return given
+
+
+def require_suite(table: AnalysisTable, problems: int, origin: Origin) -> None:
+    if table.question == "overall" and problems < 2:
+        what = "question = 'overall' is about a suite, and needs runs on at least 2 problems."
+        raise InputError(origin.setting("experiment"), what, "Remove it, or add problems.")
 
 
 def make_request(table: SummaryTable, baseline: str | None, kind: ValueKind | None) -> Request:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, create_mo
 from eet_bench.adapters.measures import MeasureName
 from eet_bench.adapters.objective import Encoding
 from eet_bench.core.samples import Kind
-from eet_bench.experimental.stopping_plan import Correction
+from eet_bench.experimental.stopping_plan import Correction, Question
 from eet_bench.suite.grid import Average
 from eet_bench.suite.means import Mean, ValueKind
 
@@ -46,10 +46,20 @@ class AnalysisTable(Table):
     )
     margin: float = key(0.33, "The largest size of delta that counts as equivalent.", gt=0, lt=1)
     negligible: float = key(0.147, "The smallest size of delta that counts as better.", ge=0, lt=1)
+    question: Question = key(
+        "each", "Whether 'each' problem gets a verdict, or only the suite 'overall'."
+    )
+    overall_margin: float = key(
+        0.1, "As `margin`, for the mean delta over the problems.", gt=0, lt=1
+    )
+    error_floor: float = key(1e-8, "Where results are errors, those up to this count as 0.", ge=0)
+    same_units: bool = key(False, "Whether differences can be compared from problem to problem.")
     maximize: bool | None = key(None, "Whether higher results are better.")
     paired: bool | None = key(None, "Whether runs of the same number form pairs.")
     tolerance: float | None = key(None, "Values closer than this tie.", ge=0)
-    correction: Correction = key("holm", "How the comparisons share alpha.")
+    correction: Correction = key(
+        "holm", "How comparisons share alpha: 'holm', 'fdr', 'per_problem' or 'none'."
+    )
     test: str | None = key(None, "Who decides: 'cliff', 'tree', or the name of a test.")
     effect: str | None = key(None, "The effect size to report beside Cliff's delta.")
     kind: Kind | None = key(None, "The kind of result, in place of the one that is detected.")

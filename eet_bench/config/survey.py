@@ -27,6 +27,9 @@ class Survey:
     uncounted: list[str]  # Algorithms that report their own result.
     implementations: dict[str, str] = field(default_factory=dict)  # By algorithm.
     cautions: list[str] = field(default_factory=list)
+    # A study that was begun under revision 1 of the rules keeps asking for the runs that it has:
+    # it takes instances in their listed order, and its tunings put no floor under errors.
+    begun_under: int = 1
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

@@ -8,6 +8,7 @@ from eet_bench.core.cleaning import clean
 from eet_bench.core.comparison import ComparisonRecord, EffectResult, TestResult
 from eet_bench.core.effects.dominance import CliffsDelta
 from eet_bench.core.effects.shift import HodgesLehmann
+from eet_bench.core.failures import Failures
 from eet_bench.core.parts import Outcome
 from eet_bench.core.policy import FIXED_NODES, Policy
 from eet_bench.core.recorder import Names, Recorder
@@ -16,13 +17,22 @@ from eet_bench.core.tree import Chosen, Tree, guarded
 from eet_bench.core.verdict import (
     Standing,
     Verdict,
+    agreeing,
     margin_in_words,
     more_runs_needed,
+    sweep_bound,
+    sweep_p,
     verdict_of,
 )
 from eet_bench.model.numbers import delta_text, p_text
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
+
+_ESTIMATE = Step(
+    node="verdict",
+    choice="estimate",
+    reason="The question is about the suite as a whole, so no problem gets a verdict.",
+)
 
 
 class Analysis:
@@ -45,6 +55,34 @@ class Analysis:
         """Of the deciding test, taken alone."""
         return self._deciding.result.p_value if self._deciding else self.root.p_value
 
+    @cached_property
+    def failures_differ(self) -> bool:
+        return Failures.among([self.samples]).differ(self.policy.alpha)
+
+    def p_values(self, *, far_tail: bool, adaptive: bool) -> tuple[float, float]:
+        """Of a difference and of equivalence, fit to be corrected for looks and multiplicity."""
+        runs, margin, difference = self.samples.units, self.policy.margin, self.p_value
+        if far_tail and not self._deciding:
+            difference = max(difference, sweep_p(self.root.delta, runs))
+        equivalence = 1.0 if self.failures_differ else self.root.equivalence_p(margin)
+        if adaptive:  # The first looks pass their alpha on, so these must hold whoever decides.
+            return max(difference, sweep_p(1, runs)), max(equivalence, (1 - margin) ** runs)
+        return difference, equivalence
+
+    def interval(self, standing: Standing) -> tuple[float, float]:
+        """It excludes 0, and lies inside the margin, just when Cliff's tests show that."""
+        root, runs, verdict = self.root, self.samples.units, self.verdict(standing)
+        low, high = root.interval(standing.level)
+        if standing.far_tail and root.delta > 0:
+            low = min(low, sweep_bound(root.delta, runs, standing.level))
+        elif standing.far_tail and root.delta < 0:
+            high = max(high, -sweep_bound(-root.delta, runs, standing.level))
+        if not self._deciding and standing.p_value > self.policy.alpha:
+            low, high = min(low, 0.0), max(high, 0.0)
+        if self.failures_differ:
+            return low, high
+        return agreeing((low, high), root, standing, verdict, self.policy.margin)
+
     def verdict(self, standing: Standing) -> Verdict:
         direction = self._direction(self._deciding.result) if self._deciding else self.root.delta
         return verdict_of(standing, self.root.delta, direction, self.policy)
@@ -56,10 +94,14 @@ class Analysis:
         steps: Sequence[Step] = (),
         warnings: Sequence[str] = (),
         stage: str | None = None,
+        estimate_only: bool = False,
     ) -> ComparisonRecord:
         """`steps` and `warnings` say how the runs were gathered and `standing` was reached."""
         recorder, root, verdict = self._recorder, self.root, self.verdict(standing)
-        test, interval = self._test, root.interval(standing.level)
+        test, interval = (
+            self._test,
+            root.interval(standing.level) if estimate_only else self.interval(standing),
+        )
         effect = EffectResult(CliffsDelta.name, root.delta, interval)
         if self._tree_wanted and (chosen := self._tree.choose_effect(standing.level)):
             effect = EffectResult(chosen.part.name, chosen.result.estimate, chosen.result.ci)
@@ -67,7 +109,11 @@ class Analysis:
             self._flag_disagreement(test, standing.level)
         for caution in cautions(self.samples, verdict):
             recorder.warn(caution)
-        runs = self.samples.clusters or min(self.samples.sizes)
+        more_runs = None
+        if verdict == "inconclusive" and not (estimate_only or self._failures_block(standing)):
+            limits = self.policy.margin, self.policy.negligible
+            more_runs = more_runs_needed(root, self.samples.units, standing, *limits)
+        last_step = _ESTIMATE if estimate_only else self._verdict_step(verdict, standing, interval)
         comparison = ComparisonRecord(
             a=self.names.a,
             b=self.names.b,
@@ -86,12 +132,12 @@ class Analysis:
             else TestResult("cliff", root.p_value),
             effect=effect,
             shift=effect if effect.name == HodgesLehmann.name else self._shift(standing.level),
-            more_runs=more_runs_needed(root, runs, standing.level, self.policy)
-            if verdict == "inconclusive"
-            else None,
+            more_runs=more_runs,
+            estimate_only=estimate_only,
+            covers=self._covers(),
             stage=stage,
             warnings=(*warnings, *recorder.warnings),
-            trace=(*steps, *recorder.steps, self._verdict_step(verdict, standing, interval)),
+            trace=(*steps, *recorder.steps, last_step),
             _samples=self.samples,
         )
         if test:
@@ -99,6 +145,27 @@ class Analysis:
             self.policy.template.emit("test_chosen", self.names, step)
         self.policy.template.emit("verdict", comparison)
         return comparison
+
+    def estimate(self) -> ComparisonRecord:
+        """With no verdict, no second test, and an interval that allows for nothing else."""
+        alpha, self._tree_wanted, self._deciding = self.policy.alpha, False, None
+        standing = Standing(p_value=1.0, equivalence_p=1.0, level=alpha, equivalence_level=alpha)
+        return self.conclude(standing, estimate_only=True)
+
+    def _failures_block(self, standing: Standing) -> bool:
+        """Whether it would be equivalent but for them."""
+        shown = self.root.equivalence_p(self.policy.margin) <= standing.equivalence_level
+        return self.failures_differ and shown
+
+    def _covers(self) -> str:
+        seen, policy = self.samples.instances, self.policy
+        if not seen:
+            return ""
+        if seen >= policy.instances:
+            return f"these {seen} instances"
+        if policy.shuffled:
+            return f"these {policy.instances} instances, sampled by {seen} of them"
+        return f"only {seen} of its {policy.instances} instances"
 
     def _record_root(self) -> None:
         root = self.root
@@ -191,6 +258,8 @@ class Analysis:
         if verdict == "equivalent":
             reason = f"Delta is shown to lie inside the {margin_in_words(policy.margin)}."
             reason += " The difference is real but negligible." * significant
+        elif verdict == "inconclusive" and self._failures_block(standing):
+            reason = "Delta is inside the margin, but the shares of failed runs differ."
         elif verdict == "inconclusive":
             first = "significant but looks negligible" if significant else "not significant"
             reason = f"The difference is {first}, and delta is not shown to lie inside the margin."

@@ -20,7 +20,7 @@ _SAFE_SEPARATION_FROM = 6  # Fewer runs all land on one side of a steady rival o
 def cautions(samples: Samples, verdict: Verdict) -> Iterator[str]:
     """{a} and {b} stand for the algorithms' names."""
     for name, runs in (("{a}", samples.runs_a), ("{b}", samples.runs_b)):
-        failed = int(np.isinf(runs.violations).sum())
+        failed = runs.failures
         if failed:
             yield f"{name}: {failed} of {count(len(runs), 'run')} failed. They rank last."
         if infeasible := int((runs.violations > 0).sum()) - failed:
@@ -32,7 +32,7 @@ def cautions(samples: Samples, verdict: Verdict) -> Iterator[str]:
         yield _all_tied(samples)
     if verdict in ("better", "worse"):
         yield from _tiny_differences(samples)
-        fewest = samples.clusters or min(samples.sizes)
+        fewest = samples.units
         if fewest < _SAFE_SEPARATION_FROM:
             unit = "tuning" if samples.clusters else "run"
             yield (
@@ -57,11 +57,11 @@ def _tiny_differences(samples: Samples) -> Iterator[str]:
     if not samples.clusters and max(samples.sizes) > 2 * _PROBED_RUNS:
         a, b = (
             (samples.runs_a, samples.runs_b)
-            if samples.paired
+            if samples.paired or samples.stratified
             else (samples.duels.a, samples.duels.b)
         )
         a, b = (runs[:: max(len(runs) // _PROBED_RUNS, 1)] for runs in (a, b))
-        samples = replace(samples, runs_a=a, runs_b=b)
+        samples = replace(samples, runs_a=a, runs_b=b).first(max(len(a), len(b)))
     pooled = np.concatenate([samples.a, samples.b])
     if not len(values := pooled[np.isfinite(pooled)] / 2):  # Halved, so that no gap overflows.
         return
@@ -69,7 +69,9 @@ def _tiny_differences(samples: Samples) -> Iterator[str]:
     probes = [(_SOLVED, "differences below 1e-8, which most benchmarks treat as zero")]
     size = 2 * float(np.median(np.abs(values)))
     probes.append((_TINY_BESIDE_SIZE * size, "differences near the rounding error of the values"))
-    if not samples.paired:  # Pairing exists to find differences far below the spread.
+    if not (
+        samples.paired or samples.stratified
+    ):  # Pairing exists to find differences far below the spread.
         tolerance = _TINY_BESIDE_SPREAD * 2 * float(high - low)
         probes.append((tolerance, "tiny differences, beside the spread of the results"))
     for tolerance, what in probes:

@@ -8,7 +8,7 @@ import numpy as np
 from eet_bench.core.duels import Rules
 from eet_bench.core.policy import FIXED_NODES
 from eet_bench.core.recorder import Recorder
-from eet_bench.core.samples import Kind, Samples
+from eet_bench.core.samples import Kind, Samples, on_shared_instances
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import count
 from eet_bench.model.samples import Sample
@@ -30,6 +30,9 @@ def clean(a: Sample, b: Sample, recorder: Recorder, *, clusters: int = 0) -> Sam
             "Mark a lost run with NaN or an empty cell, or compare without pairing.",
         )
     a, b = _settle_missing(a, b, recorder)
+    stratified = policy.by_instance and a.instances is not None and b.instances is not None
+    if stratified:
+        a, b = _settle_instances(a, b, recorder)
     for name, sample in ((names.a, a), (names.b, b)):
         if len(sample) < 2:
             raise InputError(
@@ -43,7 +46,12 @@ def clean(a: Sample, b: Sample, recorder: Recorder, *, clusters: int = 0) -> Sam
     maximize = _settle_direction(a, b, kind, recorder)
     if kind == "binary":  # A run that failed is simply no success.
         a, b = (
-            Sample.of(np.where(x.violations > 0, float(not maximize), x.values)) if x.boolean else x
+            replace(
+                Sample.of(np.where(x.violations > 0, float(not maximize), x.values)),
+                instances=x.instances,
+            )
+            if x.boolean
+            else x
             for x in (a, b)
         )
     if policy.tolerance:
@@ -65,7 +73,13 @@ def clean(a: Sample, b: Sample, recorder: Recorder, *, clusters: int = 0) -> Sam
         paired=policy.paired,
         kind=kind,
         clusters=clusters,
+        stratified=stratified,
     )
+
+
+def floor_step(floor: float, node: str = "error_floor") -> Step:
+    reason = f"Errors of at most {floor:g} count as 0 (error_floor)."
+    return Step(node=node, choice=f"{floor:g}", reason=reason)
 
 
 def settle_missing(sample: Sample, choice: str) -> Sample:
@@ -98,6 +112,15 @@ def _settle_missing(a: Sample, b: Sample, recorder: Recorder) -> tuple[Sample, S
         complete = ~(a.missing | b.missing)
         return a[complete], b[complete]
     return settle_missing(a, choice), settle_missing(b, choice)
+
+
+def _settle_instances(a: Sample, b: Sample, recorder: Recorder) -> tuple[Sample, Sample]:
+    shared = on_shared_instances(a, b)
+    if alone := len(a) + len(b) - sum(map(len, shared)):
+        recorder.warn(f"Left out: {count(alone, 'run')} on instances where the other has none.")
+    reason = "Every run of {a} duels every run of {b} on its instance, and instances count equally."
+    recorder.record(Step(node="strata", choice="instance", reason=reason))
+    return shared
 
 
 def _zeros_and_ones(sample: Sample) -> bool:

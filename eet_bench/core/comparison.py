@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from eet_bench.core.failures import Failures
 from eet_bench.core.samples import Samples
 from eet_bench.core.verdict import Verdict, margin_in_words
 from eet_bench.model.json import to_json
@@ -45,6 +46,8 @@ class ComparisonRecord(Record):
     effect: EffectResult
     shift: EffectResult | None  # In the user's units, where the values allow one.
     more_runs: int | None  # If inconclusive: about how many more of each would settle it.
+    estimate_only: bool = False  # Then `verdict` is always inconclusive, and claims nothing.
+    covers: str = ""  # The instances that it is about, as a phrase.
     stage: str | None = None
     warnings: tuple[str, ...]
     trace: tuple[Step, ...] = field(repr=False)
@@ -53,15 +56,24 @@ class ComparisonRecord(Record):
     @property
     def sentence(self) -> str:
         """The verdict in plain words."""
+        a, b = (f"Tuned {self.a}", "its default") if self.stage == "gain" else (self.a, self.b)
+        return self._claim(a, b) + Failures.among([self._samples]).in_words(a, b)
+
+    def _claim(self, a: str, b: str) -> str:
         where = f" on {self.problem}" if self.problem else ""
-        a, b = self.a, self.b
-        if self.stage == "gain":
-            a, b = f"Tuned {a}", "its default"
+        if self.covers:
+            where += f"{',' if where else ''} on {self.covers}"
         tunings = self._samples.clusters
         if self.n_a == self.n_b:
-            runs = f"{self.n_a} pairs" if self._samples.paired else f"{self.n_a} runs each"
+            in_pairs = self._samples.paired and not self._samples.repeats_instances
+            runs = f"{self.n_a} pairs" if in_pairs else f"{self.n_a} runs each"
         else:
             runs = f"{self.n_a} and {self.n_b} runs"
+        if self.estimate_only:
+            return (
+                f"{a} against {b}{where}: delta is about {delta_text(self.delta)} (interval "
+                f"{delta_range(self.delta_ci)}, {runs}). This is an estimate, not a verdict."
+            )
         figures = (
             f"delta {delta_text(self.delta)}, interval {delta_range(self.delta_ci)}, "
             f"p = {p_text(self.p_value)}, {runs}{f' over {tunings} tunings' * bool(tunings)}"
@@ -70,6 +82,11 @@ class ComparisonRecord(Record):
             real = "; the difference is real but negligible" * self.significant
             margin = margin_in_words(self.margin)
             return f"{a} is equivalent to {b}{where}, within {margin}{real} ({figures})."
+        if self.verdict == "inconclusive" and not self.more_runs:
+            return (
+                f"{a} against {b}{where} is inconclusive: delta is small ({figures}), but one "
+                "fails significantly more often."
+            )
         if self.verdict == "inconclusive":
             more = count(self.more_runs or 0, "more tuning" if tunings else "more run")
             return (

@@ -49,6 +49,25 @@ class Rules:
             losses[behind] = np.searchsorted(violations, own_violations, side="left")
         return wins, losses
 
+    def tally_by_instance(self, own: Sample, rivals: Sample) -> tuple[Ints, Ints]:
+        """As `tally`, but each run meets only the rivals on its own instance."""
+        both = Sample.join(own, rivals)
+        assert both.instances is not None
+        # As ranks, the results of each instance can be moved clear of all the others'.
+        ends = np.unique(np.concatenate(self.spans(both)), return_inverse=True)[1].reshape(2, -1)
+        behind = ends.size + np.unique(both.violations, return_inverse=True)[1]
+        width, size = 2 * ends.size, len(own)
+        low, high = np.where(both.violations > 0, behind, ends) + width * both.instances
+        lows, highs, start = (
+            np.sort(low[size:]),
+            np.sort(high[size:]),
+            width * both.instances[:size],
+        )
+        wins = np.searchsorted(lows, start + width) - np.searchsorted(
+            lows, high[:size], side="right"
+        )
+        return wins, np.searchsorted(highs, low[:size]) - np.searchsorted(highs, start)
+
     def net_wins(self, own: Sample, rivals: Sample) -> Ints:
         wins, losses = self.tally(own, rivals)
         return wins - losses

@@ -9,6 +9,7 @@ from scipy import special
 from eet_bench.model.samples import Floats, Ints
 
 SMALLEST_P = 1e-300  # A p-value that underflows is reported as this, never as 0.
+_MOST_FLIPPED = 200
 
 
 def separation_p(m: int, n: int) -> float:
@@ -67,6 +68,15 @@ def sign_flip_p(signed: Ints) -> float:
     ways = _any_subset_sums(np.abs(signed[signed != 0]))
     sums = 2 * np.arange(len(ways)) - (len(ways) - 1)
     return min(1.0, float(ways[np.abs(sums) >= abs(signed.sum())].sum() / ways.sum()))
+
+
+def mean_flip_p(values: Floats) -> float:
+    """`sign_flip_p` for values from -1 to 1, to three decimals. Of many, by the normal bound."""
+    whole = np.rint(1000 * values).astype(np.int64)
+    if np.count_nonzero(whole) <= _MOST_FLIPPED:
+        return sign_flip_p(whole // max(int(np.gcd.reduce(whole)), 1))
+    z = (abs(whole.sum()) - np.abs(whole[whole != 0]).min()) / np.linalg.norm(whole)
+    return min(max(2 * float(special.ndtr(-z)), SMALLEST_P), 1.0)
 
 
 def _any_subset_sums(positive: Ints) -> Floats:

@@ -25,7 +25,11 @@ class Policy:
     alpha: float = 0.05
     margin: float = 0.33
     negligible: float = 0.147
+    overall_margin: float = 0.1
     paired: bool = False
+    by_instance: bool = True  # Where runs have instances, they duel within those, not in pairs.
+    instances: int = 0  # How many the problem has, if several.
+    shuffled: bool = False  # Whether the runs took them in a random order.
     tolerance: float = 0.0
     overrides: Mapping[str, str] = field(default_factory=dict)  # By node.
     template: Template = field(default_factory=standard_template)

@@ -1,7 +1,7 @@
 """Two cleaned samples, and the views of them that tests share."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, wraps
 from typing import Literal, TypeVar
 
@@ -10,6 +10,7 @@ import numpy as np
 from eet_bench.core.cliff import Cliff, Dominance
 from eet_bench.core.cliff_paired import PairedCliff
 from eet_bench.core.duels import Duels, Rules
+from eet_bench.core.strata import Strata
 from eet_bench.model.samples import Floats, Ints, Sample
 
 K = TypeVar("K", bound=Hashable)
@@ -31,6 +32,7 @@ class Samples:
     paired: bool = False
     kind: Kind = "real"
     clusters: int = 0  # If not 0, each sample is this many equal blocks of related runs.
+    stratified: bool = False  # Runs duel within their instance, however they are paired.
 
     @property
     def maximize(self) -> bool:
@@ -67,10 +69,47 @@ class Samples:
     def cliff(self) -> Dominance:
         if self.clusters:
             return Cliff.of_clusters(self.rules.matrix(self.runs_a, self.runs_b), self.clusters)
-        if self.paired:
-            outcomes = self.pair_outcomes
+        if self.repeats_instances:
+            return self.strata
+        if self.paired or self.stratified:
+            outcomes = self.pair_outcomes if self.paired else self._outcomes_by_instance
             return PairedCliff(int((outcomes > 0).sum()), int((outcomes < 0).sum()), len(outcomes))
         return Cliff.of_duels(self.duels)
+
+    @cached_property
+    def strata(self) -> Strata:
+        """This problem's part in a mean over problems."""
+        if self.stratified:
+            return Strata.of_instances(self.runs_a, self.runs_b, self.rules)
+        if self.paired:
+            return Strata.of_pairs(self.pair_outcomes, self.cliff.tied)
+        return Strata.one(self.cliff.delta, self.cliff.variance, self.cliff.tied, *self.sizes)
+
+    @property
+    def instances(self) -> int:
+        """On how many there are runs. 0 if the problem does not have several."""
+        return 0 if self.runs_a.instances is None else len(np.unique(self.runs_a.instances))
+
+    @property
+    def repeats_instances(self) -> bool:
+        """If not, duels within instances are just pairs."""
+        return self.stratified and max(self.sizes) > self.instances
+
+    @property
+    def units(self) -> int:
+        """The independent results of the smaller sample."""
+        return self.clusters or min(self.sizes)
+
+    def first(self, runs: int) -> "Samples":
+        a, b = self.runs_a[:runs], self.runs_b[:runs]
+        if self.stratified:
+            a, b = on_shared_instances(a, b)
+        return replace(self, runs_a=a, runs_b=b)
+
+    @property
+    def _outcomes_by_instance(self) -> Ints:
+        wins, losses = self.rules.tally_by_instance(self.runs_a, self.runs_b)
+        return wins - losses
 
     @cached_property
     def merits(self) -> tuple[Floats, Floats]:
@@ -96,6 +135,12 @@ class Samples:
         merged = np.empty_like(gaps)
         merged[order] = gaps[first]
         return _read_only(merged * outcomes)
+
+
+def on_shared_instances(a: Sample, b: Sample) -> tuple[Sample, Sample]:
+    assert a.instances is not None
+    assert b.instances is not None
+    return a[np.isin(a.instances, b.instances)], b[np.isin(b.instances, a.instances)]
 
 
 def per_sample(function: Callable[[Floats, K], T]) -> Callable[[Floats, K], T]:

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from scipy.special import ndtri
+import numpy as np
+from scipy.special import ndtr, ndtri, stdtrit
 
 from eet_bench.core.cliff import Dominance
 from eet_bench.core.policy import Policy
@@ -12,8 +13,8 @@ from eet_bench.model.numbers import percent
 
 Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
 
-_POWER_Z = 0.84  # 80% power.
-_VARIANCE_PER_RUN = 2 / 3  # Of equal algorithms. It stands in where the estimate is 0.
+_LIKELY = 0.8  # The chance of a verdict that "probably" stands for.
+_VARIANCE_PER_RUN = 2 / 3  # Of equal algorithms that never tie.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,6 +24,8 @@ class Standing:
     p_value: float
     equivalence_p: float
     level: float  # The level of a single test that this corresponds to; intervals use it.
+    equivalence_level: float  # Likewise, and one-sided.
+    far_tail: bool = False  # The p-value had to hold below the customary level.
 
 
 def verdict_of(standing: Standing, delta: float, direction: float, policy: Policy) -> Verdict:
@@ -32,16 +35,62 @@ def verdict_of(standing: Standing, delta: float, direction: float, policy: Polic
     return "equivalent" if standing.equivalence_p <= policy.alpha else "inconclusive"
 
 
-def more_runs_needed(root: Dominance, runs: int, level: float, policy: Policy) -> int:
-    """Roughly how many more runs of each would settle it, if the estimate is about right."""
+def sweep_p(delta: float, runs: int) -> float:
+    """No test that allows unequal spreads can give less than this.
+
+    An algorithm that is as seen, but loses every duel in a share of its runs, has a delta of 0.
+    This is the chance that none of those runs came up: 2^(1 - runs) for a clean sweep.
+    """
+    return min(2 * (1 + abs(delta)) ** -runs, 1.0)
+
+
+def sweep_bound(delta: float, runs: int, level: float) -> float:
+    """The lower end of the interval that goes with `sweep_p`."""
+    return float((1 + delta) * (level / 2) ** (1 / runs) - 1)
+
+
+def agreeing(
+    interval: tuple[float, float],
+    root: Dominance,
+    standing: Standing,
+    verdict: Verdict,
+    margin: float,
+) -> tuple[float, float]:
+    """The interval of a difference, made to agree with the test of equivalence as well."""
+    low, high = interval
+    if verdict == "equivalent" and (low <= -margin or high >= margin):
+        inner = root.interval(min(2 * standing.equivalence_level, 0.999))
+        ends = max(low, inner[0], -margin), min(high, inner[1], margin)
+        # An end that shows whether the difference is significant stays on its side of 0.
+        return (min(ends[0], 0.0) if low <= 0 else low), (max(ends[1], 0.0) if high >= 0 else high)
+    if verdict == "inconclusive" and -margin < low and high < margin:
+        return (low, margin) if root.delta >= 0 else (-margin, high)
+    return interval
+
+
+def more_runs_needed(
+    root: Dominance, runs: int, standing: Standing, margin: float, negligible: float
+) -> int:
+    """How many more runs of each give a verdict four times in five.
+
+    The true delta is not known, so the chance is averaged over what the estimate leaves open.
+    """
     size = abs(root.delta)
-    per_run, needed = root.variance * runs or _VARIANCE_PER_RUN, []
-    if size >= policy.negligible and size > 0:
-        needed.append(per_run * ((_POWER_Z - ndtri(level / 2)) / size) ** 2)
-    if size < policy.margin:
-        at_the_margin = max(per_run, policy.margin * (1 - policy.margin))
-        needed.append(at_the_margin * ((_POWER_Z - ndtri(level)) / (policy.margin - size)) ** 2)
-    more = max(min(needed) - runs, 2)
+    per_run = max(root.variance * runs, _VARIANCE_PER_RUN * (1 - size**2) * (1 - root.tied), 0.1)
+    totals = runs + np.unique(np.geomspace(2, 1e7, 400).round())
+    error = np.sqrt(per_run / totals)
+    drift = np.sqrt(per_run / runs - error**2)  # Of the estimate, from now until then.
+    by_sweep = (2 / standing.level) ** (1 / totals) - 1
+    differs = np.maximum(
+        np.maximum(-stdtrit(2 * totals - 2, standing.level / 2) * error, by_sweep), negligible
+    )
+    at_the_margin = np.sqrt(max(per_run, margin * (1 - margin)) / totals)
+    alike = np.maximum(margin + ndtri(standing.equivalence_level) * at_the_margin, 0)
+    unsettled = sum(
+        np.maximum(ndtr((differs - side) / drift) - ndtr((alike - side) / drift), 0)
+        for side in (size, -size)
+    )
+    more = float(totals[np.argmax((unsettled <= 1 - _LIKELY) | (totals == totals[-1]))] - runs)
     unit = 10 ** max(int(math.log10(more)) - 1, 0) * (5 if 20 < more < 100 else 1)
     return int(math.ceil(more / unit) * unit)
 

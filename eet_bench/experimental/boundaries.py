@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 from numpy.polynomial.legendre import leggauss
+from numpy.typing import ArrayLike
 from scipy.interpolate import CubicSpline
 from scipy.special import ndtr, ndtri
 
@@ -73,15 +74,22 @@ class Boundaries:
     A family of comparisons needs the boundaries at many levels, so they are tabulated once.
     """
 
-    def __init__(self, looks: tuple[int, ...], spending: Spending, sides: int) -> None:
+    def __init__(
+        self, looks: tuple[int, ...], spending: Spending, sides: int, idle: int = 0
+    ) -> None:
+        """The first `idle` looks cannot reject, so the others are planned as if those were not."""
         self._sides, self._single = sides, len(looks) == 1
         if self._single:
             return
         lowest = _LEVEL_SCORES[0] if sides == 1 else 0.01
         knots = lowest + (_LEVEL_SCORES[1] - lowest) * np.linspace(0, 1, 24) ** 1.5
-        bounds = _solve([n / looks[-1] for n in looks], ndtr(-knots), spending, sides)
+        shares = [n / looks[-1] for n in looks]
+        bounds = _solve(shares[idle:], ndtr(-knots), spending, sides)
         self._levels = np.linspace(knots[0], knots[-1], 2000)
         self._bounds = np.maximum.accumulate(CubicSpline(knots, bounds)(self._levels), axis=0).T
+        if idle:  # Their intervals still need a level.
+            early = boundaries(looks, spending, sides)._bounds[:idle]
+            self._bounds = np.vstack([early, self._bounds])
 
     def nominal(self, look: int, alpha: float) -> float:
         """The p-value to beat at this look (from 0), if the series is to hold `alpha`."""
@@ -90,14 +98,14 @@ class Boundaries:
         bound = np.interp(-ndtri(alpha / self._sides), self._levels, self._bounds[look])
         return self._sides * float(ndtr(-bound))
 
-    def repeated_p(self, look: int, p_value: float) -> float:
+    def repeated_p(self, look: int, p_values: ArrayLike) -> Floats:
         """The smallest alpha at which this look would reject (Jennison and Turnbull, 2000)."""
+        given = np.asarray(p_values, dtype=float)
         if self._single:
-            return p_value
-        score = -ndtri(p_value / self._sides)
-        if score <= self._bounds[look][0]:
-            return 1.0
-        return self._sides * float(ndtr(-np.interp(score, self._bounds[look], self._levels)))
+            return given
+        scores, bounds = -ndtri(given / self._sides), self._bounds[look]
+        levels = self._sides * ndtr(-np.interp(scores, bounds, self._levels))
+        return np.where(scores <= bounds[0], 1.0, levels)
 
 
-boundaries = lru_cache(maxsize=32)(Boundaries)
+boundaries = lru_cache(maxsize=64)(Boundaries)

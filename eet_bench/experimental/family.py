@@ -1,4 +1,7 @@
-"""Holm's method over comparisons that stop at different looks (Maurer and Bretz, 2013).
+"""Shares alpha among comparisons that stop at different looks.
+
+Holm's method is in its group-sequential form (Maurer and Bretz, 2013). The false discovery rate
+is held by Benjamini and Hochberg's step-up on the repeated p-values, counting earlier rejections.
 
 Claims of a difference and claims of equivalence are two families. Only a rejected hypothesis
 frees its share of alpha, and only within its family: if `equivalent` freed alpha for claims of
@@ -8,21 +11,34 @@ a difference, the last of many equal algorithms would be tested at the full leve
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from typing import Protocol
 
 from eet_bench.core.analysis import Analysis
+from eet_bench.core.cliff import Dominance
 from eet_bench.core.comparison import ComparisonRecord
-from eet_bench.core.multiplicity import holm
+from eet_bench.core.multiplicity import share_alpha
+from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
-from eet_bench.core.verdict import Standing
-from eet_bench.experimental.boundaries import boundaries
+from eet_bench.core.verdict import Standing, Verdict
 from eet_bench.experimental.stopping_plan import Correction, StoppingPlan
 from eet_bench.model.steps import Step
 
-# With fewer runs, a wide distribution falls wholly on one side of a narrow one more often than
-# the permutation probability says, and more often than an early look can afford.
-_TRUSTED_FROM = 8
+_CUSTOMARY_ALPHA = 0.05
+
+
+class Tested(Protocol):
+    """What one look has found of a pair: on one problem, or on the whole suite."""
+
+    names: Names
+    policy: Policy
+
+    @property
+    def root(self) -> Dominance: ...
+    @property
+    def p_value(self) -> float: ...
+    def p_values(self, *, far_tail: bool, adaptive: bool) -> tuple[float, float]: ...
+    def verdict(self, standing: Standing) -> Verdict: ...
+    def interval(self, standing: Standing) -> tuple[float, float]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,18 +46,18 @@ class Share:
     """A comparison's standing, and how many comparisons it shares alpha with, itself included."""
 
     standing: Standing
-    among: int
+    among: float
 
 
 class Family:
     def __init__(self, members: Sequence[Names], stopping: StoppingPlan) -> None:
         self._stopping = stopping
         self._sizes = Counter(self._group(names) for names in members)
-        self._open_differences, self._open_equivalences = self._sizes.copy(), self._sizes.copy()
+        self._differences, self._equivalences = Counter[Hashable](), Counter[Hashable]()  # Shown.
         self._total = len(members)
 
     def assess(
-        self, look: int, analyzes: Sequence[Analysis], unseen: Iterable[Names] = ()
+        self, look: int, analyses: Sequence[Tested], unseen: Iterable[Names] = ()
     ) -> list[Share]:
         """Where each of the comparisons that are still open stands at this look (from 0).
 
@@ -49,19 +65,19 @@ class Family:
         """
         freed = Counter(map(self._group, unseen))
         groups: dict[Hashable, list[int]] = defaultdict(list)
-        for index, analysis in enumerate(analyzes):
+        for index, analysis in enumerate(analyses):
             groups[self._group(analysis.names)].append(index)
         shares: dict[int, Share] = {}
         for group, indices in groups.items():
-            found = self._assess_group(group, look, [analyzes[i] for i in indices], freed[group])
+            found = self._assess_group(group, look, [analyses[i] for i in indices], freed[group])
             shares.update(zip(indices, found, strict=True))
-        return [shares[index] for index in range(len(analyzes))]
+        return [shares[index] for index in range(len(analyses))]
 
-    def close(self, analysis: Analysis, standing: Standing) -> None:
+    def close(self, analysis: Tested, standing: Standing) -> None:
         """A comparison has stopped. What it rejected passes to the others."""
         group, alpha = self._group(analysis.names), analysis.policy.alpha
-        self._open_differences[group] -= standing.p_value <= alpha
-        self._open_equivalences[group] -= standing.equivalence_p <= alpha
+        self._differences[group] += standing.p_value <= alpha
+        self._equivalences[group] += standing.equivalence_p <= alpha
 
     def step(self, names: Names, share: Share) -> list[Step]:
         if self._total == 1:
@@ -69,6 +85,7 @@ class Family:
         correction, size = self._stopping.correction, self._sizes[self._group(names)]
         reason = {
             "holm": f"Alpha holds over all {size} comparisons, by Holm's method.",
+            "fdr": f"The false discovery rate is held over all {size} comparisons.",
             "per_problem": f"Alpha holds over the {size} on this problem, not over the study.",
             "none": f"Each of the {self._total} comparisons has the whole of alpha.",
         }[correction]
@@ -82,53 +99,60 @@ class Family:
         return [step]
 
     def _group(self, names: Names) -> Hashable:
-        return {"holm": None, "per_problem": names.problem, "none": names}[
-            self._stopping.correction
-        ]
+        return {"per_problem": names.problem, "none": names}.get(self._stopping.correction)
 
     def _assess_group(
-        self, group: Hashable, look: int, analyzes: list[Analysis], freed: int
+        self, group: Hashable, look: int, analyses: list[Tested], freed: int
     ) -> list[Share]:
-        stopping, policy = self._stopping, analyzes[0].policy
-        two_sided, one_sided = (boundaries(stopping.looks, stopping.spending, n) for n in (2, 1))
-        runs = stopping.looks[look]
-        floor = 2.0 ** (1 - runs) if stopping.adaptive and runs < _TRUSTED_FROM else 0.0
-        repeated = [two_sided.repeated_p(look, max(x.p_value, floor)) for x in analyzes]
-        within = [one_sided.repeated_p(look, x.root.equivalence_p(policy.margin)) for x in analyzes]
-        differences = self._open_differences[group] - freed
-        adjusted = holm(repeated, differences)
-        equivalence = holm(within, self._open_equivalences[group] - freed)
-        # A rejected hypothesis keeps the level at which it fell; the rest share what is left.
-        position = np.argsort(np.argsort(repeated, kind="stable"))
-        rejected = int((adjusted <= policy.alpha).sum())
-        among = (differences - np.minimum(position, rejected)).tolist()
+        stopping, size, alpha = self._stopping, self._sizes[group], analyses[0].policy.alpha
+        # A lone test at the customary level is Cliff's as the textbooks and R have it.
+        far_tail = stopping.adaptive or size > 1 or alpha < _CUSTOMARY_ALPHA
+        alone = [x.p_values(far_tail=far_tail, adaptive=stopping.adaptive) for x in analyses]
+        two_sided, one_sided = stopping.tables(analyses[0].policy)
+        (differences, among), (equivalences, among_alike) = (
+            share_alpha(
+                table.repeated_p(look, p_values),
+                size,
+                shown[group] + freed,
+                alpha,
+                fdr=stopping.correction == "fdr",
+            )
+            for table, p_values, shown in zip(
+                (two_sided, one_sided),
+                zip(*alone, strict=True),
+                (self._differences, self._equivalences),
+                strict=True,
+            )
+        )
         return [
             Share(
                 Standing(
-                    p_value=float(adjusted[i]),
-                    equivalence_p=float(equivalence[i]),
-                    level=two_sided.nominal(look, policy.alpha / among[i]),
+                    p_value=float(differences[i]),
+                    equivalence_p=float(equivalences[i]),
+                    level=two_sided.nominal(look, alpha / among[i]),
+                    equivalence_level=one_sided.nominal(look, alpha / among_alike[i]),
+                    far_tail=far_tail,
                 ),
-                among[i],
+                among[i].item(),
             )
-            for i in range(len(analyzes))
+            for i in range(len(analyses))
         ]
 
 
 def conclude_together(
-    analyzes: Sequence[Analysis],
+    analyses: Sequence[Analysis],
     correction: Correction,
     *,
     steps: Sequence[Step] = (),
     stage: str | None = None,
 ) -> list[ComparisonRecord]:
     """Judge samples that are complete, as one family with one look."""
-    family = Family([x.names for x in analyzes], StoppingPlan(looks=(0,), correction=correction))
+    family = Family([x.names for x in analyses], StoppingPlan(looks=(0,), correction=correction))
     return [
         analysis.conclude(
             share.standing, steps=[*steps, *family.step(analysis.names, share)], stage=stage
         )
-        for analysis, share in zip(analyzes, family.assess(0, analyzes), strict=True)
+        for analysis, share in zip(analyses, family.assess(0, analyses), strict=True)
     ]
 
 

@@ -1,51 +1,96 @@
-"""What a design can detect, by the normal approximation."""
+"""What a stopping plan can settle and what it costs, simulated by the normal approximation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
+from eet_bench.core.multiplicity import share_alpha
 from eet_bench.core.policy import Policy
-from eet_bench.experimental.boundaries import boundaries
 from eet_bench.experimental.stopping_plan import StoppingPlan
+from eet_bench.model.samples import Bools, Floats, Ints
 
-_PATHS = 20_000
+_PATHS = 6000  # In all, but for at least a few studies.
 
 
 @dataclass(frozen=True, slots=True)
 class Power:
-    delta: float
+    delta: float  # The true one, of every pair on every problem.
     verdict_share: float  # Of `better`, or of `equivalent` where delta is 0.
-    mean_runs: float
+    mean_runs: float  # Of a comparison.
+    total_runs: float  # Of the study, in which comparisons share their runs.
 
 
 def power(
-    stopping: StoppingPlan, policy: Policy, family: int, delta: float, *, paired: bool
+    stopping: StoppingPlan,
+    policy: Policy,
+    pairs: Sequence[tuple[str, str]],
+    problems: int,
+    delta: float,
 ) -> Power:
-    """For shifted normal results, at the level of the first comparison of a family to settle."""
-    looks, wins = np.array(stopping.looks), (1 + delta) / 2
+    """For shifted normal results."""
+    whole = stopping.question == "overall"
+    rows = 1 if whole else problems
+    size = len(pairs) * rows
+    looks, studies = np.array(stopping.looks), max(_PATHS // size, 4)
+    variance = _variance(looks, delta, policy) / (problems if whole else 1)
+    steps = np.random.default_rng(0).normal(size=(studies * size, len(looks)))
+    noise = (steps * np.sqrt(np.diff(looks, prepend=0))).cumsum(axis=1) / np.sqrt(looks)
+    estimates = np.clip(delta + np.sqrt(variance) * noise, -1, 1)
+    runs, seen = looks * (problems if whole else 1), np.abs(estimates)
+    margin = policy.overall_margin if whole else policy.margin
+    differences = np.maximum(
+        2 * special.stdtr(2 * runs - 2, -seen / np.sqrt(variance / (1 - delta**2))),
+        np.minimum(2 * (1 + seen) ** -runs.astype(float), 1),
+    )
+    equivalences = special.stdtr(2 * runs - 2, (seen - margin) / np.sqrt(variance))
+    family = {"per_problem": len(pairs), "none": 1}.get(
+        "holm" if whole else stopping.correction, size
+    )
+    large = np.ones_like(seen, dtype=bool) if whole else seen >= policy.negligible
+    at, differs, alike = _settle(stopping, policy, family, differences, equivalences, large)
+    better = differs & (estimates[np.arange(len(at)), at] > 0)
+    taken = looks[at].reshape(-1, len(pairs))
+    names = dict.fromkeys(name for pair in pairs for name in pair)
+    each = [taken[:, [name in pair for pair in pairs]].max(axis=1).mean() for name in names]
+    right = better if delta else alike & ~differs
+    return Power(delta, float(right.mean()), float(taken.mean()), float(problems * sum(each)))
+
+
+def _variance(looks: Ints, delta: float, policy: Policy) -> Floats:
+    """Of one problem's delta, at each look."""
+    wins = (1 + delta) / 2
     # The chance of winning two duels with one run is a bivariate normal probability.
     both = wins - 2 * special.owens_t(special.ndtri(wins), 1 / np.sqrt(3))
-    per_run = 1 - delta**2 if paired else 8 * (both - wins**2)
-    steps = np.random.default_rng(0).normal(size=(_PATHS, len(looks))) * np.sqrt(
-        np.diff(looks, prepend=0)
+    each = np.maximum(looks / (policy.instances or 1), 1)  # Runs on an instance.
+    if policy.paired and not (policy.instances and policy.by_instance):
+        each = np.ones(len(looks))
+    return np.asarray((1 - delta**2 + 8 * (each - 1) * (both - wins**2)) / each / looks)
+
+
+def _settle(
+    stopping: StoppingPlan,
+    policy: Policy,
+    family: int,
+    differences: Floats,
+    equivalences: Floats,
+    large: Bools,
+) -> tuple[Ints, Bools, Bools]:
+    """For each row: the look at which it stops, and what it shows. So many rows share alpha."""
+    at = np.full(len(large), len(stopping.looks) - 1)
+    shown, going = np.zeros((2, len(at)), dtype=bool), np.ones(len(at), dtype=bool)
+    fdr, tables = (
+        stopping.correction == "fdr" and stopping.question == "each",
+        stopping.tables(policy),
     )
-    estimates = np.clip(delta + np.sqrt(per_run) * steps.cumsum(axis=1) / looks, -1, 1)
-    error = np.sqrt(per_run / (1 - delta**2) / looks)
-
-    def critical(sides: int) -> np.ndarray:
-        table = boundaries(stopping.looks, stopping.spending, sides)
-        levels = np.array(
-            [table.nominal(look, policy.alpha / family) for look in range(len(looks))]
-        )
-        return np.asarray(-special.stdtrit(2 * looks - 2, levels / sides))
-
-    better = (estimates / error > critical(2)) & (estimates >= policy.negligible)
-    worse = (estimates / error < -critical(2)) & (estimates <= -policy.negligible)
-    room = (policy.margin - np.abs(estimates)) / (error * np.sqrt(1 - policy.margin**2))
-    equivalent = (room > critical(1)) & ~better & ~worse
-    stops = better | worse | equivalent
-    stops[:, -1] = True
-    at = stops.argmax(axis=1)
-    wanted = (better if delta else equivalent)[np.arange(_PATHS), at]
-    return Power(delta, float(wanted.mean()), float(looks[at].mean()))
+    for look in range(len(stopping.looks)):
+        for table, p_values, own in zip(tables, (differences, equivalences), shown, strict=True):
+            adjusted = table.repeated_p(look, p_values[:, look])
+            for rows in np.arange(len(at)).reshape(-1, family) if family > 1 else ():
+                left, done = rows[going[rows]], int(own[rows[~going[rows]]].sum())
+                adjusted[left] = share_alpha(adjusted[left], family, done, policy.alpha, fdr=fdr)[0]
+            own[going] = adjusted[going] <= policy.alpha
+        stops = going & ((shown[0] & large[:, look]) | shown[1])
+        at[stops], going = look, going & ~stops
+    return at, shown[0] & large[np.arange(len(at)), at], shown[1]

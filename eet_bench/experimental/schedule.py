@@ -21,6 +21,12 @@ def growing(min_runs: int, max_runs: int) -> list[int]:
     return looks
 
 
+def growing_from_few(min_runs: int, max_runs: int) -> list[int]:
+    """For a suite's verdict, where one more run on every problem is already much evidence."""
+    steady = min(max(min_runs, 6), max_runs)
+    return [*range(min_runs, steady), *growing(steady, max_runs)]
+
+
 def even(min_runs: int, max_runs: int) -> list[int]:
     """Batches of `min_runs`."""
     return [*range(min_runs, max_runs, min_runs), max_runs]

@@ -5,21 +5,30 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from eet_bench.core.comparison import ComparisonRecord
-from eet_bench.core.recorder import Names
 from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.audit import audit, require_some_result
-from eet_bench.experimental.stopping import Cell, StoppingRule
+from eet_bench.experimental.questions import rule_for
+from eet_bench.experimental.stopping import Cell
 from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.procedures import Batch, Procedure, Wait
 from eet_bench.model.runs import RunResult, RunSpec, Setting
 from eet_bench.model.samples import Sample
 from eet_bench.model.seeds import numbered_seeds
+from eet_bench.suite.overall import Overall
+
+_LACKING = (
+    "This folder was made under an earlier rule. The corrected one needs {} runs of each here, "
+    "which the folder lacks. Resume the study to make them."
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Experiment:
     comparisons: list[ComparisonRecord]
+    overall: list[Overall]
     runs: Mapping[Cell, list[RunResult]]
     samples: Mapping[Cell, Sample]  # The same runs, scored.
 
@@ -72,7 +81,11 @@ class _Runs:
     def sample(self, look: int, algorithm: str, problem: str) -> Sample:
         scored, batches = self._scored[algorithm, problem], self.batches[algorithm, problem]
         for batch in batches[len(scored) : look + 1]:
-            scored.append(Sample.join(*scored[-1:], self._arenas[problem].score(batch.results)))
+            sample = self._arenas[problem].score(batch.results)
+            if instances := self._arenas[problem].policy.instances:
+                runs = np.array([spec.run for spec in batch.specs])
+                sample = replace(sample, instances=(runs - 1) % instances)
+            scored.append(Sample.join(*scored[-1:], sample))
         return scored[look]
 
 
@@ -86,9 +99,8 @@ def experiment(
     settings: Mapping[str, Setting] | None = None,
 ) -> Procedure[Experiment]:
     by_name = {arena.problem: arena for arena in arenas}
-    members = [Names(a, b, problem) for problem in by_name for a, b in pairs]
     policies = {problem: arena.policy for problem, arena in by_name.items()}
-    rule = StoppingRule(members, policies, stopping, stage)
+    rule = rule_for(pairs, policies, stopping, stage)
     gathered = _Runs(by_name, stopping, seed, stage or "", settings or {})
 
     def ahead() -> list[Batch]:
@@ -96,10 +108,14 @@ def experiment(
 
     look = 0
     while rule.open:
-        batches = [gathered.batch(look, cell) for cell in rule.cells_wanted]
-        yield Wait(batches, ahead)
+        batches = {cell: gathered.batch(look, cell) for cell in rule.cells_wanted}
+        yield Wait(list(batches.values()), ahead, dispensable=look > 0)
         if not look:
-            require_some_result(batches)
+            require_some_result(list(batches.values()))
+        if lacking := {cell for cell, batch in batches.items() if not batch.done}:
+            rule.suspend(lacking, _LACKING.format(rule.runs_wanted))
+            for cell in lacking:
+                gathered.batches[cell].pop()
         rule.look(partial(gathered.sample, look))
         look += 1
     runs = {cell: gathered.results(look, cell) for cell in gathered.batches}
@@ -115,4 +131,6 @@ def experiment(
         return replace(found, warnings=(*notes, *found.warnings))
 
     samples = {cell: gathered.sample(len(own) - 1, *cell) for cell, own in gathered.batches.items()}
-    return Experiment([with_audit(found) for found in rule.comparisons()], runs, samples)
+    return Experiment(
+        [with_audit(found) for found in rule.comparisons()], rule.overall(), runs, samples
+    )

@@ -1,44 +1,67 @@
 """The stopping rule: given the samples at each look, which comparisons are settled?"""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
+from typing import Generic, TypeVar
 
-from eet_bench.core.analysis import Analysis
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
 from eet_bench.core.verdict import Verdict
-from eet_bench.experimental.family import Family, Share
+from eet_bench.experimental.family import Family, Share, Tested
 from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
+from eet_bench.suite.overall import Overall
 
+T = TypeVar("T", bound=Tested)
 Cell = tuple[str, str]  # (algorithm, problem)
+SampleOf = Callable[[str, str], Sample]
 
 
-def cells_of(members: Iterable[Names]) -> list[Cell]:
-    return list(dict.fromkeys((x, n.problem) for n in members for x in (n.a, n.b)))
+class StoppingRule(ABC, Generic[T]):
+    """A subclass says what a comparison is: a pair on one problem, or on all of them."""
 
-
-class StoppingRule:
     def __init__(
         self,
         members: Sequence[Names],
         policies: Mapping[str, Policy],
         stopping: StoppingPlan,
-        stage: str | None = None,
     ) -> None:
-        self._policies, self._stopping, self._stage = policies, stopping, stage
+        self._policies, self._stopping = policies, stopping
         self._family = Family(members, stopping)
         self._steps: dict[Names, list[Step]] = {names: [stopping.step()] for names in members}
-        self._settled: dict[Names, ComparisonRecord] = {}
-        self._latest: dict[Names, tuple[Analysis, Share]] = {}
-        self._early: dict[int, dict[Names, Analysis]] = {}  # By look; made by `foresee`.
+        self._open = dict.fromkeys(members)
+        self._latest: dict[Names, tuple[T, Share]] = {}
+        self._early: dict[int, dict[Names, T]] = {}  # By look; made by `foresee`.
         self._look = 0
+        self.shortfalls: dict[Names, str] = {}  # Why a comparison stopped before it should have.
+
+    @abstractmethod
+    def comparisons(self) -> list[ComparisonRecord]:
+        """Of each pair on each problem. One that is still open stands as at the last look."""
+
+    @abstractmethod
+    def overall(self) -> list[Overall]:
+        """Of each pair that has met on several problems."""
+
+    @abstractmethod
+    def _cells_of(self, names: Names) -> Iterable[Cell]: ...
+
+    @abstractmethod
+    def _analyze(self, names: Names, sample_of: SampleOf) -> T: ...
+
+    def _settled(self, names: Names) -> None:
+        """Called the moment that it stops."""
+
+    def _is_fair(self, analysis: T) -> bool:
+        """Whether the runs so far are a fair sample of what the verdict is to be about."""
+        return True
 
     @property
     def open(self) -> list[Names]:
-        return [names for names in self._steps if names not in self._settled]
+        return list(self._open)
 
     @property
     def runs_wanted(self) -> int:
@@ -47,22 +70,23 @@ class StoppingRule:
     @property
     def cells_wanted(self) -> list[Cell]:
         """Those that some open comparison still needs."""
-        return cells_of(self.open)
+        return self._cells(self._open)
 
-    def comparisons(self, warnings: Sequence[str] = ()) -> list[ComparisonRecord]:
-        """Every verdict. One that is still open stands as at the last look, with `warnings`."""
-        return [
-            self._settled.get(names) or self._conclude(names, warnings) for names in self._steps
-        ]
-
-    def look(self, sample_of: Callable[[str, str], Sample]) -> None:
+    def look(self, sample_of: SampleOf) -> None:
         """Take the next look. `sample_of(algorithm, problem)` has `runs_wanted` runs."""
         samples, early = cache(sample_of), self._early.pop(self._look, {})
-        analyzes = [early.get(names) or self._analyze(names, samples) for names in self.open]
-        shares = self._family.assess(self._look, analyzes)
-        for analysis, share in zip(analyzes, shares, strict=True):
+        analyses = [early.get(names) or self._analyze(names, samples) for names in self._open]
+        shares = self._family.assess(self._look, analyses)
+        for analysis, share in zip(analyses, shares, strict=True):
             self._judge(analysis, share)
         self._look += 1
+
+    def suspend(self, lacking: Collection[Cell], why: str) -> None:
+        """The comparisons that need these cells stay as at the last look, and free no alpha."""
+        for names in self.open:
+            if any(cell in lacking for cell in self._cells_of(names)):
+                del self._open[names]
+                self.shortfalls[names] = why
 
     def foresee(
         self,
@@ -78,39 +102,53 @@ class StoppingRule:
         for look in range(self._look, len(self._stopping.looks) - 1):
             samples, seen = cache(partial(sample_at, look)), self._early.setdefault(look, {})
             for names in (names for names in going if names not in seen):
-                if all(has_runs(look, (x, names.problem)) for x in (names.a, names.b)):
+                if all(has_runs(look, cell) for cell in self._cells_of(names)):
                     seen[names] = self._analyze(names, samples)
-            analyzes = list(seen.values())
-            shares = self._family.assess(look, analyzes, (n for n in members if n not in seen))
-            going = [x.names for x, y in zip(analyzes, shares, strict=True) if self._goes_on(x, y)]
+            analyses = list(seen.values())
+            shares = self._family.assess(look, analyses, (n for n in members if n not in seen))
+            going = [
+                x.names
+                for x, y in zip(analyses, shares, strict=True)
+                if self._obstacle(x, y, x.verdict(y.standing))
+            ]
             if not going:
                 return
-            yield from ((look + 1, cell) for cell in cells_of(going))
+            yield from ((look + 1, cell) for cell in self._cells(going))
 
-    def _analyze(self, names: Names, sample_of: Callable[[str, str], Sample]) -> Analysis:
-        a, b = (sample_of(name, names.problem) for name in (names.a, names.b))
-        return Analysis(a, b, names, self._policies[names.problem])
+    def _cells(self, members: Iterable[Names]) -> list[Cell]:
+        return list(dict.fromkeys(cell for names in members for cell in self._cells_of(names)))
 
-    def _is_precise(self, analysis: Analysis, share: Share) -> bool:
+    def _steps_of(self, names: Names) -> list[Step]:
+        return [*self._steps[names], *self._family.step(names, self._latest[names][1])]
+
+    def _obstacle(self, analysis: T, share: Share, verdict: Verdict) -> str:
+        """What keeps it from stopping, if anything."""
+        if verdict == "inconclusive":
+            return "nothing is shown"
+        if not self._is_fair(analysis):
+            return "some instances have had no run"
+        if self._half_width(analysis, share) > (self._stopping.precision or 1):
+            return "the interval is wider than asked"
+        return ""
+
+    def _half_width(self, analysis: T, share: Share) -> float:
+        """0 if no precision is asked for. It never grows as alpha is freed, as `foresee` needs."""
         if self._stopping.precision is None:
-            return True
+            return 0.0
         low, high = analysis.root.interval(share.standing.level)
-        return (high - low) / 2 <= self._stopping.precision
+        return (high - low) / 2
 
-    def _goes_on(self, analysis: Analysis, share: Share) -> bool:
-        verdict = analysis.verdict(share.standing)
-        return verdict == "inconclusive" or not self._is_precise(analysis, share)
-
-    def _judge(self, analysis: Analysis, share: Share) -> None:
+    def _judge(self, analysis: T, share: Share) -> None:
         stopping, names, standing = self._stopping, analysis.names, share.standing
-        verdict, precise = analysis.verdict(standing), self._is_precise(analysis, share)
-        low, high = analysis.root.interval(standing.level)
-        last = self._look + 1 == len(stopping.looks)
-        stop = last or not self._goes_on(analysis, share)
+        verdict, (low, high) = analysis.verdict(standing), analysis.interval(standing)
+        obstacle, last = (
+            self._obstacle(analysis, share, verdict),
+            self._look + 1 == len(stopping.looks),
+        )
         step = Step(
             node=f"look.{self._look + 1}",
-            choice="stop" if stop else "continue",
-            reason=_reason(verdict, precise=precise, last=last),
+            choice="continue" if obstacle and not last else "stop",
+            reason=_reason(verdict, obstacle, last=last),
             evidence={
                 "runs": self.runs_wanted,
                 "delta": analysis.root.delta,
@@ -119,27 +157,25 @@ class StoppingRule:
                 "p_value": analysis.p_value,
                 "boundary": standing.level,
                 "equivalence_p": standing.equivalence_p,
+                "verdict": verdict,
             },
         )
         self._steps[names].append(step)
         self._latest[names] = analysis, share
         analysis.policy.template.emit("look_taken", names, step)
-        if stop:
+        if step.choice == "stop":
+            del self._open[names]
             self._family.close(analysis, standing)
-            shortfall = (
-                f"The runs ran out before the effect size settled: the interval's half-width is "
-                f"{(high - low) / 2:.2f}, against precision = {stopping.precision}."
-            )
-            self._settled[names] = self._conclude(names, [] if precise else [shortfall])
-
-    def _conclude(self, names: Names, warnings: Sequence[str]) -> ComparisonRecord:
-        analysis, share = self._latest[names]
-        steps = [*self._steps[names], *self._family.step(names, share)]
-        return analysis.conclude(share.standing, steps=steps, warnings=warnings, stage=self._stage)
+            if (width := self._half_width(analysis, share)) > (stopping.precision or 1):
+                self.shortfalls[names] = (
+                    "The runs ran out before the effect size settled: the interval's half-width is "
+                    f"{width:.2f}, against precision = {stopping.precision}."
+                )
+            self._settled(names)
 
 
-def _reason(verdict: Verdict, *, precise: bool, last: bool) -> str:
+def _reason(verdict: Verdict, obstacle: str, *, last: bool) -> str:
     if verdict == "inconclusive":
         return "Nothing is shown, and no look is left." if last else "Nothing is shown yet."
     shown = "Equivalence is shown" if verdict == "equivalent" else "A difference is shown"
-    return f"{shown}." if precise else f"{shown}, but the interval is wider than asked."
+    return f"{shown}, but {obstacle}." if obstacle else f"{shown}."

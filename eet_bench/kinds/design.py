@@ -121,6 +121,7 @@ class DesignPlan(SearchPlan):
         findings = self._with_experiment(findings, held_out, done)
         return replace(
             findings,
+            suite=self._suite(done.overall, "Overall, on what was held out"),
             account=DesignAccount(found),
             settings={name: {**own, **changed[name]} for name, own in findings.settings.items()},
             steps=[*findings.steps, *study.steps()],

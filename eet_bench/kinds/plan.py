@@ -11,11 +11,13 @@ from eet_bench.adapters.bench import Bench
 from eet_bench.adapters.measures import TITLES
 from eet_bench.config.loading import load_config
 from eet_bench.config.measuring import make_measure
-from eet_bench.config.policy import make_policy, make_request, make_stopping
+from eet_bench.config.policy import make_policy, make_request, make_stopping, require_suite
 from eet_bench.config.schema import Config, KindTable
 from eet_bench.config.survey import Survey
 from eet_bench.config.validation import Origin
+from eet_bench.core.cleaning import floor_step
 from eet_bench.core.comparison import samples_of
+from eet_bench.core.policy import Policy
 from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.family import pairs_among
 from eet_bench.experimental.sequential import Experiment
@@ -24,7 +26,8 @@ from eet_bench.kinds.advice import fairness_warnings, trace_warnings, with_advic
 from eet_bench.kinds.front_scales import front_scale
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.procedures import Procedure, together
-from eet_bench.model.runs import Setting
+from eet_bench.model.runs import RunResult, Setting
+from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
 from eet_bench.report.findings import Findings
 from eet_bench.suite.grid import Grid
@@ -50,6 +53,7 @@ class Plan(ABC):
         self.config, self.survey, self.origin = config, survey, origin
         self.policy = make_policy(config.experiment, origin)
         self.stopping = make_stopping(config.experiment, origin)
+        require_suite(config.experiment, len(survey.problems), origin)
         self.pairs = pairs_among(list(config.algorithms), config.baseline)
         self.measures = {
             name: make_measure(name, facts, survey.uncounted, config, origin)
@@ -79,6 +83,11 @@ class Plan(ABC):
     def held_out(self) -> list[str]:
         """The problems on which the verdicts are reached, if not on all."""
         return []
+
+    @property
+    def has_choices(self) -> bool:
+        """Whether it could ask about the suite, or hold the false discovery rate, to save runs."""
+        return False
 
     def runs_between(self) -> tuple[int, int]:
         """The least and the most runs that the study can take."""
@@ -140,6 +149,29 @@ class Plan(ABC):
         self.steps += (self._scale_steps.pop(x) for x in self.measures if x in self._scale_steps)
         return arenas
 
+    @property
+    def families(self) -> dict[str, str]:
+        return {name: facts.family for name, facts in self.survey.problems.items()}
+
+    @property
+    def error_floor(self) -> float:
+        return self.config.experiment.error_floor
+
+    def policy_on(self, problem: str) -> Policy:
+        measure, facts = self.measures[problem], self.survey.problems[problem]
+        overrides, paired = dict(self.policy.overrides), self.config.experiment.paired
+        if facts.maximize is not None or measure.name != "value":
+            overrides["direction"] = "maximize" if measure.maximize else "minimize"
+        if measure.name == "time_to_target":
+            overrides.setdefault("kind", "time_to_target")
+        return replace(
+            self.policy,
+            overrides=overrides,
+            paired=facts.instances if paired is None else paired,
+            instances=len(facts.instance_names) if facts.instances else 0,
+            shuffled=self.survey.begun_under > 1,
+        )
+
     def _with_experiment(
         self, findings: Findings, arenas: Sequence[Arena], done: Experiment
     ) -> Findings:
@@ -151,6 +183,7 @@ class Plan(ABC):
             rules={x.problem: samples_of(x).rules for x in done.comparisons},
             paired=frozenset(arena.problem for arena in arenas if arena.policy.paired),
             average=self.config.experiment.average,
+            families=self.families,
         )
         return replace(
             findings,
@@ -166,16 +199,14 @@ class Plan(ABC):
             scale, step = yield from front_scale(problem, facts, self.config, self.origin)
             self.measures[problem] = measure = replace(measure, scale=scale)
             self._scale_steps[problem] = step
-        overrides = dict(self.policy.overrides)
-        if facts.maximize is not None or measure.name != "value":
-            overrides["direction"] = "maximize" if measure.maximize else "minimize"
-        if measure.name == "time_to_target":
-            overrides.setdefault("kind", "time_to_target")
-        paired = self.config.experiment.paired
-        policy = replace(
-            self.policy, overrides=overrides, paired=facts.instances if paired is None else paired
+
+        def score(results: Sequence[RunResult]) -> Sample:
+            sample = measure(results)
+            return sample.floored(self.error_floor) if measure.name == "error" else sample
+
+        return Arena(
+            problem=problem, score=score, policy=self.policy_on(problem), budget=measure.budget
         )
-        return Arena(problem=problem, score=measure, policy=policy, budget=measure.budget)
 
     def _measure_steps(self) -> Iterator[Step]:
         experiment = self.config.experiment
@@ -193,6 +224,14 @@ class Plan(ABC):
                 evidence=evidence,
                 decided_by="config" if experiment.measure else "rule",
             )
-        if experiment.paired is None and any(x.instances for x in self.survey.problems.values()):
-            reason = "Where a problem has several instances, runs are paired by instance."
+        if self.error_floor and any(x.name == "error" for x in self.measures.values()):
+            yield floor_step(self.error_floor)
+        if any(x.instances for x in self.survey.problems.values()):
+            order = "a seeded shuffle" if self.survey.begun_under > 1 else "their listed order"
+            duels = (
+                "in pairs" if experiment.paired else "with all the rival's runs on their instance"
+            )
+            reason = (
+                f"Runs take a problem's instances in {order}, pass after pass, and duel {duels}."
+            )
             yield Step(node="pairing", choice="instance", reason=reason)

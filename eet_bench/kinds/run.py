@@ -15,6 +15,10 @@ class RunPlan(Plan):
     kind = "run"
     least_algorithms = 2
 
+    @property
+    def has_choices(self) -> bool:
+        return len(self.measures) > 1
+
     def runs_left(self, made: int, due: int, to_last_looks: int) -> tuple[int, int]:
         return due, max(due, to_last_looks)
 
@@ -25,10 +29,12 @@ class RunPlan(Plan):
         suite = analyze_suite(
             findings.grid,
             findings.comparisons,
+            done.overall,
             self.pairs,
             self.request,
             self.policy.alpha,
             first_runs=self.stopping.looks[0] if self.stopping.adaptive else None,
+            same_units=self.config.experiment.same_units,
         )
         return replace(findings, suite=suite)
 

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from eet_bench.adapters.bench import Bench
@@ -15,6 +16,8 @@ from eet_bench.model.json import to_json
 from eet_bench.model.runs import RunSpec
 from eet_bench.sensitivity.effort import SamplerChoice
 from eet_bench.sensitivity.space import Space
+from eet_bench.suite.across import Suite
+from eet_bench.suite.overall import Overall, functions_of, with_new_problems
 
 _SAMPLERS = {name: name for name in ("tpe", "random", "qmc")}
 
@@ -40,6 +43,12 @@ class SearchPlan(Plan):
     def check(self, bench: Bench) -> None:
         from eet_bench.sensitivity.samplers import make_sampler  # Optuna is slow to import.
 
+        if self.stopping.question == "overall":
+            what = (
+                f"`eet {self.kind}` gives a verdict on each problem, so question cannot be "
+                "'overall'."
+            )
+            raise InputError(self.origin.setting("experiment"), what, "Remove it.")
         spaces = self.spaces()
         if not any(space.parameters for space in spaces.values()):
             what = "no algorithm has a space, so there is nothing to tune."
@@ -49,6 +58,17 @@ class SearchPlan(Plan):
             _check_space(bench, name, space, self.origin.at("algorithms", name, "space"))
         make_sampler(self._load_sampler(), seed=1)
         self._refuse_overlap(bench)
+
+    @property
+    def error_floor(self) -> float:
+        return super().error_floor if self.survey.begun_under > 1 else 0.0
+
+    def _suite(self, overall: Sequence[Overall], opening: str) -> Suite | None:
+        """`opening` says in each sentence which comparisons these are."""
+        functions = functions_of(list(self.measures), self.families)
+        found = with_new_problems(overall, functions, self.policy.alpha)
+        named = (replace(x, sentence=x.sentence.replace("Overall", opening, 1)) for x in found)
+        return Suite(overall=tuple(named)) if found else None
 
     def held_out(self) -> list[str]:
         problems, named = self.survey.problems, set(self._holdout)

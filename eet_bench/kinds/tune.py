@@ -84,6 +84,7 @@ class TunePlan(SearchPlan):
         return replace(
             findings,
             comparisons=tuning.comparisons,
+            suite=self._suite(tuning.overall_at_defaults, "Overall, and before tuning"),
             account=TuningAccount(tuning),
             steps=[*findings.steps, *tuning.steps],
         )

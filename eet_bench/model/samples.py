@@ -1,6 +1,6 @@
 """Results of runs as arrays, ready for ranking."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -27,6 +27,7 @@ class Sample:
     violations: Floats  # 0 if feasible; infinite for a failed run, which so ranks last.
     censored: Bools
     boolean: bool = False  # The values were given as True and False.
+    instances: Ints | None = None  # Of each run, numbered from 0, if the problem has several.
 
     @classmethod
     def of(cls, values: Floats, *, boolean: bool = False) -> Self:
@@ -34,11 +35,13 @@ class Sample:
 
     @classmethod
     def join(cls, *parts: "Sample") -> Self:
+        instances = [part.instances for part in parts if part.instances is not None]
         return cls(
             np.concatenate([part.values for part in parts]),
             np.concatenate([part.violations for part in parts]),
             np.concatenate([part.censored for part in parts]),
             all(part.boolean for part in parts),
+            np.concatenate(instances) if len(instances) == len(parts) else None,
         )
 
     def __len__(self) -> int:
@@ -46,12 +49,24 @@ class Sample:
 
     def __getitem__(self, index: slice | Bools | Ints) -> "Sample":
         return Sample(
-            self.values[index], self.violations[index], self.censored[index], self.boolean
+            self.values[index],
+            self.violations[index],
+            self.censored[index],
+            self.boolean,
+            None if self.instances is None else self.instances[index],
         )
 
     @property
     def missing(self) -> Bools:
         return np.asarray(np.isnan(self.values) & (self.violations == 0))
+
+    @property
+    def failures(self) -> int:
+        return int(np.isinf(self.violations).sum())
+
+    def floored(self, floor: float) -> "Sample":
+        """As errors, of which those no larger than `floor` count as 0."""
+        return replace(self, values=np.where(np.abs(self.values) <= floor, 0.0, self.values))
 
     def scores(self, *, maximize: bool) -> Floats:
         """The values, with failed and infeasible runs at the worst infinity."""

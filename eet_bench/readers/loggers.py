@@ -24,14 +24,14 @@ _COCO_METRICS = {
 }
 
 
-def _instance_keys(instances: Iterable[object]) -> Any:
-    """The second run on an instance pairs with another algorithm's second."""
+def _on_instances(instances: Iterable[str]) -> tuple[Any, Any]:
+    """Keys and instances. The second run on an instance pairs with another algorithm's second."""
     seen: Counter[object] = Counter()
-    keys = []
-    for instance in instances:
+    keys, names = [], list(instances)
+    for instance in names:
         seen[instance] += 1
         keys.append(f"{instance}/{seen[instance]}")
-    return np.array(keys, dtype=object)
+    return np.array(keys, dtype=object), np.array(names, dtype=object)
 
 
 def is_iohprofiler(data: object) -> bool:
@@ -46,7 +46,7 @@ def read_iohprofiler(index: dict[str, Any], source: str) -> Piece:
                 str(index["algorithm"]["name"]),
                 f"f{index['function_id']:g} d{scenario['dimension']:g}",
                 Sample.of(np.array([float(run["best"]["y"]) for run in scenario["runs"]])),
-                _instance_keys(f"{run['instance']:g}" for run in scenario["runs"]),
+                *_on_instances(f"{run['instance']:g}" for run in scenario["runs"]),
             )
             for scenario in index["scenarios"]
         ]
@@ -61,11 +61,6 @@ def read_iohprofiler(index: dict[str, Any], source: str) -> Piece:
         layout="IOHprofiler runs, with the best value of each",
         runs=runs,
         directions=directions,
-        by_instance=all(
-            len({key.split("/")[0] for key in found.keys}) > 1
-            for found in runs
-            if found.keys is not None
-        ),
     )
 
 
@@ -102,10 +97,10 @@ def read_coco(text: str, path: Path, reading: Reading) -> Piece:
                 raise InputError(
                     where, "a run is not written as instance:evaluations|error.", _RESTORE
                 )
-            keys = _instance_keys(match[1] for match in listed if match)
+            keys = _on_instances(match[1] for match in listed if match)
             used = [float(match[2]) for match in listed if match]
             problem = f"f{header['funcId']} d{header['DIM']}"
-            runs.append(Runs(header["algId"], problem, _coco_sample(blocks, used, metric), keys))
+            runs.append(Runs(header["algId"], problem, _coco_sample(blocks, used, metric), *keys))
     if not runs:
         raise InputError(str(path), "it lists no run.", _RESTORE)
     return Piece(
@@ -114,7 +109,6 @@ def read_coco(text: str, path: Path, reading: Reading) -> Piece:
         layout=f"COCO runs, with the {_COCO_METRICS[metric]} of each",
         runs=runs,
         quantity=metric,
-        by_instance=True,
     )
 
 

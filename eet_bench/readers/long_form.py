@@ -62,14 +62,15 @@ def read_long(table: Table, algorithm: Column | None, reading: Reading) -> Piece
     counts, ordered = np.bincount(codes), sample[order]
     starts = np.cumsum(counts) - counts
     titles = [[""] * len(counts) if x is None else list(map(str, x[order[starts]])) for x in groups]
-    found = []
+    found, instances = [], np.asarray(instance.labels(), dtype=object) if instance else None
     for start, end, name, where, size in zip(starts, starts + counts, *titles, strict=True):
         rows = order[start:end]
         own_keys = None if keys is None else keys[rows]
         if run and own_keys is not None:
             refuse_repeated_runs(table, rows, own_keys, run, [*used, value])
         problem_name = f"{where} d{size}".strip() if several_dimensions else where
-        found.append(Runs(name or table.title, problem_name, ordered[start:end], own_keys))
+        on = None if instances is None else instances[rows]
+        found.append(Runs(name or table.title, problem_name, ordered[start:end], own_keys, on))
     _note_other_columns(table, [*used, value], codes, reading, has_run=run is not None)
     return Piece(
         source=table.source,
@@ -78,20 +79,19 @@ def read_long(table: Table, algorithm: Column | None, reading: Reading) -> Piece
         runs=found,
         quantity=quantity or value.name,
         directions=_directions(table, groups[1]),
-        by_instance=instance is not None,
         named_by_file=algorithm is None,
     )
 
 
 def _without_extras(table: Table, reading: Reading) -> Table:
-    """In our own export, the columns after `key` only describe a run, whatever they are called."""
+    """In our own export, most columns after `key` only describe a run, whatever they are called."""
     keys, options = [column.key for column in table.columns], reading.options
     if not {"finalvalue", "failure", "key"} <= set(keys):
         return table
     wanted = {
         str(x).lower() for x in (options.value_column, options.metric, options.problem_column)
     }
-    extras = table.columns[keys.index("key") + 1 :]
+    extras = [x for x in table.columns[keys.index("key") + 1 :] if x.name != "instance"]
     unwanted = [x for x in extras if not {x.name.lower(), str(x.position)} & wanted]
     return replace(table, columns=[x for x in table.columns if x not in unwanted])
 

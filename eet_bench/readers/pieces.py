@@ -13,9 +13,8 @@ class Runs:
     algorithm: str
     problem: str
     sample: Sample
-    keys: NDArray[Any] | None = (
-        None  # What pairs each run with other algorithms': its number or instance.
-    )
+    keys: NDArray[Any] | None = None  # What pairs a run with other algorithms' runs.
+    instances: NDArray[Any] | None = None  # The name of each run's.
 
 
 @dataclass(slots=True, kw_only=True)
@@ -26,5 +25,4 @@ class Piece:
     runs: list[Runs]
     quantity: str = ""  # The name of what was measured, if it has one.
     directions: dict[str, bool] = field(default_factory=dict)  # By problem, if stated: maximise?
-    by_instance: bool = False  # The keys are instances, so equal keys are pairs.
     named_by_file: bool = False  # Only the file's name says which algorithm this is.

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,6 @@ class Results:
     warnings: tuple[str, ...]
     trace: tuple[Step, ...]
     _runs: Mapping[tuple[str, str], Runs] = field(repr=False)
-    _by_instance: bool = False
     _direction_doubt: str = ""
 
     def __getitem__(self, key: str | tuple[str, str]) -> np.ndarray:
@@ -46,14 +46,15 @@ def samples_for(
     results: Results, *, paired: bool | None
 ) -> tuple[dict[tuple[str, str], Sample], frozenset[str]]:
     """The samples, with pairs in line, and the problems on which they are paired."""
-    samples = {cell: runs.sample for cell, runs in results._runs.items()}
     by_problem: dict[str, list[Runs]] = defaultdict(list)
     for runs in results._runs.values():
         by_problem[runs.problem].append(runs)
-    pairs = set()
-    for problem, found in (
-        by_problem.items() if paired or (paired is None and results._by_instance) else ()
-    ):
+    samples, pairs = dict[tuple[str, str], Sample](), set[str]()
+    for problem, listed in by_problem.items():
+        found = _with_instances(listed)
+        samples |= {(runs.algorithm, problem): runs.sample for runs in found}
+        if not (paired or (paired is None and found[0].sample.instances is not None)):
+            continue
         keys: list[list[object]] = [
             [] if runs.keys is None else runs.keys.tolist() for runs in found
         ]
@@ -74,13 +75,26 @@ def samples_for(
             )
             raise InputError("paired", "the algorithms have no run number in common.", fix)
         for own, runs in zip(keys, found, strict=True):
-            padded = Sample.join(
-                runs.sample, Sample.of(np.array([np.nan]), boolean=runs.sample.boolean)
-            )
+            lost = Sample.of(np.array([np.nan]), boolean=runs.sample.boolean)
+            padded = Sample.join(runs.sample, replace(lost, instances=np.zeros(1, dtype=np.int64)))
             rows = np.full(len(slots), -1)
             rows[[slots[key] for key in own]] = np.arange(len(own))
             samples[runs.algorithm, problem] = padded[rows]
     return samples, frozenset(pairs)
+
+
+def _with_instances(found: list[Runs]) -> list[Runs]:
+    """Numbered in their samples, if the algorithms have several in common."""
+    named: list[list[str]] = [
+        [] if runs.instances is None else runs.instances.tolist() for runs in found
+    ]
+    if len(set(named[0]).intersection(*named)) < 2:
+        return found
+    numbers = {name: n for n, name in enumerate(dict.fromkeys(x for own in named for x in own))}
+    return [
+        replace(runs, sample=replace(runs.sample, instances=np.array([numbers[x] for x in own])))
+        for runs, own in zip(found, named, strict=True)
+    ]
 
 
 def direction_doubt(results: Results) -> str:
@@ -137,7 +151,6 @@ def assemble(pieces: Sequence[Piece], stated: Mapping[str, bool], reading: Readi
         warnings=tuple(reading.warnings),
         trace=tuple(reading.steps),
         _runs=joined,
-        _by_instance=all(piece.by_instance for piece in pieces),
         _direction_doubt=doubt,
     )
 
@@ -218,10 +231,15 @@ def _settle_overlap(pieces: list[Piece], reading: Reading) -> tuple[list[Piece],
 def _joined(parts: list[Runs]) -> Runs:
     if len(parts) == 1:
         return parts[0]
-    keys = [part.keys for part in parts if part.keys is not None]
-    sample = Sample.join(*(part.sample for part in parts))
+
+    def whole(arrays: list[Any]) -> Any:
+        return None if any(x is None for x in arrays) else np.concatenate(arrays)
+
     return replace(
-        parts[0], sample=sample, keys=np.concatenate(keys) if len(keys) == len(parts) else None
+        parts[0],
+        sample=Sample.join(*(part.sample for part in parts)),
+        keys=whole([part.keys for part in parts]),
+        instances=whole([part.instances for part in parts]),
     )
 
 

@@ -10,10 +10,13 @@ from eet_bench.report.sections.methods import methods
 
 def _answer(findings: Findings) -> Iterator[Block]:
     yield from answer.next_step(findings)
+    overall = list(suite.overall(findings.suite))
     if findings.account:
-        yield from findings.account.answer(findings)
+        yield from findings.account.answer(findings, overall)
     else:
-        yield from answer.verdicts(findings.comparisons)
+        yield from overall
+        yield from answer.verdicts(findings.comparisons, lead=not overall)
+    yield from answer.promise(findings)
     yield from map(Caution, findings.warnings)
 
 
@@ -37,7 +40,7 @@ def full(findings: Findings) -> Iterator[Block]:
     for differences in answer.differences(findings.settings):
         few = len(differences.rows) <= answer.SPELLED_OUT
         yield differences if few else Fold("How the algorithms differ", [differences])
-    if findings.suite:
+    if findings.suite and (findings.suite.summary or findings.suite.cycles):
         yield Heading("Across problems")
         yield from suite.headline(findings.suite)
         yield from suite.tests(findings.suite)
@@ -64,6 +67,7 @@ def full(findings: Findings) -> Iterator[Block]:
         ]
     if steps:
         yield Fold("The study as a whole", [decisions.steps_table(steps)])
+    yield from map(decisions.overall_decisions, (findings.suite and findings.suite.overall) or ())
     yield from map(decisions.decisions_of, findings.comparisons)
     if findings.account:
         yield from map(decisions.decisions_of, findings.account.other_comparisons)

@@ -18,7 +18,7 @@ from eet_bench.suite.across import Suite
 from eet_bench.suite.grid import Grid
 
 SCHEMA = 1
-RULES = 1  # Raise it when the same runs could get another verdict, or be too few.
+RULES = 2  # Raise it when the same runs could get another verdict, or be too few.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,8 +34,8 @@ class Account(ABC):
     family = ""  # Over what alpha holds, if not over all the comparisons.
 
     @abstractmethod
-    def answer(self, findings: "Findings") -> Iterable[Block]:
-        """It leads the report, in place of the verdicts."""
+    def answer(self, findings: "Findings", overall: Sequence[Block]) -> Iterable[Block]:
+        """It leads the report, in place of the verdicts, and has the `overall` ones in it."""
 
     @abstractmethod
     def evidence(self) -> Iterable[Block]: ...

@@ -41,6 +41,7 @@ SOURCES = {
     "repeated_intervals": Source("Jennison, C. and Turnbull, B. W.", 1989, "Interim analyses: The repeated confidence interval approach", "Journal of the Royal Statistical Society, Series B", volume=51, pages=(305, 361)),
     "holm": Source("Holm, S.", 1979, "A simple sequentially rejective multiple test procedure", "Scandinavian Journal of Statistics", volume=6, pages=(65, 70)),
     "sequential_holm": Source("Maurer, W. and Bretz, F.", 2013, "Multiple testing in group sequential trials using graphical approaches", "Statistics in Biopharmaceutical Research", volume=5, pages=(311, 320)),
+    "fdr": Source("Benjamini, Y. and Hochberg, Y.", 1995, "Controlling the false discovery rate: A practical and powerful approach to multiple testing", "Journal of the Royal Statistical Society, Series B", volume=57, pages=(289, 300)),
     "shapiro_wilk": Source("Shapiro, S. S. and Wilk, M. B.", 1965, "An analysis of variance test for normality (complete samples)", "Biometrika", volume=52, pages=(591, 611)),
     "shapiro_francia": Source("Shapiro, S. S. and Francia, R. S.", 1972, "An approximate analysis of variance test for normality", _JASA, volume=67, pages=(215, 216)),
     "brown_forsythe": Source("Brown, M. B. and Forsythe, A. B.", 1974, "Robust tests for the equality of variances", _JASA, volume=69, pages=(364, 367)),

@@ -54,6 +54,7 @@ class Driver:
     sources: SourceWatch | None = None
     events: Events = field(default_factory=Events)
     retry_failed: bool = False
+    lenient: bool = False  # In a replay: go on without runs that a procedure can dispense with.
     _ready: deque[_Task] = field(default_factory=deque, init=False)
     _orders: dict[Batch, _Order] = field(default_factory=dict, init=False)
     _jobs: dict[Job, tuple[_Order, int]] = field(default_factory=dict, init=False)
@@ -115,8 +116,8 @@ class Driver:
         else:
             task.ahead = request.ahead
             for order in filter(None, [self._place(batch, task) for batch in request.batches]):
-                order.awaited = True
-                task.awaited += 1
+                order.awaited = not (self.lenient and request.dispensable)
+                task.awaited += order.awaited
         if not task.awaited:
             self._ready.append(task)
 

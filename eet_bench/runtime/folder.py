@@ -1,13 +1,8 @@
-"""A results folder: its runs and proposals, and a manifest that says which are current.
+"""A results folder: its runs and proposals, and a manifest that says which are current."""
 
-Every change to the manifest is first appended to the history, from which it can be rebuilt.
-"""
-
-import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,20 +11,15 @@ from eet_bench.model.json import to_json
 from eet_bench.model.procedures import Propose
 from eet_bench.model.runs import RunSpec, Setting
 from eet_bench.model.seeds import digest, digester
-from eet_bench.runtime.journal import FORMAT, Journal, cannot_write, require_known_format
+from eet_bench.runtime.journal import Journal, cannot_write
+from eet_bench.runtime.manifest import MANIFEST, Manifest
 from eet_bench.runtime.store import Store, Stored
-
-MANIFEST = "study.json"
 
 
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._history, self._proposals = Journal(path / "history"), Journal(path / "proposals")
-        self._logged: dict[str, Any] = {"changes": []}  # The manifest, as the history has it.
-        for entry in self._history.records():
-            self._logged |= entry["set"] | {"changes": self._logged["changes"] + entry["changes"]}
-        self.manifest = self._read_manifest()
+        self._manifest, self._proposals = Manifest(path), Journal(path / "proposals")
         self.store = Store(path)
         self._proposed = {x["key"]: x["settings"] for x in self._proposals.records()}
         # Set for a folder from before proposals were stored.
@@ -61,30 +51,23 @@ class Folder:
         return folder
 
     @property
+    def manifest(self) -> dict[str, Any]:
+        return self._manifest.entries
+
+    @property
     def writable(self) -> bool:
         return self._lock is not None
 
     @property
     def damaged(self) -> list[str]:
-        return [*self.store.damaged, *self._proposals.damaged, *self._history.damaged]
+        return [*self.store.damaged, *self._proposals.damaged, *self._manifest.history.damaged]
 
     def update(self, changes: Sequence[Mapping[str, object]] = (), **entries: object) -> None:
         """`changes` are added to those that every report shows."""
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        dated = [{"time": now, "runs": len(self.store), **change} for change in changes]
-        every = [*self.manifest.get("changes", ()), *to_json(dated)]
-        manifest = {**self.manifest, "format": FORMAT, **to_json(entries), "changes": every}
-        if manifest != self._logged:
-            news = {
-                k: v for k, v in manifest.items() if k not in self._logged or self._logged[k] != v
-            }
-            news.pop("changes", None)
-            unlogged = every[len(self._logged["changes"]) :]
-            self._history.append({"time": now, "set": news, "changes": unlogged})
-        self.manifest, self._logged = manifest, dict(manifest)
+        text = self._manifest.update([{"runs": len(self.store), **x} for x in changes], entries)
         if "hashes" in entries:  # Other entries change while workers' threads read these.
             self._sources, self._digesters = {}, {}
-        write_text(self.path / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+        write_text(self.path / MANIFEST, text)
 
     def proposals(self, request: Propose, *, make: bool) -> Sequence[Setting] | None:
         key = digest(
@@ -129,23 +112,9 @@ class Folder:
     def close(self) -> None:
         """It can still be read afterwards."""
         with ExitStack() as stack:
-            for part in (self._lock, self._history, self._proposals, self.store):
+            for part in (self._lock, self._manifest.history, self._proposals, self.store):
                 if part is not None:
                     stack.callback(part.close)
-
-    def _read_manifest(self) -> dict[str, Any]:
-        try:
-            saved = json.loads((self.path / MANIFEST).read_bytes())
-        except (FileNotFoundError, ValueError):
-            saved = None
-        if isinstance(saved, dict) and "format" in saved:
-            require_known_format(saved["format"], self.path / MANIFEST)
-        if not isinstance(saved, dict) or "hashes" not in saved:
-            saved = {}
-        if self._history.damaged and saved:  # The copy may be the only whole one.
-            lost = [x for x in saved["changes"] if x not in self._logged["changes"]]
-            return saved | {"changes": self._logged["changes"] + lost}
-        return dict(self._logged) if "hashes" in self._logged else saved
 
 
 def holds_study(path: Path) -> bool:

@@ -12,6 +12,7 @@ from eet_bench.sensitivity.robustness import Landscape
 from eet_bench.sensitivity.space import Space
 from eet_bench.sensitivity.tunability import Curve
 from eet_bench.sensitivity.tuner import Tuning
+from eet_bench.suite.overall import Overall
 
 if TYPE_CHECKING:
     import optuna
@@ -74,6 +75,7 @@ class TuningFindings:
     algorithms: dict[str, Tuned]
     comparisons: list[ComparisonRecord]
     effort_comparisons: list[ComparisonRecord]  # Of trials to target.
+    overall_at_defaults: list[Overall]
     conclusions: list[str]
     steps: list[Step]
     effort: Effort

@@ -88,6 +88,7 @@ class TuningStudy:
             algorithms=algorithms,
             comparisons=[*defaults.comparisons, *tuned, *gains],
             effort_comparisons=self._compare_effort(algorithms),
+            overall_at_defaults=defaults.overall,
             conclusions=[
                 *(conclusion(before, after, self.effort.repeats) for before, after in both),
                 *crossings(curves, self.training),
@@ -263,12 +264,12 @@ class TuningStudy:
         times = {
             n: self._as_times(x.trials_to_target_each) for n, x in algorithms.items() if x.winners
         }
-        analyzes = [
+        analyses = [
             Analysis(times[a], times[b], Names(a, b, "trials to target"), policy)
             for a, b in self.pairs
             if a in times and b in times
         ]
-        return conclude_together(analyzes, self.stopping.correction)
+        return conclude_together(analyses, self.stopping.correction)
 
 
 def _failure_warnings(one: _Progress) -> list[str]:

@@ -50,7 +50,7 @@ def compare_blocks(
     correction: Correction,
     effort: Effort,
 ) -> list[ComparisonRecord]:
-    analyzes = [
+    analyses = [
         Analysis(
             first.pooled(arena.problem),
             second.pooled(arena.problem),
@@ -68,4 +68,4 @@ def compare_blocks(
         f"{effort.validation_runs} fresh runs. One tuning counts as one datapoint, so the interval "
         "includes the variation between tunings.",
     )
-    return conclude_together(analyzes, correction, steps=[step], stage=stage)
+    return conclude_together(analyses, correction, steps=[step], stage=stage)

@@ -15,6 +15,7 @@ from eet_bench.suite.cycles import Cycle, find_cycles
 from eet_bench.suite.grid import Grid
 from eet_bench.suite.improvement import Improvement, Profiles, improvements, profiles
 from eet_bench.suite.means import Request
+from eet_bench.suite.overall import Overall, functions_of, with_new_problems
 from eet_bench.suite.summary import Summary, summarize_grid
 
 
@@ -22,6 +23,7 @@ from eet_bench.suite.summary import Summary, summarize_grid
 class Suite(Record):
     """A part is None where it does not apply, as ranks do not to a single problem."""
 
+    overall: tuple[Overall, ...] | None = None
     conclusion: str = ""
     mean_ranks: dict[str, float] | None = None
     friedman: rank_tests.Omnibus | None = None
@@ -43,17 +45,24 @@ class Suite(Record):
 def analyze_suite(
     whole: Grid,
     comparisons: Sequence[ComparisonRecord],
+    verdicts: Sequence[Overall],
     pairs: Sequence[tuple[str, str]],
     request: Request,
     alpha: float,
     *,
     first_runs: int | None = None,
+    same_units: bool = False,
 ) -> Suite | None:
     """`first_runs`, in an adaptive study, is how many runs every cell had whatever its results."""
     cycles = cycles_among(comparisons)
     grid = whole.complete()
+    functions = functions_of(whole.problems, whole.families)
+    overall = with_new_problems(verdicts, functions, alpha)
     if len(grid.problems) < 2:
-        return Suite(cycles=tuple(cycles), warnings=tuple(map(str, cycles))) if cycles else None
+        bare = Suite(
+            overall=overall or None, cycles=tuple(cycles), warnings=tuple(map(str, cycles))
+        )
+        return bare if cycles or overall else None
     steps, unstopped = [], grid
     if first_runs:
         whole = grid = grid.leveled()
@@ -68,16 +77,18 @@ def analyze_suite(
     ranks = rank_tests.rank_table(grid, cycles)
     friedman, iman_davenport = rank_tests.friedman(ranks)
     differ = k == 2 or iman_davenport.p_value <= alpha
-    post_hoc = rank_tests.post_hoc(grid, ranks, pairs, alpha, allowed=differ)
+    post_hoc = rank_tests.post_hoc(grid, ranks, pairs, alpha, overall, same_units=same_units)
     wins = [(x.winner, x.b if x.winner == x.a else x.a) for x in post_hoc if x.winner]
-    overall = [cycle for cycle in find_cycles(wins, "") if cycle not in cycles]
+    across = [cycle for cycle in find_cycles(wins, "") if cycle not in cycles]
     needed = rank_tests.problems_needed(len(pairs), alpha)
-    if n < needed:
+    distinct = n if same_units else len({functions[problem] for problem in grid.problems})
+    if distinct < needed and not wins:
+        some = count(n, "problem") + (f" of {count(distinct, 'function')}" if distinct < n else "")
         conclusion = (
-            f"{count(n, 'problem')} are too few to conclude anything about problems in general: "
+            f"{some} are too few to conclude anything about problems in general: "
             f"even a clean sweep needs {needed}."
         )
-    elif not differ:
+    elif not (differ or wins):
         conclusion = (
             f"Across the {n} problems, the algorithms' ranks are not shown to differ "
             f"(Iman-Davenport p = {p_text(iman_davenport.p_value)})."
@@ -87,19 +98,23 @@ def analyze_suite(
     steps.append(
         Step(
             node="suite.test",
-            choice="signed_rank" if k == 2 else "friedman",
-            reason=f"Each problem counts once, by its {grid.average} run. "
+            choice="signed_rank" if same_units else "sign_flip",
+            reason=f"Ranks are by each problem's {grid.average} run, and by duels where "
+            "those tie or "
+            "there are instances. Whether a pair differs on problems in general is decided by "
             + (
-                "Two algorithms are compared by the signed-rank test."
-                if k == 2
-                else "If Friedman's test, in Iman and Davenport's form, finds a difference, "
-                "signed-rank tests with Holm's correction say where."
-            ),
+                "the signed-rank test, since the problems were said to share a unit"
+                if same_units
+                else "a sign-flip test of the problems' deltas, in which one function counts once"
+            )
+            + (", with Holm's correction." if len(pairs) > 1 else "."),
             evidence={"problems": n, "problems_needed": needed},
         )
     )
     has_runs = all(len(grid.cells[a, p]) > 1 for a in grid.algorithms for p in grid.problems)
+    has_verdicts = has_runs and not any(x.estimate_only for x in comparisons)
     return Suite(
+        overall=overall or None,
         conclusion=conclusion,
         mean_ranks=dict(zip(grid.algorithms, ranks.mean(axis=0).tolist(), strict=True)),
         friedman=friedman,
@@ -109,9 +124,9 @@ def analyze_suite(
         improvement=tuple(improvements(unstopped, pairs, alpha)) if has_runs else None,
         profiles=profiles(grid),
         summary=summarize_grid(whole, request, alpha, cycles),
-        tally=tuple(tally(comparisons)) if has_runs else None,
-        cycles=(*cycles, *overall),
-        warnings=tuple(map(str, (*cycles, *overall))),
+        tally=tuple(tally(comparisons)) if has_verdicts else None,
+        cycles=(*cycles, *across),
+        warnings=tuple(map(str, (*cycles, *across))),
         trace=tuple(steps),
     )
 

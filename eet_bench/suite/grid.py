@@ -1,13 +1,16 @@
 """Results by algorithm and problem."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 
 from eet_bench.core.duels import Rules
+from eet_bench.core.samples import on_shared_instances
+from eet_bench.core.strata import Strata
 from eet_bench.core.survival import median_time
 from eet_bench.model.samples import Floats, Sample, quantile
 
@@ -22,6 +25,7 @@ class Grid:
     rules: Mapping[str, Rules]  # By problem.
     paired: frozenset[str] = frozenset()
     average: Average = "median"
+    families: Mapping[str, str] = field(default_factory=dict)  # See `ProblemFacts.family`.
 
     def complete(self) -> "Grid":
         """Only the problems on which every algorithm has a result."""
@@ -42,6 +46,13 @@ class Grid:
 
     def scores(self, algorithm: str, problem: str) -> Floats:
         return self.cells[algorithm, problem].scores(maximize=self.rules[problem].maximize)
+
+    def delta(self, a: str, b: str, problem: str) -> float:
+        first, second, rules = self.cells[a, problem], self.cells[b, problem], self.rules[problem]
+        if first.instances is None or second.instances is None:
+            return float(rules.net_wins(first, second).mean() / len(second))
+        first, second = on_shared_instances(first, second)
+        return Strata.of_instances(first, second, rules).delta if len(first) else 0.0
 
     @cached_property
     def typical(self) -> Floats:
@@ -75,3 +86,15 @@ def mean_of(scores: Floats, *, maximize: bool) -> float:
         return float(infinite.min() if maximize else infinite.max())
     # A constant's mean must be that constant, or equal results would not tie.
     return float(scores[0] + np.sort((scores - scores[0]) / len(scores)).sum())
+
+
+def tied_within(values: Floats, rules: Rules) -> Floats:
+    """One problem's values, with those within the tolerance of a better one set to that."""
+    tied = values.copy()
+    order = np.argsort(-values if rules.maximize else values).tolist() if rules.tolerance else []
+    for better, worse in pairwise(order):
+        if np.isfinite(values[worse]) and abs(values[worse] - tied[better]) < rules.tolerance * (
+            1 - 1e-9
+        ):
+            tied[worse] = tied[better]
+    return tied

@@ -8,7 +8,7 @@ import numpy as np
 
 from eet_bench.model.samples import Floats
 from eet_bench.model.steps import Record
-from eet_bench.suite.grid import Grid
+from eet_bench.suite.grid import Grid, tied_within
 
 RESAMPLES = 2000
 _RUNS_RESAMPLED = 300  # Per cell. The duels are held as a matrix; fewer runs only widen it.
@@ -77,10 +77,12 @@ class Profiles(Record):
 
 def profiles(grid: Grid) -> Profiles:
     maximize = np.array([[grid.rules[problem].maximize] for problem in grid.problems])
-    finite = np.isfinite(grid.typical)
-    as_ratio = bool((grid.typical[finite] > 0).all())
+    rows = zip(grid.typical, grid.problems, strict=True)
+    typical = np.array([tied_within(row, grid.rules[problem]) for row, problem in rows])
+    finite = np.isfinite(typical)
+    as_ratio = bool((typical[finite] > 0).all())
     with np.errstate(all="ignore"):
-        costs = np.where(maximize, 1 / grid.typical if as_ratio else -grid.typical, grid.typical)
+        costs = np.where(maximize, 1 / typical if as_ratio else -typical, typical)
         best = np.where(finite, costs, np.inf).min(axis=1, keepdims=True)
         extent = np.where(finite, costs, -np.inf).max(axis=1, keepdims=True) - best
         distances = costs / best if as_ratio else (costs - best) / np.where(extent > 0, extent, 1)

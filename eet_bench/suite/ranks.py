@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from scipy import special, stats
 
 from eet_bench.core.duels import Rules
-from eet_bench.core.exact import SMALLEST_P
+from eet_bench.core.exact import SMALLEST_P, mean_flip_p
 from eet_bench.core.multiplicity import holm
 from eet_bench.core.samples import Samples
 from eet_bench.core.tests.ranks import SignedRank
@@ -16,6 +17,7 @@ from eet_bench.model.samples import Floats, Sample
 from eet_bench.model.steps import Record
 from eet_bench.suite.cycles import Cycle
 from eet_bench.suite.grid import Grid
+from eet_bench.suite.overall import Overall, by_function, functions_of
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,11 +31,12 @@ class Omnibus(Record):
 class PostHoc(Record):
     a: str
     b: str
-    wins: int  # Problems on which A's typical result is the better.
+    wins: int  # Problems on which A ranks ahead of B.
     ties: int
     losses: int
     signed_rank_p: float
-    p_value: float  # Of the signed-rank test, after Holm's correction. This one decides.
+    p_value: float  # Of the signed-rank test, after Holm's correction. It depends on units.
+    sign_flip_p: float  # Of the problems' deltas, after Holm's correction. It does not.
     mean_rank_p: float  # Of the z test of mean ranks, after Holm's correction.
     nemenyi_p: float
     winner: str | None
@@ -42,12 +45,29 @@ class PostHoc(Record):
 def rank_table(grid: Grid, cycles: Sequence[Cycle] = ()) -> Floats:
     """A row for each problem; 1 is best. The algorithms of a cycle share their ranks."""
     rows = zip(grid.problems, grid.typical, strict=True)
-    ranks = np.array([grid.rules[problem].ranks(Sample.of(row)) for problem, row in rows])
+    ranks = np.array([_ranks_on(grid, problem, row) for problem, row in rows])
     for cycle in cycles:
         if cycle.problem in grid.problems:
             row = ranks[grid.problems.index(cycle.problem)]
             tied = np.isin(grid.algorithms, cycle.entangled)
             row[tied] = row[tied].mean()
+    return ranks
+
+
+def _ranks_on(grid: Grid, problem: str, typical: Floats) -> Floats:
+    """By the typical run, and then by duels: a median hides how often the other runs fail.
+
+    Over instances of unlike size, a typical run means nothing, so only duels count there.
+    """
+    names, ranks = grid.algorithms, grid.rules[problem].ranks(Sample.of(typical))
+    if grid.cells[names[0], problem].instances is not None:
+        ranks[:] = (len(names) + 1) / 2
+    for tied in [np.flatnonzero(ranks == rank) for rank in np.unique(ranks)]:
+        deltas = np.zeros((len(names), len(names)))
+        for i, j in combinations(tied.tolist(), 2):
+            deltas[i, j] = grid.delta(names[i], names[j], problem)
+        scores = (deltas - deltas.T).sum(axis=1).round(12)[tied]
+        ranks[tied] += Rules(maximize=True).ranks(Sample.of(scores)) - (len(tied) + 1) / 2
     return ranks
 
 
@@ -92,9 +112,18 @@ def critical_difference(problems: int, algorithms: int, alpha: float) -> float:
 
 
 def post_hoc(
-    grid: Grid, ranks: Floats, pairs: Sequence[tuple[str, str]], alpha: float, *, allowed: bool
+    grid: Grid,
+    ranks: Floats,
+    pairs: Sequence[tuple[str, str]],
+    alpha: float,
+    overall: Sequence[Overall],
+    *,
+    same_units: bool,
 ) -> list[PostHoc]:
-    """The signed-rank test decides, since mean ranks depend on which other algorithms took part."""
+    """Each pair alone decides, since mean ranks depend on which other algorithms took part.
+
+    The signed-rank test weighs a problem by its units, so it decides only if they are shared.
+    """
     (n, k), column = ranks.shape, {name: index for index, name in enumerate(grid.algorithms)}
     gains = [_gains(grid, ranks, column[a], column[b]) for a, b in pairs]
     outcomes = [
@@ -112,24 +141,48 @@ def post_hoc(
     z = np.array([abs(means[column[a]] - means[column[b]]) for a, b in pairs]) / _rank_error(n, k)
     adjusted = holm([outcome.p_value for outcome in outcomes])
     by_mean_rank = holm((2 * special.ndtr(-z)).tolist())
+    leads = [np.sign(ranks[:, column[b]] - ranks[:, column[a]]) for a, b in pairs]
+    flips, carried = _across_functions(grid, pairs, leads, overall, alpha)
+    if same_units:
+        carried = [
+            (x.direction or 0) if p <= alpha else 0 for x, p in zip(outcomes, adjusted, strict=True)
+        ]
     nemenyi = stats.studentized_range.sf(z * math.sqrt(2), k, np.inf)
     return [
         PostHoc(
             a=a,
             b=b,
-            wins=int((gains[i] > 0).sum()),
-            ties=int((gains[i] == 0).sum()),
-            losses=int((gains[i] < 0).sum()),
+            wins=int((leads[i] > 0).sum()),
+            ties=int((leads[i] == 0).sum()),
+            losses=int((leads[i] < 0).sum()),
             signed_rank_p=max(outcomes[i].p_value, SMALLEST_P),
             p_value=max(float(adjusted[i]), SMALLEST_P),
+            sign_flip_p=flips[i],
             mean_rank_p=max(float(by_mean_rank[i]), SMALLEST_P),
             nemenyi_p=max(float(nemenyi[i]), 1e-12),  # The limit of scipy's integration.
-            winner=(a if (outcomes[i].direction or 0) > 0 else b)
-            if allowed and adjusted[i] <= alpha
-            else None,
+            winner=(a if carried[i] > 0 else b) if carried[i] else None,
         )
         for i, (a, b) in enumerate(pairs)
     ]
+
+
+def _across_functions(
+    grid: Grid,
+    pairs: Sequence[tuple[str, str]],
+    leads: Sequence[Floats],
+    overall: Sequence[Overall],
+    alpha: float,
+) -> tuple[list[float], list[float]]:
+    """For each pair: the sign-flip test's p-value, and the side that it shows, or 0."""
+    if [(x.a, x.b) for x in overall] == list(pairs):
+        return [x.new_problems_p for x in overall], [x.delta if x.carries else 0 for x in overall]
+    # With one value for each problem, a delta is just who leads.
+    functions = functions_of(grid.problems, grid.families)
+    samples = [
+        np.array(by_function(dict(zip(grid.problems, x, strict=True)), functions)) for x in leads
+    ]
+    flips = holm([mean_flip_p(sample) for sample in samples]).tolist()
+    return flips, [x.mean() if p <= alpha else 0 for x, p in zip(samples, flips, strict=True)]
 
 
 def _gains(grid: Grid, ranks: Floats, a: int, b: int) -> Floats:

@@ -12,7 +12,7 @@ from eet_bench.model.numbers import count, listing, number
 from eet_bench.model.samples import Floats
 from eet_bench.model.steps import Record, Step
 from eet_bench.suite.cycles import Cycle
-from eet_bench.suite.grid import Grid
+from eet_bench.suite.grid import Grid, tied_within
 from eet_bench.suite.improvement import RESAMPLES
 from eet_bench.suite.means import Mean, Request, choose_mean, weighted_mean
 from eet_bench.suite.ranks import rank_table
@@ -71,6 +71,9 @@ def summarize_grid(
             raise InputError("summary", what, "Use kind 'score', which ranks them.")
         within: Mean = mean if mean in ("geometric", "harmonic") else "arithmetic"
         raw = np.array([[weighted_mean(within, x, np.ones(len(x))) for x in row] for row in cells])
+        raw = np.array(
+            [tied_within(x, grid.rules[p]) for x, p in zip(raw, grid.problems, strict=True)]
+        )
     weights = np.array(
         [request.weights.get(p, 1.0) * request.work.get(p, 1.0) for p in grid.problems]
     )

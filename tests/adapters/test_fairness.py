@@ -237,7 +237,7 @@ def test_fronts_get_their_scale_from_pilot_runs_and_nothing_is_downloaded(monkey
         algorithms=algorithms,
         problems=["pymoo:dtlz7", "pymoo:dtlz2"],
         budget=200,
-        runs=5,
+        runs=7,
         measure="igd_plus",
     )
     reasons = {step.choice: step.reason for step in study.trace if step.node == "front_scale"}
@@ -250,13 +250,14 @@ def test_bbob_runs_are_paired_by_instance_and_scored_by_error():
     ioh = pytest.importorskip("ioh")
     suite = {"use": "ioh:bbob", "functions": "1-2", "dimensions": 2, "instances": [3, 7]}
     second = one_run(tries([1.0, 2.0]), suite, run=2)
-    reference = ioh.get_problem(1, 7, 2)
+    assert {one_run(tries([1.0, 2.0]), suite, run=1).instance, second.instance} == {3, 7}
+    reference = ioh.get_problem(1, second.instance, 2)
     assert (second.value, second.optimum) == (reference([1.0, 2.0]), reference.optimum.y)
     study = eet.run(
         algorithms={"a": tries([0, 0]), "b": tries([1, 1])}, problems={"s": suite}, runs=4
     )
     assert [x.problem for x in study.comparisons] == ["s_f1_d2", "s_f2_d2"]
-    assert "4 pairs" in study.comparisons[0].sentence
+    assert "on these 2 instances" in study.comparisons[0].sentence
     assert study.trace[0].choice == "error"
     ones = one_run(
         tries([1] * 9, [0] * 9), {"use": "ioh:pbo", "functions": 1, "dimensions": 9, "instances": 1}

@@ -21,8 +21,11 @@ def one_run(tmp_path, algorithm, script, setting=None):
     )
     path = write(tmp_path, {"study.toml": config, "solver": script})
     (tmp_path / "solver").chmod(0o755)
-    spec = RunSpec(algorithm="a", problem="p", run=2, seed=42, setting=setting or {})
-    return Session.prepare("run", path, {}).bench.execute(spec)
+    bench = Session.prepare("run", path, {}).bench
+    run = bench.problems["p"].instances_in_order.index("two 2") + 1
+    return bench.execute(
+        RunSpec(algorithm="a", problem="p", run=run, seed=42, setting=setting or {})
+    )
 
 
 def test_the_example_keeps_the_contract():

@@ -143,3 +143,41 @@ def test_true_is_success_and_ones_are_queried():
 def test_what_is_not_a_sample_is_refused(bad):
     with pytest.raises(eet.InputError, match="sample A"):
         eet.compare(bad, [1, 2, 3])
+
+
+def test_failures_are_named_and_a_gap_in_them_is_never_equivalent():
+    a, b = np.arange(200.0), np.arange(200.0)
+    a[::10] = math.nan
+    found = eet.compare(a, b, missing="failure")
+    assert (found.verdict, found.more_runs) == ("inconclusive", None)
+    assert "Failed runs: 20 of 200 for A, and 0 of 200 for B." in found.sentence
+    b[::11] = math.nan
+    found = eet.compare(a, b, missing="failure")
+    assert (found.verdict, "19 of 200 for B" in found.sentence) == ("equivalent", True)
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_the_interval_is_inside_the_margin_just_when_the_verdict_is_equivalent(paired):
+    rng = np.random.default_rng(0)
+    samples = (rng.normal(size=(2, 45)).round(n % 2) for n in range(120))
+    found = [eet.compare(*x, paired=paired, overrides={"enough": "yes"}) for x in samples]
+    undecided = [x for x in found if x.verdict in ("equivalent", "inconclusive")]
+    assert len({x.verdict for x in undecided}) == 2
+    for x in undecided:
+        assert (max(map(abs, x.delta_ci)) < 0.33) == (x.verdict == "equivalent")
+
+
+def test_in_a_family_a_clean_sweep_is_no_surer_than_a_coin():
+    sweep = {"p": np.arange(12.0), "q": np.arange(12.0)}
+    found = eet.compare({"a": sweep, "b": {p: x + 99 for p, x in sweep.items()}}).comparisons[0]
+    assert found.p_value == pytest.approx(2 * 2.0**-11)
+
+
+def test_the_runs_that_are_advised_usually_settle_it():
+    rng, settled = np.random.default_rng(0), []
+    for shift in (0, 0.35, 0.6) * 50:
+        a, b = rng.normal([[0], [shift]], 1, (2, 2000))
+        if more := eet.compare(a[:10], b[:10], overrides={"enough": "yes"}).more_runs:
+            again = eet.compare(a[: 10 + more], b[: 10 + more], overrides={"enough": "yes"})
+            settled.append(again.verdict != "inconclusive")
+    assert 0.7 < np.mean(settled) < 0.92

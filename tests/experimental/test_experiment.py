@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import eet_bench as eet
-from benchmarks.generators import AT_THE_MARGIN, NULLS, pair, shifted
-from benchmarks.sequential import arrival
+from benchmarks.generators import AT_THE_MARGIN, NULLS, arrival, pair, shifted
 from tests.support import normal, shift_for, step, warned
 
 # 150 studies at a true 5% give more than 14 once in 100 times. Plain repeated tests give 27.
@@ -170,5 +169,6 @@ def test_callbacks_fire_at_each_key_point():
             template.on(event, lambda *arguments, event=event: events.append(event))
 
     found = eet.experiment(normal(), normal(9), plugins=[listen])
-    assert events == ["run_finished"] * 2 * found.n_a + ["look_taken", "test_chosen", "verdict"]
+    two_looks = [*["run_finished"] * 16, "look_taken", *["run_finished"] * 4, "look_taken"]
+    assert events == [*two_looks, "test_chosen", "verdict"]
     assert step(found, "design").choice == "sequential"

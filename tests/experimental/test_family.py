@@ -49,7 +49,7 @@ def test_runs_are_shared_and_stop_when_nothing_needs_them():
 
     found = study({"far": 50, "a": 0, "b": 0}, 1, plugins=[count])
     assert [(x.a, x.b) for x in found.comparisons] == [("far", "a"), ("far", "b"), ("a", "b")]
-    assert made == {"far": 8, "a": found.comparisons[2].n_a, "b": found.comparisons[2].n_a}
+    assert made == {"far": 10, "a": found.comparisons[2].n_a, "b": found.comparisons[2].n_a}
 
 
 @pytest.mark.parametrize(("correction", "family"), [("holm", 6), ("per_problem", 3), ("none", 1)])

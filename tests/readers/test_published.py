@@ -20,7 +20,7 @@ def test_cec(tmp_path):
         (51, 1.755811, 0.760041), abs=1e-6
     )
     assert len(results["MOS-SOCO2011", "F5 d10"]) == 51
-    study = eet.compare(results, baseline="jSO")
+    study = eet.compare(results, baseline="jSO", error_floor=0)  # As the chances were computed.
     chances = {x.a: 1 - x.a12 for x in study.comparisons if x.problem == "F5 d10" and x.a[0] != "M"}
     assert chances == pytest.approx(
         {"EBOwithCMAR": 0.0196, "DES": 0.4118, "LSHADE_SPACMA": 0.673}, abs=5e-4

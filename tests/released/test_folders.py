@@ -8,10 +8,15 @@ import optuna
 import pytest
 
 import eet_bench as eet
-from tests.support import outcomes, run_noting
+from tests.support import outcomes, run_noting, warned
 
 pytestmark = pytest.mark.usefixtures("no_reports")
 FORMAT_1 = Path(__file__).with_name("format_1")
+# It stopped before every instance had had a run.
+CORRECTED = {
+    
+    ("instances", "bbob_f1_d2"),
+}
 NAMES = sorted(path.parent.name for path in FORMAT_1.glob("*/study.json"))
 
 
@@ -19,12 +24,23 @@ NAMES = sorted(path.parent.name for path in FORMAT_1.glob("*/study.json"))
 def test_a_folder_of_format_1_opens_whole(tmp_path, name):
     folder = shutil.copytree(FORMAT_1, tmp_path / "copy") / name
     expected = json.loads((folder / "verdicts.json").read_text())
-    assert [[x.stage, x.verdict, x.n_a, x.delta] for x in eet.load(folder).comparisons] == expected
-    before = outcomes(folder)
-    assert len(eet.load(folder).runs()) == len(before)
+    study, before = eet.load(folder), outcomes(folder)
+    assert len(study.runs()) == len(before)
+    for found, (stage, verdict, runs, delta) in zip(study.comparisons, expected, strict=True):
+        assert found.stage == stage
+        if (name, found.problem) in CORRECTED:
+            assert warned(found, "which the folder lacks")
+        else:
+            assert (found.verdict, found.n_a) == (verdict, runs)
+            assert found.delta == delta or found.covers
     kind = json.loads((folder / "study.json").read_text())["kind"]
-    getattr(eet, kind)(folder / "resolved.toml", out=folder)
-    assert outcomes(folder) == before
+    resumed = getattr(eet, kind)(folder / "resolved.toml", out=folder)
+    after = outcomes(folder)
+    assert len(set(after)) == len(after)
+    assert after == before or any(name == corrected for corrected, _ in CORRECTED)
+    assert [x.verdict for x in resumed.comparisons] == [verdict for _, verdict, *_ in expected]
+    assert not [x for x in resumed.comparisons if warned(x, "lacks")]
+    assert resumed.warnings == study.warnings
 
 
 def edit(path, old, new):

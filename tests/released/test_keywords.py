@@ -37,7 +37,7 @@ EXPECTED = {
         *keys_of(StoppingTable),
     },
     "summarize": {"data", "baseline", *keys_of(SummaryTable), *READING}
-    | {"maximize", "alpha", "tolerance", "missing", "average"},
+    | {"maximize", "alpha", "tolerance", "error_floor", "missing", "average"},
     "read": {"sources", *READING},
 }
 

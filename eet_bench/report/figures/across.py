@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.report.figures import style
 from eet_bench.report.sections.answer import title_of
+from eet_bench.report.sections.decisions import verdict_text
 from eet_bench.suite.improvement import Profiles
 
 _VERDICT_LOOKS = {
@@ -16,6 +17,7 @@ _VERDICT_LOOKS = {
     "equivalent": (2, "s"),
     "inconclusive": (7, "o"),
 }
+_ESTIMATE_LOOKS = {"estimate": (7, "o")}
 _TALLEST = 8.0
 
 
@@ -35,8 +37,9 @@ def forest(comparisons: Sequence[ComparisonRecord]) -> Figure:
     for index, (axes, (title, found)) in enumerate(zip(panels, by_pair.items(), strict=True)):
         axes.axvspan(-comparisons[0].margin, comparisons[0].margin, color="0.92", linewidth=0)
         axes.axvline(0, color="0.4", linewidth=0.6)
-        for verdict, (hue, marker) in _VERDICT_LOOKS.items():
-            chosen = {rows.index(row): x for row, x in found.items() if x.verdict == verdict}
+        looks = _ESTIMATE_LOOKS if comparisons[0].estimate_only else _VERDICT_LOOKS
+        for verdict, (hue, marker) in looks.items():
+            chosen = {rows.index(row): x for row, x in found.items() if verdict_text(x) == verdict}
             low, high = ([x.delta_ci[end] for x in chosen.values()] for end in (0, 1))
             axes.hlines(list(chosen), low, high, color=style.color(hue), linewidth=1)
             deltas = [x.delta for x in chosen.values()]

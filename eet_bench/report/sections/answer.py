@@ -40,7 +40,12 @@ def verdicts(comparisons: Sequence[ComparisonRecord], *, lead: bool = True) -> I
     for comparison in comparisons:
         for warning in comparison.warnings:
             holders[warning].append(comparison)
-    if len(comparisons) <= SPELLED_OUT:
+    if any(x.estimate_only for x in comparisons):
+        yield Paragraph(
+            "The question is about the suite, so each problem has an estimate and no verdict. "
+            'For verdicts, set question = "each": it reuses these runs.'
+        )
+    elif len(comparisons) <= SPELLED_OUT:
         for comparison in comparisons:
             yield Paragraph(comparison.sentence, lead=lead)
             yield from (Caution(text) for text in comparison.warnings if len(holders[text]) == 1)
@@ -67,6 +72,19 @@ def _scope(found: Sequence[ComparisonRecord], everyone: Sequence[ComparisonRecor
     if len({(x.a, x.b, x.stage) for x in everyone}) == 1:
         return f"On {listing([x.problem for x in found])}"
     return f"For {'; '.join(map(title_of, found))}"
+
+
+def promise(findings: Findings) -> Iterator[Block]:
+    """Where it is weaker than the default's."""
+    verdicts = sum(not x.estimate_only for x in findings.comparisons)
+    if findings.correction == "fdr" and verdicts > 1:
+        yield Paragraph(
+            "These verdicts hold the false discovery rate, which is a weaker promise than "
+            "Holm's: on average at most "
+            f"{percent(findings.policy.alpha)} of the claimed differences are false, and "
+            "likewise of the "
+            "claimed equivalences. A large table may well hold a false one."
+        )
 
 
 def next_step(findings: Findings) -> Iterator[Block]:
@@ -173,7 +191,12 @@ def _one_problem_table(findings: Findings, grid: Grid, problem: str) -> Table:
 
 
 def _suite_tables(findings: Findings, grid: Grid) -> Iterator[Block]:
-    marks = {(x.a, x.b, x.problem): MARKS[x.verdict] for x in findings.comparisons if x.problem}
+    estimates = any(x.estimate_only for x in findings.comparisons)
+    marks = {
+        (x.a, x.b, x.problem): f"[{x.delta + 0.0:+.2f}]" if estimates else MARKS[x.verdict]
+        for x in findings.comparisons
+        if x.problem
+    }
     pairs = list(dict.fromkeys((a, b) for a, b, _ in marks))
     rivals = {b for _, b in pairs}
     baseline = rivals.pop() if len(rivals) == 1 else ""
@@ -198,6 +221,8 @@ def _suite_tables(findings: Findings, grid: Grid) -> Iterator[Block]:
         f"+ better, \u2212 worse, = equivalent ({margin_in_words(findings.policy.margin)}), ? "
         "inconclusive."
     )
+    if estimates:
+        legend = "in brackets is the estimate of delta, which is no verdict."
     what = {"median": "Median (IQR)", "mean": "Mean (sd)"}[grid.average] if marks else "Value"
     yield Table(
         name="results",
@@ -205,7 +230,9 @@ def _suite_tables(findings: Findings, grid: Grid) -> Iterator[Block]:
         + f" Against {baseline}: {legend}" * bool(baseline),
         header=["problem", *grid.algorithms],
         rows=rows,
-        footer=[key, *(totals(name, baseline) for name in grid.algorithms)] if baseline else (),
+        footer=[key, *(totals(name, baseline) for name in grid.algorithms)]
+        if baseline and not estimates
+        else (),
         align="l" + "r" * len(grid.algorithms),
     )
     for a in dict.fromkeys(a for a, _ in pairs) if not baseline else ():
@@ -215,7 +242,7 @@ def _suite_tables(findings: Findings, grid: Grid) -> Iterator[Block]:
             caption=f"{a} against each algorithm: {legend}",
             header=["problem", *others],
             rows=[[p, *(marks.get((a, b, p), "") for b in others)] for p in grid.problems],
-            footer=[key, *(totals(a, b) for b in others)],
+            footer=() if estimates else [key, *(totals(a, b) for b in others)],
             align="l" + "r" * len(others),
         )
     for kind in _rate_kinds(grid):

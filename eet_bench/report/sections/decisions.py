@@ -8,6 +8,7 @@ from eet_bench.model.numbers import delta_range, delta_text, number, p_text
 from eet_bench.model.steps import Step
 from eet_bench.report.blocks import Block, Caution, Fold, Paragraph, Table
 from eet_bench.report.sections.answer import title_of
+from eet_bench.suite.overall import Overall
 
 
 def evidence_text(step: Step) -> str:
@@ -32,7 +33,7 @@ def steps_table(steps: Sequence[Step], caption: str = "") -> Table:
     return Table(header=["node", "choice", "grounds"], rows=rows, align="llw", caption=caption)
 
 
-def looks_of(comparison: ComparisonRecord) -> list[Step]:
+def looks_of(comparison: ComparisonRecord | Overall) -> list[Step]:
     return [step for step in comparison.trace if step.node.startswith("look.")]
 
 
@@ -55,14 +56,22 @@ def comparisons_table(comparisons: Sequence[ComparisonRecord], name: str = "comp
     optional = [key for key in ("stage", "problem") if any(x[key] for x in comparisons)]
     return Table(
         name=name,
-        caption="Cliff's delta, positive in favour of A. Intervals and p-values allow for the "
-        "looks taken and for the other comparisons.",
+        caption="Cliff's delta, positive in favour of A. "
+        + (
+            "Intervals are for one problem alone, and do not allow for the looks taken."
+            if any(x.estimate_only for x in comparisons)
+            else "Intervals and p-values allow for the looks taken and for the other comparisons."
+        ),
         header=[*optional, "A", "B", "verdict", "delta", "interval", "p", "runs"],
         rows=[
             [
                 *(x[key] for key in optional),
-                *(x.a, "its default" if x.stage == "gain" else x.b, x.verdict),
-                *(delta_text(x.delta), delta_range(x.delta_ci), p_text(x.p_value)),
+                *(x.a, "its default" if x.stage == "gain" else x.b, verdict_text(x)),
+                *(
+                    delta_text(x.delta),
+                    delta_range(x.delta_ci),
+                    "" if x.estimate_only else p_text(x.p_value),
+                ),
                 str(x.n_a) if x.n_a == x.n_b else f"{x.n_a}, {x.n_b}",
             ]
             for x in comparisons
@@ -72,13 +81,27 @@ def comparisons_table(comparisons: Sequence[ComparisonRecord], name: str = "comp
 
 
 def decisions_of(comparison: ComparisonRecord) -> Fold:
-    return Fold(f"{title_of(comparison)}: {comparison.verdict}", list(_decisions(comparison)))
+    return Fold(f"{title_of(comparison)}: {verdict_text(comparison)}", list(_decisions(comparison)))
+
+
+def overall_decisions(found: Overall) -> Fold:
+    blocks = [Paragraph(found.sentence), *_trace(found)]
+    return Fold(f"{found.a} against {found.b}, overall: {found.verdict}", blocks)
+
+
+def verdict_text(comparison: ComparisonRecord) -> str:
+    return "estimate" if comparison.estimate_only else comparison.verdict
 
 
 def _decisions(comparison: ComparisonRecord) -> Iterator[Block]:
     yield Paragraph(comparison.sentence)
     yield from map(Caution, comparison.warnings)
-    yield Paragraph(second_opinion(comparison))
+    if not comparison.estimate_only:
+        yield Paragraph(second_opinion(comparison))
+    yield from _trace(comparison)
+
+
+def _trace(comparison: ComparisonRecord | Overall) -> Iterator[Block]:
     looks = looks_of(comparison)
     if looks:
         yield Table(
@@ -96,7 +119,8 @@ def _decisions(comparison: ComparisonRecord) -> Iterator[Block]:
             rows=[_look_row(step) for step in looks],
             align="lrrrrrrlw",
         )
-    yield steps_table([step for step in comparison.trace if not step.node.startswith("look.")])
+    if others := [step for step in comparison.trace if not step.node.startswith("look.")]:
+        yield steps_table(others)
 
 
 def _look_row(step: Step) -> list[str]:

@@ -25,7 +25,8 @@ _STAGES = {
 class DesignAccount(Account):
     designed: Designed
 
-    def answer(self, findings: Findings) -> Iterator[Block]:
+    def answer(self, findings: Findings, overall: Sequence[Block]) -> Iterator[Block]:
+        yield from overall
         yield from _headline(self.designed, findings.comparisons)
         yield from _gap_and_cost(self.designed, findings.comparisons)
 

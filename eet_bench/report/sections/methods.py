@@ -16,7 +16,7 @@ Parts = Iterator[str | Cite]
 
 
 def methods(findings: Findings) -> Cited:
-    sections = (_opening, _runs, _verdicts, _multiplicity, _tree, _suite, _account)
+    sections = (_opening, _runs, _verdicts, _multiplicity, _tree, _overall, _suite, _account)
     return Cited([part for section in sections for part in section(findings)])
 
 
@@ -47,8 +47,12 @@ def _runs(findings: Findings) -> Parts:
     if not sizes:
         return
     rested = f"{min(sizes)}{f' to {max(sizes)}' * (max(sizes) > min(sizes))} runs of each algorithm"
-    if any(samples_of(x).paired for x in findings.comparisons):
+    every = [samples_of(x) for x in findings.comparisons]
+    if any(samples.paired and not samples.stratified for samples in every):
         rested += ", in pairs"
+    if any(samples.stratified for samples in every):
+        yield "Instances were strata: runs were compared within each, and each counted equally. "
+    yield from (f"{step.reason} " for step in findings.steps if step.node.endswith("error_floor"))
     if stopping is None or not stopping.adaptive:
         yield f"The verdicts rest on {rested}, analysed once. "
         return
@@ -60,7 +64,9 @@ def _runs(findings: Findings) -> Parts:
     precision = f" and an interval of half-width at most {stopping.precision}" * bool(
         stopping.precision
     )
-    yield f". A comparison stopped at its first verdict{precision}, after {rested}. "
+    who = "A pair" if _only_overall(findings) else "A comparison"
+    whose = "overall verdict" if _only_overall(findings) else "verdict"
+    yield f". {who} stopped at its first {whose}{precision}, after {rested} on a problem. "
     yield "Intervals and p-values allow for this stopping rule"
     yield Cite("repeated_intervals")
     yield ". "
@@ -74,6 +80,9 @@ def _verdicts(findings: Findings) -> Parts:
     by_tree = any(step.node == "decider" and step.choice == "tree" for step in steps)
     yield "The effect size was Cliff's delta"
     yield Cite("cliff")
+    if _only_overall(findings):
+        yield ". Each problem's delta is an estimate, with no verdict. "
+        return
     decider = (
         "the selected test" if by_tree else "its test, which assumes nothing of the distributions,"
     )
@@ -88,10 +97,19 @@ def _verdicts(findings: Findings) -> Parts:
 
 
 def _multiplicity(findings: Findings) -> Parts:
-    if len(findings.comparisons) < 2:
+    if len(findings.comparisons) < 2 or _only_overall(findings):
         return
     if findings.correction == "none":
         yield "No correction was made for the number of comparisons. "
+        return
+    if findings.correction == "fdr":
+        yield (
+            f"The false discovery rate was held at {findings.policy.alpha:g}, among the "
+            "claims of a "
+            "difference and among those of equivalence, by Benjamini and Hochberg's method"
+        )
+        yield Cite("fdr")
+        yield ". This does not bound the chance that some verdict is false. "
         return
     own = findings.account and findings.account.family
     family = own or f"all {len(findings.comparisons)} comparisons"
@@ -104,10 +122,33 @@ def _multiplicity(findings: Findings) -> Parts:
     if findings.stopping and findings.stopping.adaptive:
         yield " in its group-sequential form"
         yield Cite("sequential_holm")
-    yield ". "
+    yield ", once for the claims of a difference and once for those of equivalence. "
+
+
+def _only_overall(findings: Findings) -> bool:
+    return any(x.estimate_only for x in findings.comparisons)
+
+
+def _overall(findings: Findings) -> Parts:
+    if not (verdicts := findings.suite and findings.suite.overall):
+        return
+    stopping, policy = findings.stopping, findings.policy
+    yield (
+        "The overall verdict tested the mean of the problems' deltas, with the problems as strata, "
+    )
+    yield (
+        f"against 0 and against a margin of {policy.overall_margin:g}, at alpha = {policy.alpha:g}"
+    )
+    yield ", with Holm's correction over the pairs. " if len(verdicts) > 1 else ". "
+    if stopping and stopping.adaptive and not _only_overall(findings):
+        yield (
+            f"It used only the first {stopping.looks[0]} runs, which stopping cannot have biased. "
+        )
 
 
 def _tree(findings: Findings) -> Parts:
+    if _only_overall(findings):
+        return
     steps = [step for x in findings.comparisons for step in x.trace if step.choice != "none"]
     for opening, nodes in (
         (

@@ -1,17 +1,55 @@
 """What is said across problems."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from eet_bench.model.numbers import digits_to_tell_apart, number, p_text
+from eet_bench.model.numbers import delta_range, delta_text, digits_to_tell_apart, number, p_text
 from eet_bench.report.blocks import Best, Block, Caution, Paragraph, Table
 from eet_bench.suite.across import Suite
+from eet_bench.suite.overall import Overall
 from eet_bench.suite.summary import Summary
 
+_SPELLED_OUT = 6
 _MEAN_TITLES = {"total": "total", "ranks": "mean rank"}
 
 
+def overall(suite: Suite | None) -> Iterator[Block]:
+    verdicts = (suite and suite.overall) or ()
+    if len(verdicts) <= _SPELLED_OUT:
+        yield from (Paragraph(x.sentence, lead=True) for x in verdicts)
+    else:
+        yield overall_table(verdicts)
+
+
+def overall_table(verdicts: Sequence[Overall]) -> Table:
+    return Table(
+        name="overall",
+        caption="Overall, on these problems: the mean of their deltas, positive in favour "
+        "of A; the "
+        "problems on "
+        "which A leads, ties and trails; and whether a difference is shown to carry to new "
+        "problems like them.",
+        header=["A", "B", "verdict", "delta", "interval", "p", "runs", "lead/tie/trail", "carries"],
+        rows=[
+            [
+                *(
+                    x.a,
+                    x.b,
+                    x.verdict,
+                    delta_text(x.delta),
+                    delta_range(x.delta_ci),
+                    p_text(x.p_value),
+                ),
+                *(str(x.runs), f"{x.leads}/{x.ties}/{x.trails}", "yes" if x.carries else ""),
+            ]
+            for x in verdicts
+        ],
+        align="lllrrrrrl",
+    )
+
+
 def headline(suite: Suite) -> Iterator[Block]:
-    if suite.conclusion:
+    # The overall verdict has said whether it carries to new problems.
+    if suite.conclusion and len(suite.overall or ()) != 1:
         yield Paragraph(suite.conclusion, lead=True)
     yield from map(Caution, suite.warnings)
     if suite.mean_ranks:
@@ -66,6 +104,8 @@ def summary_blocks(summary: Summary) -> Iterator[Block]:
 def tests(suite: Suite) -> Iterator[Block]:
     if not (suite.friedman and suite.iman_davenport and suite.post_hoc):
         return
+    if suite.overall and len(suite.overall) <= _SPELLED_OUT:
+        yield overall_table(suite.overall)
     yield from (Paragraph(step.reason) for step in suite.trace)
     if suite.summary and suite.summary.mean == "ranks":
         yield from summary_blocks(suite.summary)
@@ -81,7 +121,7 @@ def tests(suite: Suite) -> Iterator[Block]:
     yield Table(
         name="post-hoc",
         caption="Pairs across problems: those that A wins, ties and loses, and p-values with "
-        "Holm's correction. The signed-rank test decides."
+        "Holm's correction. The signed-rank test depends on the problems' units."
         + (
             " P(A wins) is for one run of each on a random problem, with a stratified bootstrap "
             "interval."
@@ -91,6 +131,7 @@ def tests(suite: Suite) -> Iterator[Block]:
             "A",
             "B",
             "W/T/L",
+            "sign flip",
             "signed rank",
             "mean rank",
             "winner",
@@ -101,6 +142,7 @@ def tests(suite: Suite) -> Iterator[Block]:
                 x.a,
                 x.b,
                 f"{x.wins}/{x.ties}/{x.losses}",
+                p_text(x.sign_flip_p),
                 p_text(x.p_value),
                 p_text(x.mean_rank_p),
                 x.winner or "not shown",
@@ -108,5 +150,5 @@ def tests(suite: Suite) -> Iterator[Block]:
             ]
             for i, x in enumerate(suite.post_hoc)
         ],
-        align="llrrrl" + "r" * bool(chances),
+        align="llrrrrl" + "r" * bool(chances),
     )

@@ -1,6 +1,6 @@
 """The standard account of a tuning study."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -21,8 +21,8 @@ class TuningAccount(Account):
     tuning: TuningFindings
     family = "each stage"
 
-    def answer(self, findings: Findings) -> Iterator[Block]:
-        return _headline(self.tuning)
+    def answer(self, findings: Findings, overall: Sequence[Block]) -> Iterator[Block]:
+        return _headline(self.tuning, overall)
 
     def evidence(self) -> Iterator[Block]:
         yield from _figures(self.tuning)
@@ -54,8 +54,9 @@ class TuningAccount(Account):
         return self.tuning.effort_comparisons
 
 
-def _headline(tuning: TuningFindings) -> Iterator[Block]:
+def _headline(tuning: TuningFindings, overall: Sequence[Block]) -> Iterator[Block]:
     yield from (Paragraph(sentence, lead=True) for sentence in tuning.conclusions)
+    yield from overall
     for stage, title in _STAGES.items():
         if staged := [x for x in tuning.comparisons if x.stage == stage]:
             yield Paragraph(f"{title}:")

@@ -1,0 +1,83 @@
+"""Studies on given results, through the stopping rule that `eet run` uses but with no runs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eet_bench.config.policy import make_policy, make_stopping
+from eet_bench.config.schema import StoppingTable
+from eet_bench.config.validation import Origin
+from eet_bench.experimental.questions import rule_for
+from eet_bench.experimental.stopping import StoppingRule
+from eet_bench.model.samples import Floats, Sample
+
+Shape = tuple[int, int]  # Problems, and runs on each.
+Draw = Callable[[np.random.Generator, Shape], tuple[Floats, Floats]]  # NaN is a failed run.
+
+
+def settle(
+    results: Mapping[str, Floats], pairs: Sequence[tuple[str, str]], instances: int = 0, **keys: Any
+) -> StoppingRule[Any]:
+    """`results` has a row for each problem. Runs take the instances in turn."""
+    # The rest of the tree has no say in a verdict.
+    table, origin = StoppingTable(overrides={"enough": "yes"}, **keys), Origin("", Path())
+    policy = make_policy(table, origin)
+    if instances:
+        policy = replace(policy, paired=True, instances=instances, shuffled=True)
+    problems = map(str, range(len(next(iter(results.values())))))
+    rule = rule_for(pairs, dict.fromkeys(problems, policy), make_stopping(table, origin))
+
+    def sample(algorithm: str, problem: str) -> Sample:
+        values = results[algorithm][int(problem), : rule.runs_wanted]
+        return replace(
+            Sample.of(values),
+            violations=np.where(np.isnan(values), np.inf, 0),
+            instances=np.arange(len(values)) % instances if instances else None,
+        )
+
+    while rule.open:
+        rule.look(sample)
+    return rule
+
+
+def settle_pair(draw: Draw, problems: int, seed: int, **keys: Any) -> StoppingRule[Any]:
+    a, b = draw(np.random.default_rng(seed), (problems, 100))
+    return settle({"a": a, "b": b}, [("a", "b")], **keys)
+
+
+def _opposed(shape: Shape) -> Floats:
+    """A column that is 1 and -1 on equally many problems, and 0 on an odd one."""
+    signs = np.where(np.arange(shape[0]) % 2, 1.0, -1.0)
+    return np.where(np.arange(shape[0]) < shape[0] // 2 * 2, signs, 0)[:, None]
+
+
+def _failing(rng: np.random.Generator, shape: Shape, share: float) -> Floats:
+    return np.where(rng.random(shape) < share, np.nan, rng.normal(size=shape))
+
+
+def _mostly_zero(rng: np.random.Generator, shape: Shape, share: float) -> Floats:
+    return rng.random(shape) * (rng.random(shape) < share)
+
+
+def _coin(rng: np.random.Generator, shape: Shape, high: float | Floats = 0.5) -> Floats:
+    return np.where(rng.random(shape) < high, 10, -10) + rng.normal(size=shape)
+
+
+# In each the mean delta over the problems is 0.
+EVEN: dict[str, Draw] = {
+    "identical": lambda r, s: (r.normal(size=s), r.normal(size=s)),
+    "spreads 1 and 100": lambda r, s: (r.normal(size=s), r.normal(0, 100, s)),
+    "80% at 0": lambda r, s: (_mostly_zero(r, s, 0.2), _mostly_zero(r, s, 0.2)),
+    "30% fail": lambda r, s: (_failing(r, s, 0.3), _failing(r, s, 0.3)),
+    "wins and losses cancel": lambda r, s: (r.normal(size=s), _coin(r, s, 0.5 + 0.4 * _opposed(s))),
+}
+# In each it is 0.1, the overall margin.
+AT_THE_MARGIN: dict[str, Draw] = {
+    "normal": lambda r, s: (r.normal(size=s), r.normal(0.17771, 1, s)),
+    "spreads 1 and 100": lambda r, s: (r.normal(size=s), r.normal(12.567, 100, s)),
+    "never and sometimes off 0": lambda r, s: (np.zeros(s), _mostly_zero(r, s, 0.1)),
+    "10% fail": lambda r, s: (r.normal(size=s), _failing(r, s, 0.1)),
+}

@@ -1,0 +1,49 @@
+"""What a folder says of its study. Each change is appended to a history that can rebuild it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from eet_bench.model.json import to_json
+from eet_bench.runtime.journal import FORMAT, Journal, require_known_format
+
+MANIFEST = "study.json"
+
+
+class Manifest:
+    def __init__(self, folder: Path) -> None:
+        self.history = Journal(folder / "history")
+        self._logged: dict[str, Any] = {"changes": []}
+        for entry in self.history.records():
+            self._logged |= entry["set"] | {"changes": self._logged["changes"] + entry["changes"]}
+        saved = _read(folder / MANIFEST)
+        self.entries = dict(self._logged) if "hashes" in self._logged else saved
+        if self.history.damaged and saved:  # The copy may be the only whole one.
+            lost = [x for x in saved["changes"] if x not in self._logged["changes"]]
+            self.entries = saved | {"changes": self._logged["changes"] + lost}
+
+    def update(self, changes: Sequence[Mapping[str, object]], entries: Mapping[str, object]) -> str:
+        """Returns the text of study.json."""
+        now, logged = datetime.now(UTC).isoformat(timespec="seconds"), self._logged
+        every = [*self.entries.get("changes", ()), *to_json([{"time": now, **x} for x in changes])]
+        updated = {**self.entries, "format": FORMAT, **to_json(entries), "changes": every}
+        if updated != logged:
+            news = {k: v for k, v in updated.items() if k not in logged or logged[k] != v}
+            news.pop("changes", None)
+            self.history.append(
+                {"time": now, "set": news, "changes": every[len(logged["changes"]) :]}
+            )
+        self.entries, self._logged = updated, dict(updated)
+        return json.dumps(updated, indent=1) + "\n"
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        saved = json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return {}
+    if isinstance(saved, dict) and "format" in saved:
+        require_known_format(saved["format"], path)
+    return saved if isinstance(saved, dict) and "hashes" in saved else {}

@@ -1,0 +1,166 @@
+"""The verdict on a whole suite, from the mean of its problems' deltas."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from eet_bench.core.exact import mean_flip_p
+from eet_bench.core.failures import Failures
+from eet_bench.core.multiplicity import holm
+from eet_bench.core.policy import Policy
+from eet_bench.core.recorder import Names
+from eet_bench.core.samples import Samples
+from eet_bench.core.strata import Strata
+from eet_bench.core.verdict import Standing, Verdict, agreeing, margin_in_words
+from eet_bench.model.numbers import delta_range, delta_text, p_text, percent
+from eet_bench.model.steps import Record, Step
+
+_DIMENSION = re.compile(r"[ _-]+(d(im)?[ _=]?\d+|\d+d)$", re.I)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Overall(Record):
+    """A against B on these problems. Positive favours A."""
+
+    a: str
+    b: str
+    verdict: Verdict
+    delta: float
+    delta_ci: tuple[float, float]
+    p_value: float
+    margin: float
+    leads: int  # The problems whose delta favours A.
+    ties: int
+    trails: int
+    runs: int  # The most of either on one problem.
+    new_problems_p: float = 1.0
+    carries: bool = False  # Whether the difference is shown for new problems like these too.
+    sentence: str
+    deltas: dict[str, float] = field(repr=False)  # By problem.
+    trace: tuple[Step, ...] = field(repr=False)
+
+
+class SuiteAnalysis:
+    """One pair on every problem, as they are at one look."""
+
+    def __init__(self, names: Names, by_problem: Mapping[str, Samples], policy: Policy) -> None:
+        self.names, self.policy, self._samples = names, policy, by_problem
+        self.root = Strata.joined([samples.strata for samples in by_problem.values()])
+        self._failures = Failures.among(list(by_problem.values()))
+        self._failures_differ = self._failures.differ(policy.alpha)
+
+    @property
+    def p_value(self) -> float:
+        return self.root.p_value
+
+    def p_values(self, *, far_tail: bool, adaptive: bool) -> tuple[float, float]:
+        equivalence = self.root.equivalence_p(self.policy.overall_margin)
+        return self.p_value, 1.0 if self._failures_differ else equivalence
+
+    def verdict(self, standing: Standing) -> Verdict:
+        if standing.equivalence_p <= self.policy.alpha:
+            return "equivalent"
+        if standing.p_value <= self.policy.alpha:
+            return "better" if self.root.delta > 0 else "worse"
+        return "inconclusive"
+
+    def interval(self, standing: Standing) -> tuple[float, float]:
+        low, high = self.root.interval(standing.level)
+        if standing.p_value > self.policy.alpha:
+            low, high = min(low, 0.0), max(high, 0.0)
+        if self._failures_differ:
+            return low, high
+        return agreeing(
+            (low, high), self.root, standing, self.verdict(standing), self.policy.overall_margin
+        )
+
+    def conclude(
+        self, standing: Standing, steps: Sequence[Step] = (), runs_are: str = ""
+    ) -> Overall:
+        """`runs_are` says which runs were used, if not all."""
+        a, b, root = self.names.a, self.names.b, self.root
+        verdict, interval = self.verdict(standing), self.interval(standing)
+        deltas = {problem: samples.strata.delta for problem, samples in self._samples.items()}
+        leads, trails = (sum(side * x > 0 for x in deltas.values()) for side in (1, -1))
+        ties = len(deltas) - leads - trails
+        sizes = [size for samples in self._samples.values() for size in samples.sizes]
+        runs = " to ".join(dict.fromkeys(map(str, (min(sizes), max(sizes)))))
+        figures = (
+            f"mean delta {delta_text(root.delta)}, interval {delta_range(interval)}, "
+            f"p = {p_text(standing.p_value)}, {runs_are}{runs} runs a problem"
+        )
+        where = f"on these {len(deltas)} problems"
+        if verdict == "equivalent":
+            real = (
+                "; the difference is real but negligible"
+                if standing.p_value <= self.policy.alpha
+                else ""
+            )
+            claim = (
+                f"{a} is equivalent to {b} {where}, within "
+                f"{margin_in_words(self.policy.overall_margin)}{real}"
+            )
+        elif verdict == "inconclusive":
+            claim = f"{a} against {b} {where} is inconclusive"
+        else:
+            halves = ", counting ties as half" if root.tied > 0.05 else ""
+            claim = (
+                f"{a} is {verdict} than {b} {where}: it wins {percent((1 + root.delta) / 2)} of "
+                f"duels{halves}"
+            )
+        leaning = (
+            f"{a} leads on {leads}{f', ties on {ties}' if ties else ''} and trails on {trails}."
+        )
+        return Overall(
+            a=a,
+            b=b,
+            verdict=verdict,
+            delta=root.delta,
+            delta_ci=interval,
+            p_value=standing.p_value,
+            margin=self.policy.overall_margin,
+            leads=leads,
+            ties=ties,
+            trails=trails,
+            runs=max(sizes),
+            sentence=f"Overall, {claim} ({figures}). {leaning}{self._failures.in_words(a, b)}",
+            deltas=deltas,
+            trace=tuple(steps),
+        )
+
+
+def functions_of(problems: Sequence[str], families: Mapping[str, str]) -> dict[str, str]:
+    """By problem, a label that is the same for one function in all its dimensions."""
+    by_name: dict[str, str] = {}
+    return {p: by_name.setdefault(_DIMENSION.sub("", p), families.get(p) or p) for p in problems}
+
+
+def by_function(deltas: Mapping[str, float], functions: Mapping[str, str]) -> list[float]:
+    grouped = defaultdict(list)
+    for problem, delta in deltas.items():
+        grouped[functions[problem]].append(delta)
+    return [sum(own) / len(own) for own in grouped.values()]
+
+
+def with_new_problems(
+    verdicts: Sequence[Overall], functions: Mapping[str, str], alpha: float
+) -> tuple[Overall, ...]:
+    """Whether each difference carries over. Here the problems are the sample, not the runs."""
+    samples = [np.array(by_function(x.deltas, functions)) for x in verdicts]
+    found = []
+    for x, sample, p_value in zip(
+        verdicts, samples, holm([mean_flip_p(x) for x in samples]).tolist(), strict=True
+    ):
+        differs = x.verdict in ("better", "worse")
+        carries = bool(differs and p_value <= alpha and sample.mean() * x.delta > 0)
+        counted = f" over {len(sample)} distinct functions" if len(sample) < len(x.deltas) else ""
+        claim = "carries" if carries else "is not shown to carry"
+        words = (
+            f" The difference {claim} to new problems like these (p = {p_text(p_value)}{counted})."
+        )
+        sentence = x.sentence + words if differs else x.sentence
+        found.append(replace(x, new_problems_p=p_value, carries=carries, sentence=sentence))
+    return tuple(found)
