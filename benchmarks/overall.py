@@ -93,10 +93,10 @@ def errors() -> None:
         ("even", EVEN, _DIFFERENT),
         ("margin", AT_THE_MARGIN, ("equivalent",)),
     ):
-        print(f"\nfalse {' or '.join(wrong)}, 1,000 studies | 2 problems | 3 | 8")
+        print(f"\nfalse {' or '.join(wrong)}, 500 studies | 2 problems | 3 | 8")
         for name in names:
             found = [
-                in_parallel(partial(verdict, cases, name, n), range(1000 * n, 1000 * n + 1000))
+                in_parallel(partial(verdict, cases, name, n), range(500 * n, 500 * n + 500))
                 for n in (2, 3, 8)
             ]
             print(name, *(share([x in wrong for x in own]) for own in found), sep=" | ", flush=True)

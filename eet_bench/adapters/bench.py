@@ -197,6 +197,8 @@ def _cpu_time() -> float:
 
 
 def _from_returned(returned: Any) -> RunResult:
+    if type(returned) is float and not math.isnan(returned):  # By far the commonest.
+        return RunResult(status="ok", value=returned)
     censored = isinstance(returned, Censored)
     value = returned.time if censored else returned
     if isinstance(value, np.ndarray | np.generic) and value.size == 1:

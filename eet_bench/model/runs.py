@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Any, Literal
 
 from eet_bench.model.errors import StudyError
@@ -43,6 +44,9 @@ class RunResult:
     solutions: Sequence[Any] = ()  # The best one, or one for each point of the front.
     recorded: Sequence[tuple[str, Any]] = ()  # What the user's code gave to `problem.record`.
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuilt, _values_of(self)
+
     @property
     def failed(self) -> bool:
         return self.status not in ("ok", "infeasible")
@@ -52,6 +56,14 @@ class RunResult:
         """One line on a failure: a traceback's last, or any other message's first."""
         lines = self.error.strip().splitlines() or [self.status]
         return lines[-1 if lines[0].startswith("Traceback") else 0][:200]
+
+
+# Every result comes from a worker, and goes faster without its fields' names.
+_values_of = attrgetter(*RunResult.__slots__)
+
+
+def _rebuilt(*values: Any) -> RunResult:
+    return RunResult(**dict(zip(RunResult.__slots__, values, strict=True)))
 
 
 DETAILS = ("trace", "solutions", "recorded")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from queue import Empty, LifoQueue, SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Protocol
 
 import numpy as np
@@ -88,9 +88,7 @@ class Supervised:
     def __init__(self, bench: Bench, jobs: int, limits: Limits, log: Path | None) -> None:
         payload, self.capacity = pickled(bench), jobs
         self._workers = [Worker(payload, limits, log) for _ in range(jobs)]
-        self._idle: LifoQueue[Worker] = LifoQueue()  # The last used is already warm.
-        for worker in self._workers:
-            self._idle.put(worker)
+        self._idle = deque(self._workers)  # One for each thread. The last used is already warm.
         self._waiting: SimpleQueue[Job | None] = SimpleQueue()
         self._ended: SimpleQueue[Finished | Exception] = SimpleQueue()
         self._stopping = threading.Event()
@@ -130,9 +128,9 @@ class Supervised:
     def _serve(self) -> None:
         try:
             while (job := self._waiting.get()) and not self._stopping.is_set():
-                worker = self._idle.get()
+                worker = self._idle.pop()
                 result = worker.run(job.spec)
-                self._idle.put(worker)
+                self._idle.append(worker)
                 # A signal to the whole job may fell a run just before it reaches the driver.
                 grace = _GRACE_SECONDS if "killed by SIG" in result.error else 0
                 if not (result.failed and self._stopping.wait(grace)):

@@ -23,7 +23,7 @@ _CRC = slice(len('{"crc":"'), len('{"crc":"01234567'))
 _HEADER = b'"format":'
 _FILE_SPAN = 2**48  # A place is a file's index times this, plus an offset.
 _SYNC_SECONDS = 5.0
-_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
 
 
 class Journal:

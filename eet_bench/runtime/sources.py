@@ -1,12 +1,15 @@
 """Stops a study whose files change under it, before a run of the new version is stored."""
 
 import os
+import time
 from pathlib import Path
 
 from eet_bench.adapters.dependencies import SourceFile, content_hash
 from eet_bench.adapters.identity import Identities
 from eet_bench.model.errors import StudyError
 from eet_bench.model.runs import RunSpec
+
+_MODULE_SECONDS = 0.02
 
 
 class SourceWatch:
@@ -23,7 +26,11 @@ class SourceWatch:
             for path, file in files.items()
             if file.form == "data"
         }
+        self._has_other_files = any(
+            x.form != "module" for own in self._files.values() for x in own.values()
+        )
         self._have_run: set[str] = set()
+        self._modules_due = 0.0
 
     def check(self, spec: RunSpec) -> None:
         owners = (
@@ -31,8 +38,13 @@ class SourceWatch:
             ("choices", spec.algorithm),
             ("problems", spec.problem),
         )
-        for owner in owners:
+        # A worker holds its modules in memory, so an edit of one need not be seen at once.
+        now = time.monotonic()
+        with_modules = now >= self._modules_due or spec.algorithm not in self._have_run
+        for owner in owners if with_modules or self._has_other_files else ():
             for path, file in self._files[owner].items():
+                if file.form == "module" and not with_modules:
+                    continue
                 if (stamp := _stamp(path)) == self._stamps.get(path):
                     continue
                 if stamp and _is_the_same(path, file):
@@ -49,6 +61,8 @@ class SourceWatch:
                         "no result."
                     )
         self._have_run.add(spec.algorithm)
+        if with_modules:
+            self._modules_due = now + _MODULE_SECONDS
 
 
 def _stamp(path: str) -> tuple[int, ...]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,9 @@ _RESULT = b',"status":'  # From its last occurrence on, a line holds the result 
 _DETAILS_SUFFIX = ".details"
 _DECODED_TOGETHER = 1000
 _SPEC_FIELDS = [field.name for field in fields(RunSpec)]
-_RESULT_DEFAULTS = {x.name: x.default for x in fields(RunResult) if x.name not in DETAILS}
+_RESULT_FIELDS = [field.name for field in fields(RunResult) if field.name not in DETAILS]
+_DEFAULTS = [field.default for field in fields(RunResult) if field.name not in DETAILS]
+_spec_values, _result_values = attrgetter(*_SPEC_FIELDS), attrgetter(*_RESULT_FIELDS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,21 +107,21 @@ class Store:
 
     def add(self, key: str, source: str, spec: RunSpec, result: RunResult) -> None:
         """From here on, the result's solutions are read from the store too."""
-        record = {"key": key, "source": source} | {n: getattr(spec, n) for n in _SPEC_FIELDS}
-        for name, default in _RESULT_DEFAULTS.items():
-            if (value := getattr(result, name)) != default:
+        record: dict[str, Any] = {"key": key, "source": source}
+        record.update(zip(_SPEC_FIELDS, _spec_values(spec), strict=True))
+        for name, value, default in zip(
+            _RESULT_FIELDS, _result_values(result), _DEFAULTS, strict=True
+        ):
+            if value != default:
                 record[name] = value
         with self._lock:
-            details = {
-                name: (*self._details.locate(self._details.append({name: rows})), len(rows))
-                for name in DETAILS
-                if (rows := getattr(result, name))
-            }
-            if details:
-                record["details"] = details
+            for name in DETAILS:
+                if rows := getattr(result, name):
+                    place = self._details.locate(self._details.append({name: rows}))
+                    record.setdefault("details", {})[name] = *place, len(rows)
             self._places[int(key, 16)] = self._runs.append(record)
         if result.solutions:
-            result.solutions = self._rows(*details["solutions"])
+            result.solutions = self._rows(*record["details"]["solutions"])
 
     def forget(self, keys: Iterable[str]) -> None:
         """Have these runs made again. Their lines stay in the files."""

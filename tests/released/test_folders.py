@@ -14,7 +14,6 @@ pytestmark = pytest.mark.usefixtures("no_reports")
 FORMAT_1 = Path(__file__).with_name("format_1")
 # It stopped before every instance had had a run.
 CORRECTED = {
-    
     ("instances", "bbob_f1_d2"),
 }
 NAMES = sorted(path.parent.name for path in FORMAT_1.glob("*/study.json"))

@@ -125,6 +125,7 @@ def test_alpha_holds_over_the_pairs():
 
 # At a true 5%, 300 studies give more than 24 once in 100 times.
 @pytest.mark.parametrize("name", ["spreads 1 and 100", "30% fail"])
+@pytest.mark.slow
 def test_false_overall_differences_are_rare_on_three_problems(name):
     found = [
         settle_pair(EVEN[name], 3, seed, question="overall", max_runs=15) for seed in range(300)
@@ -132,6 +133,7 @@ def test_false_overall_differences_are_rare_on_three_problems(name):
     assert sum(x.overall()[0].verdict in ("better", "worse") for x in found) <= 24
 
 
+@pytest.mark.slow
 def test_rare_outcomes_give_no_false_equivalence():
     draw = AT_THE_MARGIN["never and sometimes off 0"]
     found = [settle_pair(draw, 8, seed, question="overall", max_runs=10) for seed in range(200)]
@@ -221,6 +223,7 @@ def test_equivalences_buy_no_false_wins_under_the_false_discovery_rate():
     assert np.mean([x.verdict == "equivalent" for own in found for x in own]) > 0.85
 
 
+@pytest.mark.slow
 def test_check_foretells_what_each_choice_costs():
     keys = generators(10, a=0, b=shift_for(0.33))
     choices = [x for x in check(Session.prepare("run", None, keys), 1).choices if x.delta]

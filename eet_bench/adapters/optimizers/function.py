@@ -54,7 +54,7 @@ class FunctionOptimizer(Optimizer):
 
     def run(self, task: Task) -> object:
         function: Callable[..., object] = load(self.target)
-        options = build_all(task.params, task.where)
+        options = build_all(task.params, task.where) if task.params else {}
         for name, value in (("problem", task.problem), ("budget", task.budget.amount)):
             if name in self._arguments and value is not None:
                 options[name] = value
