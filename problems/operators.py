@@ -1,4 +1,4 @@
-"""A new mutation for pymoo's GA. Edit it, and only its own runs are made again."""
+"""A new mutation for pymoo's GA. Edit this file, and the variant's runs are made again."""
 
 from typing import Any
 
