@@ -1,49 +1,22 @@
 """The overall verdict and the false discovery rate, on the runs of CEC 2017's entrants."""
 
-import os
 import time
-from collections.abc import Mapping
-from functools import cache, partial
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 import eet_bench as eet
+from benchmarks.cec2017 import entrants, resampled, true_deltas
 from benchmarks.generators import in_parallel, parts, share
 from benchmarks.verdicts import AT_THE_MARGIN, EVEN, settle, settle_pair
-from eet_bench.model.samples import Floats
 
 _ROOT = Path(__file__).parents[1]
 _RIVALS = ("EBOwithCMAR", "LSHADE_SPACMA", "DES", "MOS-SOCO2011")
 _DIFFERENT = ("better", "worse")
-
-
-@cache
-def entrants() -> dict[str, Floats]:
-    """By entrant: a row of 51 final errors for each of the 29 functions."""
-    path = os.environ.get("CEC_FINALS", _ROOT.parent / "shared/public/cec2017/finals_d10.csv")
-    return {
-        str(name): own.pivot(index="function", columns="run", values="error").to_numpy()
-        for name, own in pd.read_csv(path).groupby("algorithm")
-    }
-
-
-def resampled(names: Mapping[str, str], seed: int) -> dict[str, Floats]:
-    rng = np.random.default_rng(seed)
-    return {
-        name: np.take_along_axis(entrants()[source], rng.integers(51, size=(29, 100)), axis=1)
-        for name, source in names.items()
-    }
-
-
-def true_deltas(a: str, b: str) -> Floats:
-    return np.asarray(
-        np.sign(entrants()[b][:, None, :] - entrants()[a][:, :, None]).mean(axis=(1, 2))
-    )
 
 
 def pairs() -> None:

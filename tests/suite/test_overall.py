@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 import eet_bench as eet
+from benchmarks.cec2017 import resampled
 from benchmarks.verdicts import AT_THE_MARGIN, EVEN, settle, settle_pair
 from eet_bench.api.checking import check
 from eet_bench.api.session import Session
@@ -152,7 +153,6 @@ def test_a_wide_algorithm_wins_no_problem_of_an_even_suite_by_luck():
 
 def test_cec_pairs_settle_in_a_few_runs():
     public("cec2017/finals_d10.csv")
-    from benchmarks.overall import resampled
 
     found = [
         settle(
