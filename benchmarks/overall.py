@@ -15,7 +15,7 @@ from benchmarks.generators import in_parallel, parts, share
 from benchmarks.verdicts import AT_THE_MARGIN, EVEN, settle, settle_pair
 
 _ROOT = Path(__file__).parents[1]
-_RIVALS = ("EBOwithCMAR", "LSHADE_SPACMA", "DES", "MOS-SOCO2011")
+_RIVALS = ("EBOwithCMAR", "LSHADE_SPACMA", "DES", "MM_OED")
 _DIFFERENT = ("better", "worse")
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from eet_bench.api.comparing import compare, read, summarize
+    from eet_bench.api.problems import problem
     from eet_bench.api.running import design, experiment, run, tune
     from eet_bench.api.stored import load
     from eet_bench.core.parts import (
@@ -53,6 +54,7 @@ __all__ = [
     "design",
     "experiment",
     "load",
+    "problem",
     "read",
     "run",
     "summarize",
@@ -62,6 +64,7 @@ __all__ = [
 # Imported on first use: scipy takes a second, which `eet --help` and each worker should not pay.
 _HOMES = {
     "api.comparing": ("compare", "read", "summarize"),
+    "api.problems": ("problem",),
     "api.running": ("design", "experiment", "run", "tune"),
     "api.stored": ("load",),
     "core.parts": (

@@ -1,20 +1,23 @@
 """A study's algorithms and problems, and the carrying out of one run."""
 
 import math
-import os
 import random
+import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from eet_bench.adapters.clock import cpu_time
 from eet_bench.adapters.dependencies import Dependencies
 from eet_bench.adapters.fingerprint import fingerprint
 from eet_bench.adapters.identity import Identity, identify
+from eet_bench.adapters.leaks import changed_state, module_state, user_modules
 from eet_bench.adapters.loading import user_traceback
 from eet_bench.adapters.measures import Measure
 from eet_bench.adapters.objective import Objective
@@ -81,6 +84,16 @@ def overlaid(
 class Bench:
     algorithms: Mapping[str, Algorithm]
     problems: Mapping[str, Problem]
+    _probed: set[str] = field(default_factory=set)  # In this process, for state that runs share.
+
+    @property
+    def _modules(self) -> list[ModuleType]:
+        algorithms = [
+            (getattr(x.optimizer, "target", None), x.params) for x in self.algorithms.values()
+        ]
+        return user_modules(
+            [algorithms, [getattr(x.source, "target", None) for x in self.problems.values()]]
+        )
 
     def task(self, spec: RunSpec) -> Task:
         algorithm, problem = self.algorithms[spec.algorithm], self.problems[spec.problem]
@@ -143,17 +156,28 @@ class Bench:
         # Users' operators, CMA-ES and DEAP draw from the global generators.
         random.seed(spec.seed)
         np.random.seed(spec.seed)  # noqa: NPY002
-        started, cpu_started, task = time.perf_counter(), _cpu_time(), None
+        before = None if spec.algorithm in self._probed else module_state(self._modules)
+        self._probed.add(spec.algorithm)
+        started, cpu_started, task = time.perf_counter(), cpu_time(), None
         try:
             result = self.attempt(spec.algorithm, task := self.task(spec))
         except RunFailedError as failure:
             result = RunResult(status=failure.status, error=str(failure)[:_LONGEST_ERROR])
+        except ModuleNotFoundError as error:
+            package = str(error.name).partition(".")[0]
+            advice = f"The run needs the package {package}. Install it with: pip install {package}"
+            result = RunResult(
+                status="error",
+                error=advice
+                if package == error.name and package not in sys.stdlib_module_names
+                else user_traceback(error),
+            )
         except (Exception, SystemExit) as error:
             text = user_traceback(error)
             if len(text) > _LONGEST_ERROR:
                 text = f"{text[: _LONGEST_ERROR // 2]}\n...\n{text[-_LONGEST_ERROR // 2 :]}"
             result = RunResult(status="error", error=text)
-        result.cpu_seconds = round(_cpu_time() - cpu_started, 7)
+        result.cpu_seconds = round(cpu_time() - cpu_started, 7)
         result.seconds = round(time.perf_counter() - started, 7)
         problem = self.problems[spec.problem]
         if problem.instances:
@@ -161,6 +185,8 @@ class Bench:
         if task:
             result.dimension = task.problem.n_var if task.is_counted else None
             result.recorded = recorded_by(task.problem)
+        if before is not None:
+            result.leaks = changed_state(self._modules, before)
         thin(result, problem.measure)
         return result
 
@@ -175,7 +201,10 @@ class Bench:
 
 
 def _description(problem: Problem) -> dict[str, object]:
-    own: dict[str, object] = {"budget": problem.measure.budget.evaluations}
+    own: dict[str, object] = {
+        "budget": problem.measure.budget.evaluations,
+        "seconds": problem.measure.budget.seconds,
+    }
     if source := problem.source:
         own |= source.description()
         own |= {"shuffled": bool(problem.order) or None}
@@ -188,12 +217,6 @@ def _identify(description: dict[str, object], depends_on: Mapping[str, Path]) ->
     for label, path in depends_on.items():
         files.add_program(path, label)
     return identify(description | {"depends_on": files})
-
-
-def _cpu_time() -> float:
-    """Of this process, and of the programs that it has waited for."""
-    times = os.times()
-    return time.process_time() + times.children_user + times.children_system
 
 
 def _from_returned(returned: Any) -> RunResult:

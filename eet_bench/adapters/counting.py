@@ -2,22 +2,36 @@
 
 import copy
 import math
-from typing import Any, Self
+import os
+import sys
+from collections.abc import Callable
+from operator import le
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 
+from eet_bench.adapters.clock import cpu_time
 from eet_bench.adapters.fronts import Archive
 from eet_bench.adapters.objective import Objective
 from eet_bench.adapters.recording import Recording
 from eet_bench.model.budget import Budget
 from eet_bench.model.json import to_json
-from eet_bench.model.runs import BudgetSpent, RunResult
+from eet_bench.model.runs import BudgetSpent, RunFailedError, RunResult
 from eet_bench.model.samples import Bools, Floats, Solutions
 
 _EQUALITY_SLACK = 1e-4  # pymoo's, and the CEC competitions'.
-_VARIABLE_TYPES = {"real": float, "integer": int, "binary": bool, "permutation": int}
+_VARIABLE_TYPES = {"real": float, "integer": int, "binary": bool, "permutation": int, "mixed": None}
+_MOST_AS_A_LIST = 200  # Variables up to which Python checks one solution faster than numpy does.
+_FLOAT = np.dtype(float)
+_ELSEWHERE = (
+    "The problem was evaluated in another process, where the harness cannot count it. Evaluate "
+    "it in this one, a batch at a time."
+)
+_forks = [0]  # How many lie between the first process and this one.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _forks.append(_forks.pop() + 1))
 
 
 class CountedProblem(Problem, Recording):  # type: ignore[misc]
@@ -26,7 +40,7 @@ class CountedProblem(Problem, Recording):  # type: ignore[misc]
     def __init__(self, name: str, objective: Objective, budget: Budget) -> None:
         self._objective = objective
         super().__init__(
-            n_var=objective.n_var,
+            n_var=-1 if objective.encoding == "mixed" else objective.n_var,  # It counts `vars`.
             n_obj=objective.n_obj,
             n_ieq_constr=objective.n_ieq_constr,
             n_eq_constr=objective.n_eq_constr,
@@ -39,6 +53,24 @@ class CountedProblem(Problem, Recording):  # type: ignore[misc]
         self.encoding, self.maximize = objective.encoding, objective.maximize
         self.surely_holds = objective.surely_holds
         self.budget, self.evaluations = budget.evaluations, 0
+        self._limit, self._seconds, self._started = (
+            budget.evaluations or math.inf,
+            budget.seconds,
+            cpu_time(),
+        )
+        self._time_spent, self._fork = 0.0, _forks[0]
+        if budget.seconds:
+            self.budget = sys.maxsize  # An estimate, once there is a pace to go by.
+        quick = objective.encoding == "real" and objective.n_var <= _MOST_AS_A_LIST
+        self._evaluate_one, self._shape = (
+            objective.evaluate_one if quick else None,
+            (objective.n_var,),
+        )
+        self._low, self._high = objective.narrowest
+        if objective.lower is not None and objective.upper is not None and quick:
+            self._bounds = objective.lower.tolist(), objective.upper.tolist()
+        if not hasattr(objective.original, "optimum"):
+            self.optimum = objective.optimum
         self._sign = -1.0 if objective.maximize else 1.0
         self._discarded, self._recorded = 0, {}
         if own := getattr(objective.original, "record", None):
@@ -49,6 +81,11 @@ class CountedProblem(Problem, Recording):  # type: ignore[misc]
         self._least_violation: tuple[float, float] | None = None  # With its value.
         self._archive = Archive() if objective.n_obj > 1 else None
 
+    @property
+    def spent(self) -> float:
+        """The share of the budget, from 0 to 1."""
+        return self._time_spent if self._seconds else self.evaluations / self._limit
+
     def __call__(self, x: ArrayLike) -> Any:
         """The value of one solution, or the values of a row each."""
         return self._sign * self.cost(x)
@@ -56,6 +93,11 @@ class CountedProblem(Problem, Recording):  # type: ignore[misc]
     def cost(self, x: ArrayLike) -> Any:
         """As calling the problem, but negated if need be so that lower is always better."""
         solutions = np.asarray(x)
+        if self._evaluate_one and solutions.shape == self._shape and solutions.dtype is _FLOAT:
+            values = solutions.tolist()
+            inside = self._low <= min(values) and max(values) <= self._high
+            if (inside or self._holds(values)) and not math.isnan(sum(values)):
+                return self._count_one(values, self._evaluate_one)
         if solutions.ndim not in (1, 2) or solutions.shape[-1] != self.n_var:
             raise ValueError(f"a solution has {self.n_var} variables, but got {solutions.shape}")
         costs = self.do(np.atleast_2d(solutions), ["F"])["F"]
@@ -70,13 +112,45 @@ class CountedProblem(Problem, Recording):  # type: ignore[misc]
     def assess(self, X: Solutions) -> tuple[Floats, Floats]:
         """For the built-in optimisers: costs, and violations that are infinite where illegal."""
         _, costs, violations = self._count(X)
-        if self.evaluations == self.budget:  # Or an operator would be called with nothing left.
+        if self.evaluations >= self._limit:  # Or an operator would be called with nothing left.
             raise BudgetSpent
         return costs[:, 0], violations
 
+    def _holds(self, values: list[float]) -> bool:
+        lower, upper = self._bounds
+        return all(map(le, lower, values)) and all(map(le, values, upper))
+
+    def _count_one(self, values: list[float], evaluate: Callable[[list[float]], Any]) -> float:
+        """As `_count`, for one solution that is within bounds."""
+        if self._seconds or self._fork != _forks[0]:
+            self._check_process()
+        if self.evaluations >= self._limit:
+            raise BudgetSpent
+        value = evaluate(values)
+        value = float(value) if isinstance(value, float) else np.asarray(value, dtype=float).item()
+        cost = self._sign * value
+        self.evaluations += 1
+        if math.isnan(cost):
+            self._discarded += 1
+        elif self._best_cost is None or cost < self._best_cost:
+            self._best_cost, self._solution = cost, values
+            self._trace.append((self.evaluations, value))
+        return cost
+
+    def _check_process(self) -> None:
+        """That this is the one that counts, and whether its time is up."""
+        if self._fork != _forks[0]:
+            raise RunFailedError(_ELSEWHERE)
+        if self._seconds and self.evaluations:
+            self._time_spent = min((cpu_time() - self._started) / self._seconds, 1.0)
+            self.budget = math.ceil(self.evaluations / max(self._time_spent, 1e-9))
+            self._limit = self.evaluations if self._time_spent == 1 else math.inf
+
     def _count(self, X: Solutions) -> tuple[dict[str, Any], Floats, Floats]:
         """A batch that passes the budget is scored up to the budget."""
-        room = len(X) if self.budget is None else self.budget - self.evaluations
+        if self._seconds or self._fork != _forks[0]:
+            self._check_process()
+        room = int(min(len(X), self._limit - self.evaluations))
         if room <= 0 < len(X):
             raise BudgetSpent
         solutions, legal = self._objective.decode(np.asarray(X)[:room])
@@ -156,6 +230,12 @@ class CountedProblem(Problem, Recording):  # type: ignore[misc]
 
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         return self  # A copy would count for itself, and so evaluate for free.
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise RunFailedError(_ELSEWHERE)
 
     def __str__(self) -> str:
         return str(self.name)

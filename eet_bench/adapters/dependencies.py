@@ -23,6 +23,8 @@ SCRIPT_SUFFIXES = (".py", ".sh", ".R", ".jl", ".jar")
 
 _DEFINITIONS = (ast.Module, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS_BY_NAME = re.compile(rb"\b(import_module|__import__|spec_from_file_location|run_path)\b")
+_STARTS_PROGRAMS = re.compile(rb"\b(subprocess|system|popen|execv|ctypes)\b")
+_WORD = re.compile(r"[\w./+-]{1,200}", re.ASCII)
 _LARGEST_SCRIPT = 2**20
 
 
@@ -54,7 +56,7 @@ class Dependencies:
             self.add_python(path, path.parent, "script")
             return
         self.add_data(path, label)
-        for called in _programs_named_in(path):
+        for called in _programs_among(_words_of_script(path), path.parent):
             self.add_program(called, called.name)
 
     def add_python(self, path: Path, root: Path, form: Form = "module") -> None:
@@ -63,20 +65,27 @@ class Dependencies:
             return
         source = path.read_bytes()
         self.files[path] = SourceFile(path.relative_to(root).as_posix(), form, _hash(source, form))
+        texts = _words_of_python(statements(source, form))
+        extends_path = _folders_among(texts, path.parent) if b"sys.path" in source else []
         for name in dict.fromkeys(imported_names(statements(source, form), path, root)):
-            self._add_import(name, root)
+            homes = (x for x in extends_path if _module_file(name.partition(".")[0], x))
+            self.add_import(name, next(homes, root))
+        for called in (
+            _programs_among(texts, path.parent) if _STARTS_PROGRAMS.search(source) else ()
+        ):
+            self.add_program(called, called.name)
         for neighbor in sorted(root.glob("*.py")) if _IMPORTS_BY_NAME.search(source) else ():
             self.add_python(neighbor, root)
 
     def add_module(self, module: ModuleType) -> None:
         name, file = module.__name__, Path(getattr(module, "__file__", None) or "")
         if is_library(module) or file.suffix != ".py":
-            self._add_import(name, None)
+            self.add_import(name, None)
         elif file.is_file():
             depth = name.count(".") + (file.name == "__init__.py")
             self.add_python(file.resolve(), file.resolve().parents[depth])
 
-    def _add_import(self, name: str, root: Path | None) -> None:
+    def add_import(self, name: str, root: Path | None) -> None:
         top = name.partition(".")[0]
         if top in sys.stdlib_module_names or top in ("eet_bench", "__main__"):
             return
@@ -185,19 +194,37 @@ def _versions(top: str, home: Path | None) -> dict[str, str]:
     return {name: metadata.version(name) for name in names}
 
 
-def _programs_named_in(script: Path) -> Iterator[Path]:
-    """The executables and scripts that a wrapper names, from its folder or the one above."""
+def _words_of_script(script: Path) -> list[str]:
     with script.open("rb") as file:
         text = file.read(_LARGEST_SCRIPT)
     if not (text.startswith(b"#!") or script.suffix in (".sh", ".R", ".jl")):
-        return
-    code = re.sub(r"(?m)^\s*#.*", "", os.fsdecode(text))
-    for word in dict.fromkeys(re.findall(r"[\w./+-]{1,200}", code, re.ASCII)):
-        places = [script.parent / word.lstrip("/"), script.parent.parent / word.lstrip("/")]
-        for path in (*places, script.parent / word):
-            if os.path.isfile(path) and is_program(path):  # noqa: PTH113 (it never raises)
-                yield path.resolve()
-                break
+        return []
+    return list(dict.fromkeys(_WORD.findall(re.sub(r"(?m)^\s*#.*", "", os.fsdecode(text)))))
+
+
+def _words_of_python(body: list[ast.stmt]) -> list[str]:
+    constants = (
+        x.value for statement in body for x in ast.walk(statement) if isinstance(x, ast.Constant)
+    )
+    return list(
+        dict.fromkeys(word for x in constants if isinstance(x, str) for word in _WORD.findall(x))
+    )
+
+
+def _folders_among(words: list[str], home: Path) -> list[Path]:
+    named = (start / word.lstrip("/") for word in words for start in (home, home.parent))
+    return list(dict.fromkeys(Path(os.path.realpath(x)) for x in named if os.path.isdir(x)))  # noqa: PTH112
+
+
+def _programs_among(words: list[str], home: Path) -> Iterator[Path]:
+    """Those that a wrapper names: from its own folder, the one above, or any that it names."""
+    folders = [home, home.parent, *_folders_among(words, home)]
+    for word in words:
+        endings = (word.lstrip("/"), word, word.rpartition("/")[2])  # As in "$BIN/solver".
+        places = (folder / ending for ending in endings for folder in folders)
+        # Not Path.is_file, which may raise.
+        if found := next((x for x in places if os.path.isfile(x) and is_program(x)), None):  # noqa: PTH113
+            yield found.resolve()
 
 
 def is_program(path: Path) -> bool:

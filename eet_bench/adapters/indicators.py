@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,8 @@ from eet_bench.model.samples import Floats
 Front = Sequence[Sequence[float]]
 
 REFERENCE_POINT = 1.1  # In every objective, where the ideal is 0 and the nadir 1.
+MOST_EXACT_OBJECTIVES = 8  # With more, the exact hypervolume takes minutes.
+DIRECTIONS = 100_000  # Of the approximation, the same for every front.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,7 +50,13 @@ class FrontScale:
         import moocore
 
         reference = np.full(len(self.ideal), REFERENCE_POINT)
-        return float(moocore.hypervolume(self._normalized(front), ref=reference))
+        exact = len(reference) <= MOST_EXACT_OBJECTIVES or not len(front)
+        volume = (
+            moocore.hypervolume
+            if exact
+            else partial(moocore.hv_approx, nsamples=DIRECTIONS, method="DZ2019-HW")
+        )
+        return float(volume(self._normalized(front), ref=reference))
 
     def igd_plus(self, front: Front) -> float:
         import moocore

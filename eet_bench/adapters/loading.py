@@ -42,11 +42,13 @@ class Reference:
     dependencies: Dependencies = field(default_factory=Dependencies, repr=False)
     title: str = ""  # What it is in a run's identity, wherever its file lies.
 
-    def load(self) -> Any:
+    def load_module(self) -> ModuleType:
         if self.file is None:
-            target: Any = importlib.import_module(self.module)
-        else:
-            target = _execute(self.file, self.source, self.helpers)
+            return importlib.import_module(self.module)
+        return _execute(self.file, self.source, self.helpers)
+
+    def load(self) -> Any:
+        target: Any = self.load_module()
         for attribute in self.name.split("."):
             target = getattr(target, attribute)
         return target[self.item] if self.item else target

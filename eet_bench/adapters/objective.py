@@ -18,10 +18,12 @@ _BOUND_SLACK = 1e-12  # Of the range: normalising and back can land a rounding e
 class Objective:
     # Returns pymoo's outputs by name: "F", and "G" (<= 0) and "H" (= 0) if constrained.
     evaluate: Callable[[Solutions], dict[str, Any]]
+    # Optional, for one unconstrained objective: a quicker way to the value of one solution.
+    evaluate_one: Callable[[list[float]], Any] | None = None
     n_var: int
     lower: Floats | None
     upper: Floats | None
-    encoding: Encoding = "real"
+    encoding: Encoding | Literal["mixed"] = "real"
     n_obj: int = 1
     n_ieq_constr: int = 0
     n_eq_constr: int = 0
@@ -50,15 +52,15 @@ class Objective:
 
     def surely_holds(self, solutions: Solutions) -> bool:
         """A quick way to know that all is well: no value is outside the narrowest bounds."""
-        low, high = self._narrowest
+        low, high = self.narrowest
         return bool(solutions.size and low <= solutions.min() and solutions.max() <= high)
 
     @cached_property
-    def _narrowest(self) -> tuple[float, float]:
+    def narrowest(self) -> tuple[float, float]:
         largest = np.finfo(float).max
         if self.lower is None or self.upper is None:
             return -largest, largest
-        return max(self.lower.max(), -largest), min(self.upper.min(), largest)
+        return float(max(self.lower.max(), -largest)), float(min(self.upper.min(), largest))
 
 
 def of_permutations(

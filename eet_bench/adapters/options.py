@@ -18,9 +18,17 @@ from eet_bench.model.errors import InputError, describe, suggest
 
 # In pymoo's classes the harness sets these, or they have no effect.
 _NOT_FOR_USERS = {"termination", "seed", "evaluator", "save_history", "verbose", "display"}
-_COUNTS = {"pop_size", "n_offsprings", "n_var", "n_obj", "n_elites", "n_points_per_iteration"}
-_PROBABILITIES = {"prob", "prob_var", "prob_exch", "prob_bin", "prob_mut", "CR", "bias"}
-_NOT_NEGATIVE = {"eta", "sigma", "F", "w", "c1", "c2"}
+_COUNTS = {
+    "memory_size",
+    "pop_size",
+    "n_offsprings",
+    "n_var",
+    "n_obj",
+    "n_elites",
+    "n_points_per_iteration",
+}
+_PROBABILITIES = {"prob", "prob_var", "prob_exch", "prob_bin", "prob_mut", "CR", "bias", "p"}
+_NOT_NEGATIVE = {"eta", "sigma", "F", "w", "c1", "c2", "archive_rate"}
 _ANY_EXPRESSION = Grammar()
 _REQUIRED = inspect.Parameter.empty
 

@@ -7,9 +7,10 @@ from eet_bench.adapters.dependencies import Dependencies
 # Part of each run's identity. Raise it when a change makes any of these give other results.
 REVISION = 1
 BUILT_IN = Dependencies(libraries={"eet-bench's optimisers": f"revision {REVISION}"})
-ALGORITHMS = ("ga", "de", "random")
+ALGORITHMS = ("ga", "de", "lshade", "jso", "cmaes", "random")
 
 _NUMBERS = ("real", "integer")
+_ANY, _SHADE = (*_NUMBERS, "binary", "permutation"), "eet_bench.metaheuristics.shade"
 _CROSSOVERS, _MUTATIONS = (
     "eet_bench.metaheuristics.crossovers",
     "eet_bench.metaheuristics.mutations",
@@ -32,6 +33,8 @@ OPERATORS = {
     "bitflip": Operator("mutation", ("binary",), _MUTATIONS),
     "inversion": Operator("mutation", (*_NUMBERS, "binary", "permutation"), _MUTATIONS),
     "expression": Operator("mutation", ("real",), "eet_bench.generation.interpreter"),
+    "top": Operator("selection", _ANY, _SHADE),
+    "linear": Operator("resize", _ANY, _SHADE),
 }
 
 

@@ -90,7 +90,12 @@ def check(session: Session, jobs: int) -> Checked:
         )
         for (name, problem), (first, again, other) in zip(cells, triples, strict=True)
     ]
-    warnings = plan.survey.cautions + [note for trial in trials for note in _doubts(trial)]
+    warnings = plan.survey.cautions + [
+        note
+        for trial in trials
+        if not plan.measures[trial.problem].budget.seconds
+        for note in _doubts(trial)
+    ]
     for (name, problem), (first, _, other) in zip(cells, triples, strict=True):
         finished = [x for x in (first, other) if not x.failed]
         warnings += audit(name, finished, plan.measures[problem].budget)

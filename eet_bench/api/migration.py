@@ -19,7 +19,7 @@ from types import ModuleType
 from typing import Any
 
 from eet_bench.adapters.bench import Bench
-from eet_bench.adapters.dependencies import imported_names, is_library, statements
+from eet_bench.adapters.dependencies import imported_names, is_library, is_program, statements
 from eet_bench.adapters.fingerprint import Outline
 from eet_bench.adapters.identity import Identities, Identity
 from eet_bench.adapters.loading import Reference
@@ -44,6 +44,7 @@ from eet_bench.config.validation import Origin
 from eet_bench.config.writing import resolved_toml
 from eet_bench.kinds.plan import Plan
 from eet_bench.model.budget import Budget
+from eet_bench.model.numbers import listing
 from eet_bench.model.procedures import Propose
 from eet_bench.model.runs import RunResult, RunSpec, Setting, run_difference
 from eet_bench.model.seeds import digest
@@ -101,7 +102,7 @@ def take_over(
 ) -> None:
     """Let each identity that is still what format 1 hashed take over that hash and its runs.
 
-    Where that hash was blind to a change that may have happened, `repeat` tries a stored run.
+    Where that hash was blind to a change that may have happened, `repeat` tries stored runs.
     """
     folder = versions.folder
     manifest = folder.manifest
@@ -116,7 +117,7 @@ def take_over(
     then = manifest["format_1"]
     unclaimed, now = by_owner(then["hashes"]), _hashes(plan, bench, then["budget"])
     current = [x for x in unclaimed if unclaimed[x] == now.get(x)]
-    doubts = _Doubts(folder, bench, then["versions"])
+    doubts = _Doubts(bench, then["versions"])
     doubted = [
         (group, name)
         for group, name in current
@@ -129,6 +130,13 @@ def take_over(
         filed = unclaimed.pop(owner)
         if owner not in stale:
             versions.aliases[versions.own_hash(owner)] = filed
+    if names := listing(sorted({name for _, name in set(doubted) - stale})):
+        text = (
+            f"The runs of {names} come from a release that could miss a change to their code. They "
+            "were kept, since one on each problem repeated exactly. `eet verify --all` checks "
+            "them all."
+        )
+        versions.notices.append(text)
     manifest["format_1"] = then | {"hashes": nested(unclaimed)}
 
 
@@ -156,7 +164,6 @@ def _definitions(versions: Versions, plan: Plan) -> dict[Owner, dict[str, Any]]:
 
 @dataclass(frozen=True, slots=True)
 class _Doubts:
-    folder: Folder
     bench: Bench
     versions: str  # As in "numpy 2.4.6, scipy 1.17.1".
 
@@ -164,14 +171,14 @@ class _Doubts:
         then = dict(re.findall(r"([\w-]+) (\d[^ ,]*)", self.versions))
         if any(then.get(k, v) != v for k, v in versions.now[owner]["libraries"].items()):
             return True
-        begun = min((x.stat().st_mtime for x in self.folder.path.glob("runs/*.jsonl")), default=0)
-        newer = [path for path in identity.dependencies.files if path.stat().st_mtime > begun]
-        return any(self._was_unseen(path, *owner) for path in newer)
+        return any(self._was_unseen(path, *owner) for path in identity.dependencies.files)
 
     def _was_unseen(self, path: Path, group: str, name: str) -> bool:
         own = self.bench.problems[name] if group == "problems" else self.bench.algorithms[name]
         if isinstance(program := getattr(own, "optimizer", None), Program):
-            return path not in files_among(program.command, program.folder).values()
+            named = files_among(program.command, program.folder).values()
+            interprets = path.name == program.command[0] and any(map(is_program, named))
+            return path not in named and not interprets
         looks_up = path.suffix == ".py" and _UNSEEN_LOOKUPS.search(path.read_bytes())
         return bool(looks_up) or path in own.depends_on.values()
 
@@ -179,19 +186,18 @@ class _Doubts:
 def _not_repeated(
     folder: Folder, doubted: list[Owner], current: set[Owner], repeat: Repeat
 ) -> set[Owner]:
+    """One run is tried for each algorithm on each problem."""
     chosen = {
-        owner: run
+        owners: run
         for run in folder.current_runs()
-        if not run.result.failed and current.issuperset(owners_of(run.spec))
-        for owner in owners_of(run.spec)
-        if owner in doubted
+        if not run.result.failed and current.issuperset(owners := owners_of(run.spec))
+        if set(owners).intersection(doubted)
     }
-    again = repeat([run.spec for run in chosen.values()])
-    return {
-        x
-        for x, result in zip(chosen, again, strict=True)
-        if run_difference(chosen[x].result, result)
+    again = zip(chosen.items(), repeat([run.spec for run in chosen.values()]), strict=True)
+    stale = {
+        x for (owners, run), result in again if run_difference(run.result, result) for x in owners
     }
+    return stale.intersection(doubted)
 
 
 def _hashes(plan: Plan, bench: Bench, budget: int | None) -> dict[Owner, str]:

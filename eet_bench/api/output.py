@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from eet_bench.report.findings import Findings
+from eet_bench.report.findings import RULES, Findings
 from eet_bench.runtime.folder import make_folder, write_bytes, write_text
 
 _LEDGER = ".written"
@@ -18,6 +18,11 @@ def json_text(data: Mapping[str, object]) -> str:
 def write_reports(findings: Findings, folder: Path, jobs: int = 1) -> None:
     from eet_bench.report.files import report_files
 
+    with suppress(OSError, ValueError, AttributeError):  # It may hold published verdicts.
+        earlier = (folder / "result.json").read_bytes()
+        if b'"rules": %d,' % RULES not in earlier[:50]:
+            rules = json.loads(earlier).get("rules", 1)
+            write_bytes(folder / f"result-rules-{rules:d}.json", earlier)
     write_text(make_folder(folder) / "result.json", json_text(findings.to_dict()))
     files = report_files(findings, jobs)
     for name, content in files.items():

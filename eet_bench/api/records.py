@@ -31,7 +31,7 @@ def analysis_of(plan: Plan) -> dict[str, Any]:
     analysis |= {
         "seed": config.seed,
         "baseline": config.baseline,
-        "budget": config.model_dump(include={"budget"})["budget"],
+        "budget": config.model_dump(include={"budget"}, exclude_none=True).get("budget"),
     }
     analysis |= {f"summary.{key}": value for key, value in config.summary}
     found: dict[str, Any] = to_json(analysis | plan.choices())

@@ -25,6 +25,7 @@ class Standing:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Status:
     state: str  # running, stopped or finished
+    question: str
     runs: int
     failures: dict[str, int]  # By status.
     comparisons: list[Standing]
@@ -82,6 +83,7 @@ def status(path: Path) -> Status:
     pace = sum(run.result.seconds for run in runs) / max(len(runs), 1) / jobs
     return Status(
         state="running" if is_in_use(path) else "finished" if finished else "stopped",
+        question=plan.stopping.question,
         runs=len(runs),
         failures=dict(Counter(run.result.status for run in runs if run.result.failed)),
         comparisons=list(standings.values()),

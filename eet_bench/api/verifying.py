@@ -12,7 +12,7 @@ from eet_bench.api.session import Session
 from eet_bench.api.stored import StoredStudy
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import listing
-from eet_bench.model.runs import run_difference
+from eet_bench.model.runs import DamagedRunError, run_difference
 from eet_bench.runtime.driver import UnfinishedError
 from eet_bench.runtime.folder import Folder
 from eet_bench.runtime.store import Stored
@@ -25,7 +25,9 @@ class Verification:
     ok: bool
     runs_stored: int
     runs_repeated: int
+    runs_timed: int  # Their budget was CPU time, so they cannot repeat, and are not tried.
     differences: list[str]
+    notes: list[str]  # On verdicts that differ only because the rules have been corrected.
 
 
 def session_of(stored: StoredStudy) -> Session:
@@ -67,10 +69,16 @@ def verify(path: Path, sample: int | None, jobs: int) -> Verification:
         f"{listing(reasons)}."
         for (_, name), reasons in versions.changed().items()
     ]
-    differences += _decisions(stored)
-    chosen = _spread_over_cells(runs, sample)
+    changed, notes = _decisions(stored)
+    differences += changed
+    untimed = [x for x in runs if not stored.plan.measures[x.spec.problem].budget.seconds]
+    chosen = _spread_over_cells(untimed, sample)
     for run, again in zip(chosen, session.run_all([x.spec for x in chosen], jobs), strict=True):
-        if difference := run_difference(run.result, again):
+        try:
+            difference = run_difference(run.result, again)
+        except DamagedRunError as error:
+            difference = f"its trace or its solution is damaged ({error.place})"
+        if difference:
             differences.append(f"Run {name_of(run)}: {difference}.")
     if len(differences) > _SHOWN:
         differences[_SHOWN:] = [f"And {len(differences) - _SHOWN} more."]
@@ -78,7 +86,9 @@ def verify(path: Path, sample: int | None, jobs: int) -> Verification:
         ok=not differences,
         runs_stored=len(runs),
         runs_repeated=len(chosen),
+        runs_timed=len(runs) - len(untimed),
         differences=differences,
+        notes=notes,
     )
 
 
@@ -95,21 +105,28 @@ def _spread_over_cells(runs: list[Stored], sample: int | None) -> list[Stored]:
     return [run for _, run in sorted(turns, key=lambda turn: turn[0])[:sample]]
 
 
-def _decisions(stored: StoredStudy) -> list[str]:
+def _decisions(stored: StoredStudy) -> tuple[list[str], list[str]]:
+    """Differences, and notes."""
     try:
         now = json.loads(json.dumps(stored.findings().to_dict()))
         then = json.loads((stored.folder.path / "result.json").read_bytes())
     except UnfinishedError as error:
         damage = "".join(f" {place} is damaged." for place in stored.folder.damaged[:5])
-        return [f"{len(error.missing)} runs that the decisions need are not stored.{damage}"]
+        return [f"{len(error.missing)} runs that the decisions need are not stored.{damage}"], []
     except (OSError, ValueError):
-        return ["result.json is missing or damaged."]
-    if then.get("rules", 1) != now["rules"]:
-        return [
-            f"result.json follows revision {then.get('rules', 1)} of the rules, and this eet-bench "
-            f"revision {now['rules']}. `eet report` writes it again."
-        ]
-    return list(_json_differences(then, now | {"rules": then.get("rules")}, "result.json"))
+        return ["result.json is missing or damaged."], []
+    if (rules := then.get("rules", 1)) == now["rules"]:
+        return list(_json_differences(then, now, "result.json")), []
+    both = zip(then.get("comparisons", ()), now.get("comparisons", ()), strict=False)
+    return [], [
+        f"result.json follows revision {rules} of the rules, and this eet-bench revision "
+        f"{now['rules']}, so its figures were not compared.",
+        *(
+            f"Was {old['verdict']}, and is now: {new['sentence']}"
+            for old, new in both
+            if old["verdict"] != new["verdict"]
+        ),
+    ]
 
 
 def _json_differences(then: Any, now: Any, place: str) -> Iterator[str]:

@@ -52,9 +52,16 @@ def export(
     solutions: Annotated[
         bool, typer.Option("--solutions", help="Add each run's best solution, as JSON.")
     ] = False,
+    form: Annotated[
+        str, typer.Option("--format", metavar="csv|cec", help="cec writes the competition's files.")
+    ] = "csv",
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="For --format cec.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Print the runs as CSV, a row for each."""
+    if (form, out) != ("csv", None):
+        _export_cec(folder, form, out, as_json=as_json)
+        return
     with console.command():
         from eet_bench.api.stored import StoredStudy
         from eet_bench.runtime.journal import damage_in_words
@@ -74,6 +81,24 @@ def export(
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(map(_inert, table.columns))
     writer.writerows([_inert(row[column]) for column in table.columns] for row in table.rows)
+
+
+def _export_cec(folder: Path, form: str, out: Path | None, *, as_json: bool) -> None:
+    with console.command():
+        from eet_bench.api.cec_files import write_cec_files
+
+        if form != "cec" or out is None:
+            what = "--format cec and --out go together, and the only other format is csv."
+            raise InputError(
+                "eet export", what, "Write --format cec --out DIR, or redirect the CSV."
+            )
+        files, cautions = write_cec_files(folder, out)
+        for caution in cautions:
+            console.say(f"Warning: {caution}")
+    if as_json:
+        console.print_json({"files": files})
+    else:
+        print(f"Wrote {len(files):,} files to {out}.")
 
 
 def _inert(value: object) -> object:
@@ -103,11 +128,16 @@ def verify(
         console.print_json(found)
     else:
         outcome = "Nothing has changed." if found.ok else "The study does NOT verify:"
+        if found.runs_timed:
+            outcome = (
+                f"{found.runs_timed:,} runs had a budget of CPU time, and so cannot repeat. "
+                f"{outcome}"
+            )
         headline = (
             f"Repeated {found.runs_repeated:,} of {found.runs_stored:,} runs, and every decision. "
             f"{outcome}"
         )
-        console.print_blocks(map(Paragraph, (headline, *found.differences)))
+        console.print_blocks(map(Paragraph, (headline, *found.differences, *found.notes)))
     raise typer.Exit(0 if found.ok else 1)
 
 

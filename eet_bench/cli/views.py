@@ -99,7 +99,7 @@ def status_view(status: Status) -> Iterator[Block]:
         header=["problem", "A", "B", "verdict", "runs", "delta"],
         rows=[
             [
-                x.problem,
+                x.problem or ("(overall)" if status.question == "overall" else ""),
                 x.a,
                 x.b,
                 x.verdict,

@@ -86,6 +86,7 @@ def _facts(
         instances=len(source.instance_names) > 1,
         dimension=objective.n_var if isinstance(objective, Objective) else None,
         family=fingerprint(source.family()),
+        protocol=source.protocol(),
     )
     if not (isinstance(objective, Objective) and counted):
         return facts

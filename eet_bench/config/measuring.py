@@ -47,7 +47,9 @@ def _budget(
     problem: str, given: int | BudgetTable | None, facts: ProblemFacts, origin: Origin
 ) -> Budget:
     if not isinstance(given, BudgetTable):
-        return Budget(given)
+        return Budget(given or (facts.protocol.budget if facts.protocol else None))
+    if given.per_variable is None:
+        return Budget(seconds=given.seconds)
     if facts.dimension is None:
         what = f"the budget is per variable, but those of {problem or 'the problem'} are not known."
         raise InputError(origin.name, what, "Give its table a budget of its own, as a number.")
@@ -57,7 +59,7 @@ def _budget(
 def _natural(facts: ProblemFacts) -> MeasureName:
     if facts.n_obj > 1:
         return "hypervolume"
-    return "error" if facts.instances and facts.has_optimum else "value"
+    return "error" if (facts.instances or facts.protocol) and facts.has_optimum else "value"
 
 
 def _obstacle(
@@ -82,6 +84,8 @@ def _obstacle(
     known = measure.optimum is not None or (facts.has_optimum and not uncounted)
     if (name in ("error", "log_area") or (to_target and measure.target is None)) and not known:
         return "its optimum is not known", "Give optimum in the problem's table."
+    if measure.budget.seconds and (cutoff or name in ("area", "log_area")):
+        return "timed runs make unequally many evaluations", "Use a budget of evaluations."
     if name in ("area", "log_area") and facts.constrained:
         return "a run has no value until it is feasible", "Use time_to_target."
     return None

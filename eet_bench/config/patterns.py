@@ -10,8 +10,13 @@ from eet_bench.model.errors import InputError
 MOST_FILES = 10_000
 
 
+def _is_a_result(folder: Path, name: Path) -> bool:
+    """A study's own output changes as it runs."""
+    return any((folder / x / "study.json").is_file() for x in name.parents[:-1])
+
+
 def files_matching(patterns: Sequence[str], folder: Path, where: str) -> dict[str, Path]:
-    """By their paths from `folder`. A folder stands for all that is in it, hidden files aside."""
+    """By path from `folder`. A folder stands for all in it but hidden files and results."""
     found: dict[str, Path] = {}
     for pattern in patterns:
         written = str(Path(pattern.replace("\\", "/")).expanduser())
@@ -20,7 +25,9 @@ def files_matching(patterns: Sequence[str], folder: Path, where: str) -> dict[st
             name
             for ending in ("", "/**")
             for name in glob.iglob(search + ending, root_dir=folder, recursive=True)  # noqa: PTH207
-            if (folder / name).is_file() and "__pycache__" not in name
+            if (folder / name).is_file()
+            and "__pycache__" not in name
+            and not _is_a_result(folder, Path(name))
         )
         matches = sorted(set(islice(names, 2 * MOST_FILES + 1)))
         if not matches:

@@ -164,6 +164,11 @@ def named_function(
 
 
 def require_suite(table: AnalysisTable, problems: int, origin: Origin) -> None:
+    if table.question == "overall" and table.test not in (None, "cliff"):
+        what = (
+            "the overall verdict is always by the problems' deltas, so test would have no effect."
+        )
+        raise InputError(origin.setting("experiment"), what, "Remove one of the two.")
     if table.question == "overall" and problems < 2:
         what = "question = 'overall' is about a suite, and needs runs on at least 2 problems."
         raise InputError(origin.setting("experiment"), what, "Remove it, or add problems.")

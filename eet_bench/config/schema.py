@@ -1,9 +1,9 @@
 """Every key that a config may hold. docs/config.md explains them."""
 
 from functools import cache
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, create_model
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, create_model, model_validator
 
 from eet_bench.adapters.measures import MeasureName
 from eet_bench.adapters.objective import Encoding
@@ -91,7 +91,14 @@ class ExperimentTable(StoppingTable):
 
 
 class BudgetTable(Table):
-    per_variable: Count
+    per_variable: Count | None = None
+    seconds: Annotated[float, Field(gt=0, le=1e7)] | None = None
+
+    @model_validator(mode="after")
+    def _has_one(self) -> Self:
+        if (self.per_variable is None) == (self.seconds is None):
+            raise ValueError("a budget needs exactly one key")
+        return self
 
 
 def _budget_form(value: object) -> str:
@@ -183,7 +190,7 @@ class Config(Table):
 
     seed: int = key(1, "Every run's seed is derived from this one.")
     budget: BudgetKey | None = key(
-        None, "Evaluations for each run: a number, or {'per_variable': n}."
+        None, "Of each run: evaluations, {'per_variable': n}, or CPU {'seconds': n}."
     )
     baseline: str | None = key(None, "The algorithm that the others are set against.")
     root: str | None = key(None, "The folder from which relative paths start.")

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from eet_bench.adapters.problems.base import Protocol
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ProblemFacts:
@@ -17,6 +19,7 @@ class ProblemFacts:
     instance_names: Sequence[str | int] = ()  # In the order in which runs take them.
     dimension: int | None = None
     family: str = ""  # A hash that all instances and dimensions of one function share.
+    protocol: Protocol | None = None
     front: list[list[float]] | None = None
 
 
@@ -34,4 +37,8 @@ class Survey:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         problems = {name: ProblemFacts(**facts) for name, facts in data["problems"].items()}
+        problems = {
+            k: replace(x, protocol=x.protocol and Protocol(*x.protocol))
+            for k, x in problems.items()
+        }
         return replace(cls(**data), problems=problems)

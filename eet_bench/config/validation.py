@@ -60,7 +60,7 @@ def _explain(model: type[Table], error: Any, origin: Origin, path: Sequence[str]
     where = origin.at(*tables) if origin.is_file or len(tables) > 1 else origin.name
     key, value = (remaining or ["the table"])[0], error["input"]
     if key == "budget" and remaining[1:2] == ["table"]:
-        fix = "Write a number of evaluations, or { per_variable = 10000 }."
+        fix = "Write a number of evaluations, { per_variable = 10000 } or { seconds = 30 }."
         return InputError(where, "this is not a budget.", fix)
     if error["type"] == "extra_forbidden":
         return InputError(where, f"there is no key '{key}'.", _fix_key(key, model, whole, origin))

@@ -189,6 +189,14 @@ class Analysis:
             reason = "Runs of one tuning are not independent, which the other tests assume."
             self._recorder.record(Step(node="enough", choice="yes", reason=reason))
             return True
+        if self.samples.stratified and not self.samples.is_balanced:
+            reason = (
+                "The two have unequal runs on the instances, which the other tests would confound."
+            )
+            self._recorder.record(Step(node="enough", choice="yes", reason=reason))
+            if self.policy.overrides.get("decider") == "tree":
+                self._recorder.warn(f"{reason} So Cliff's test decides.")
+            return True
         question = (
             f"Cliff's delta is {delta_text(self.root.delta)}, with p = "
             f"{p_text(self.root.p_value)}. Is that enough, without the rest of the tree?"

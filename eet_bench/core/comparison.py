@@ -69,6 +69,13 @@ class ComparisonRecord(Record):
             runs = f"{self.n_a} pairs" if in_pairs else f"{self.n_a} runs each"
         else:
             runs = f"{self.n_a} and {self.n_b} runs"
+        if (
+            self.verdict == "inconclusive"
+            and "," in where
+            and self.covers
+            and not self.estimate_only
+        ):
+            where += ","
         if self.estimate_only:
             return (
                 f"{a} against {b}{where}: delta is about {delta_text(self.delta)} (interval "

@@ -96,6 +96,12 @@ class Samples:
         return self.stratified and max(self.sizes) > self.instances
 
     @property
+    def is_balanced(self) -> bool:
+        """Whether A and B have equally many runs on each instance."""
+        a, b = self.runs_a.instances, self.runs_b.instances
+        return a is None or b is None or np.array_equal(np.sort(a), np.sort(b))
+
+    @property
     def units(self) -> int:
         """The independent results of the smaller sample."""
         return self.clusters or min(self.sizes)

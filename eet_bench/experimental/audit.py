@@ -42,6 +42,12 @@ def audit(name: str, runs: Sequence[RunResult], budget: Budget) -> Iterator[str]
             f"All {len(finished)} runs of {name} are identical. If it ignores its seed, they are "
             "copies of one run, not independent evidence."
         )
+    if leaks := next((run.leaks for run in runs if run.leaks), ""):
+        yield (
+            f"A run of {name} changed {leaks} at module level, where later runs in the same "
+            "process "
+            "find it. Unless that is only a cache, results depend on the order of the runs."
+        )
     if causes := Counter(run.cause for run in runs if run.failed):
         yield f"The commonest failure of {name}: {causes.most_common(1)[0][0]}"
     counted = [run.evaluations for run in finished if run.evaluations is not None]

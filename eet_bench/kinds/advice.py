@@ -8,17 +8,55 @@ from eet_bench.adapters.traces import STEPS_PER_DECADE
 from eet_bench.config.survey import Survey
 from eet_bench.core.comparison import ComparisonRecord, samples_of
 from eet_bench.experimental.sequential import Experiment
-from eet_bench.model.numbers import count, listing
+from eet_bench.model.numbers import count, listing, number
 
 _FLOOR = 1e-8
 
 
 def fairness_warnings(survey: Survey, measures: Mapping[str, Measure]) -> Iterator[str]:
     yield from survey.cautions
+    if any(measure.budget.seconds for measure in measures.values()):
+        yield (
+            "The budget is CPU time, so results depend on the machine and no run repeats exactly. "
+            "Make all the runs on one kind of machine."
+        )
+    for name, facts in survey.problems.items():
+        if facts.protocol and measures[name].budget.evaluations != facts.protocol.budget:
+            yield (
+                f"The budget is not that of {facts.protocol.suite}'s protocol, so results cannot "
+                "be set beside published ones."
+            )
+            break
     if survey.uncounted and any(measure.budget for measure in measures.values()):
         yield (
             f"The harness cannot count the evaluations of {listing(survey.uncounted)}, so "
             "keeping to the budget is up to that code."
+        )
+
+
+def optimum_warnings(measures: Mapping[str, Measure], done: Experiment) -> Iterator[str]:
+    beaten: dict[str, float] = {}
+    for (_, problem), runs in done.runs.items():
+        measure = measures[problem]
+        for run in runs if measure.optimum is not None or runs[0].evaluations else ():
+            if (
+                run.status == "ok"
+                and run.value is not None
+                and (run.optimum, measure.optimum) != (None, None)
+            ):
+                error = measure.error_of(run.value, run)
+                if error < min(-_FLOOR * max(1, abs(run.value) * 1e-4), beaten.get(problem, 0)):
+                    beaten[problem] = error
+    if beaten:
+        by = listing(
+            [
+                f"{problem or 'the problem'} (by {number(-error)})"
+                for problem, error in beaten.items()
+            ]
+        )
+        yield (
+            f"Some runs beat the stated optimum of {by}, so their errors are negative. Check the "
+            "optimum, the bounds and the constraints."
         )
 
 

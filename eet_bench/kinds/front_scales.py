@@ -1,6 +1,11 @@
 """One scale for all the fronts on a problem, which may need a few runs that do not count."""
 
-from eet_bench.adapters.indicators import REFERENCE_POINT, FrontScale
+from eet_bench.adapters.indicators import (
+    DIRECTIONS,
+    MOST_EXACT_OBJECTIVES,
+    REFERENCE_POINT,
+    FrontScale,
+)
 from eet_bench.config.schema import Config
 from eet_bench.config.survey import ProblemFacts
 from eet_bench.config.validation import Origin
@@ -43,6 +48,12 @@ def front_scale(
         f"On {problem}, all fronts are normalised by one ideal and nadir, from "
         f"{'the config' if table.ideal else source}. The reference point is {REFERENCE_POINT}."
     )
+    if facts.n_obj > MOST_EXACT_OBJECTIVES:
+        reason += (
+            f" With {facts.n_obj} objectives, hypervolume is approximated along "
+            f"{DIRECTIONS:,} fixed "
+            "directions, by Deng and Zhang's method in moocore."
+        )
     corners = {"ideal": scale.ideal, "nadir": scale.nadir}
     evidence = {name: ", ".join(map(number, corner)) for name, corner in corners.items()}
     return scale, Step(node="front_scale", choice=problem, reason=reason, evidence=evidence)

@@ -22,7 +22,7 @@ from eet_bench.experimental.arena import Arena
 from eet_bench.experimental.family import pairs_among
 from eet_bench.experimental.sequential import Experiment
 from eet_bench.kinds import config_schema
-from eet_bench.kinds.advice import fairness_warnings, trace_warnings, with_advice
+from eet_bench.kinds.advice import fairness_warnings, optimum_warnings, trace_warnings, with_advice
 from eet_bench.kinds.front_scales import front_scale
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.procedures import Procedure, together
@@ -190,7 +190,11 @@ class Plan(ABC):
             comparisons=with_advice(self.measures, done),
             grid=grid,
             runs=done.runs,
-            warnings=[*findings.warnings, *trace_warnings(self.measures, done)],
+            warnings=[
+                *findings.warnings,
+                *trace_warnings(self.measures, done),
+                *optimum_warnings(self.measures, done),
+            ],
         )
 
     def _arena(self, problem: str) -> Procedure[Arena]:

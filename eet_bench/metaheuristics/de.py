@@ -2,13 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.random import Generator
 
-from eet_bench.metaheuristics.operators import Mutation, clipped, shaped, wants, with_population
+from eet_bench.metaheuristics.operators import Operator, Parts, clipped, shaped
 from eet_bench.metaheuristics.population import Population, Problem, sample
 from eet_bench.model.samples import Bools, Ints, Solutions
 
@@ -32,12 +31,27 @@ class Variant:
         """How many random individuals go into a donor."""
         return 2 * self.differences + (self.base == "rand")
 
-    def donors(self, X: Solutions, rng: Generator, problem: Problem, F: float) -> Solutions:
+    def donors(
+        self,
+        X: Solutions,
+        rng: Generator,
+        problem: Problem,
+        F: float,
+        guides: Solutions | None = None,
+    ) -> Solutions:
+        """`guides` stand in for the random base, or for the best individual."""
         drawn = X.take(_others(len(X), self.others, rng), axis=0)
         steps = sum(drawn[2 * n] - drawn[2 * n + 1] for n in range(self.differences))
+        if guides is None:
+            guides = drawn[-1] if self.base == "rand" else X[0]
         if self.base == "current-to-best":
-            return np.asarray(X + F * (X[0] - X) + F * steps)
-        return np.asarray((drawn[-1] if self.base == "rand" else X[0]) + F * steps)
+            return np.asarray(X + F * (guides - X) + F * steps)
+        return np.asarray(guides + F * steps)
+
+    def cross(
+        self, A: Solutions, B: Solutions, rng: Generator, problem: Problem, CR: float
+    ) -> Solutions:
+        return np.where(self.inherited(len(A), problem.n_var, rng, CR), B, A)
 
     def inherited(self, size: int, width: int, rng: Generator, CR: float) -> Bools:
         """The genes that come from the donor: at least one in each row."""
@@ -64,21 +78,51 @@ def de(
     variant: str = "DE/rand/1/bin",
     F: float = 0.5,
     CR: float = 0.9,
-    mutation: Mutation | None = None,
+    mutation: Operator | None = None,
+    crossover: Operator | None = None,
+    selection: Operator | None = None,
+    survival: Operator | None = None,
+    adaptation: Operator | None = None,
+    resize: Operator | None = None,
 ) -> None:
-    """`mutation` takes the population, best first, and returns a donor for each individual."""
     rule = Variant.named(variant)
-    mutation = mutation or rule.donors
-    mutate = with_population(partial(mutation, F=F) if wants(mutation, "F") else mutation)
-    targets, trials = np.arange(pop_size), np.arange(pop_size, 2 * pop_size)
+    parts = Parts(
+        mutation=mutation or rule.donors,
+        crossover=crossover or rule.cross,
+        selection=selection,
+        survival=survival,
+        adaptation=adaptation,
+        resize=resize,
+    )
+    evolve(problem, rng, parts, pop_size, rule.others + 1, F=F, CR=CR)
+
+
+def evolve(
+    problem: Problem, rng: Generator, parts: Parts, pop_size: int, least: int, F: float, CR: float
+) -> None:
+    """Each individual is crossed with a donor, and stays only if it beats that trial."""
     population = Population.of(sample(pop_size, rng, problem).astype(float), problem)
     while True:
-        population = population.best(pop_size)
+        size = parts.size(pop_size, least, problem)
+        population = population.refilled(size, rng, problem)
         X = population.X
-        donors = shaped("mutation", mutate(X.copy(), rng, problem, population=X), X.shape)
-        tried = np.where(rule.inherited(pop_size, problem.n_var, rng, CR), donors, X)
+        offered: dict[str, Any] = {"F": F, "population": X} | parts.parameters(size, rng, problem)
+        if parts.selection:
+            chosen = parts.selection.rows(size, population, size, rng, problem, size=size)
+            offered["guides"] = X.take(chosen, axis=0)
+        donors = shaped("mutation", parts.mutation(X.copy(), rng, problem, **offered), X.shape)
+        crossed = np.asarray(
+            parts.crossover(X.copy(), donors, rng, problem, **{"CR": CR} | offered)
+        )
+        tried = shaped("crossover", crossed[0] if crossed.ndim == 3 else crossed, X.shape)
         if (inside := clipped("mutation", tried, problem)) is not tried:
             # Clipping would pile solutions up on the bounds, so a stray gene goes halfway there.
             tried = np.where(tried == inside, tried, (X + inside) * 0.5)
-        both = population + Population.of(tried, problem)
-        population = both[np.where(both.beats(targets, trials), targets, trials)]
+        trials = Population.of(tried, problem)
+        if parts.learn:
+            parts.tell(trials.gains_over(population))
+        if parts.survival:
+            kept = parts.survival.rows(2 * size, population, trials, rng, problem)
+            population = (population + trials)[kept]
+        else:
+            population = population.or_else(trials)

@@ -8,9 +8,9 @@ from numpy.random import Generator
 
 from eet_bench.metaheuristics.crossovers import order, sbx, two_point
 from eet_bench.metaheuristics.mutations import bitflip, inversion, pm
-from eet_bench.metaheuristics.operators import Crossover, Mutation, clipped, shaped, with_population
+from eet_bench.metaheuristics.operators import Operator, Parts, clipped, shaped
 from eet_bench.metaheuristics.population import Population, Problem, sample
-from eet_bench.model.samples import Ints, Solutions
+from eet_bench.model.samples import Bools, Ints, Solutions
 
 OPERATORS: dict[str, dict[str, Callable[..., object]]] = {
     "real": {"crossover": sbx, "mutation": pm},
@@ -31,38 +31,79 @@ def ga(
     problem: Problem,
     rng: Generator,
     *,
-    crossover: Crossover,
-    mutation: Mutation,
+    crossover: Operator,
+    mutation: Operator,
     pop_size: int = 100,
     n_offsprings: int | None = None,
     eliminate_duplicates: bool = True,
+    selection: Operator | None = None,
+    survival: Operator | None = None,
+    adaptation: Operator | None = None,
+    resize: Operator | None = None,
 ) -> None:
-    mutate, wanted = with_population(mutation), n_offsprings or pop_size
+    parts = Parts(
+        mutation=mutation,
+        crossover=crossover,
+        selection=selection,
+        survival=survival,
+        adaptation=adaptation,
+        resize=resize,
+    )
     entrants = _Entrants(rng)
 
-    def breed(amount: int) -> Solutions:
-        pairs = -(-amount // 2)
-        one, other = entrants.draw(len(parents.X), 2 * pairs)
-        winners = parents.X.take(np.where(parents.beats(other, one), other, one), axis=0)
+    def breed(amount: int) -> tuple[Solutions, Ints]:
+        """The children, and the first parent of each."""
+        pairs, known = -(-amount // 2), len(parents.X)
+        if parts.selection:
+            chosen = parts.selection.rows(known, parents, 2 * pairs, rng, problem, size=2 * pairs)
+        else:
+            one, other = entrants.draw(known, 2 * pairs)
+            chosen = np.where(parents.beats(other, one), other, one)
+        winners, offered = parents.X.take(chosen, axis=0), parts.parameters(2 * pairs, rng, problem)
         A, B = winners[:pairs], winners[pairs:]
-        X = _legal("crossover", crossover(A, B, rng, problem), (2, *A.shape), problem)
+        by_pair = {k: x[:pairs] if np.ndim(x) else x for k, x in offered.items()}
+        X = _legal(
+            "crossover", parts.crossover(A, B, rng, problem, **by_pair), (2, *A.shape), problem
+        )
         X = X.reshape(winners.shape)
-        return _legal("mutation", mutate(X, rng, problem, population=parents.X), X.shape, problem)
+        mutated = parts.mutation(X, rng, problem, population=parents.X, **offered)
+        return _legal("mutation", mutated, X.shape, problem), chosen
 
-    def breed_new() -> Solutions:
-        X = novelty.distinct(breed(round(_SPARE * wanted)), parents.X)
-        for _ in range(_TRIES):
-            if len(X) >= wanted:
+    def new_children(wanted: int) -> Population | None:
+        X = breed(round(_SPARE * wanted) if eliminate_duplicates else wanted)[0]
+        for tries in range(_TRIES + 1) if eliminate_duplicates else ():
+            X = np.concatenate((X, breed(wanted)[0])) if tries else X
+            if len(X := X.compress(novelty.are_new(X, parents.X), axis=0)) >= wanted:
                 break
-            X = novelty.distinct(np.concatenate((X, breed(wanted))), parents.X)
-        return X
+        return Population.of(X[:wanted], problem) if len(X) else None
 
-    X = sample(pop_size, rng, problem)
+    def judged_children(wanted: int) -> Population | None:
+        """One brood at a time, so that the parts can be told of each child that they made."""
+        for _ in range(_TRIES):
+            X, chosen = breed(wanted)
+            rows = np.flatnonzero(novelty.are_new(X, parents.X) | (not eliminate_duplicates))[
+                :wanted
+            ]
+            gains, children = (
+                np.zeros(len(X)),
+                Population.of(X[rows], problem) if len(rows) else None,
+            )
+            if children:
+                gains[rows] = children.gains_over(parents[chosen[rows]])
+            parts.tell(gains)
+            if children:
+                return children
+        return None
+
+    X, size = sample(pop_size, rng, problem), pop_size
     novelty = _Novelty(X, rng)
-    X = novelty.distinct(X, X[:0]) if eliminate_duplicates else X
+    X = X.compress(novelty.are_new(X, X[:0]), axis=0) if eliminate_duplicates else X
     parents = Population.of(X, problem).best(pop_size)
-    while len(X := breed_new() if eliminate_duplicates else breed(wanted)):
-        parents = (parents + Population.of(X[:wanted], problem)).best(pop_size)
+    while children := (judged_children if parts.learn else new_children)(n_offsprings or size):
+        both, size = parents + children, parts.size(pop_size, 2, problem)
+        if parts.survival:
+            both = both[parts.survival.rows(len(both.X), parents, children, rng, problem)]
+        parents = both.best(size)
 
 
 class _Entrants:
@@ -99,11 +140,11 @@ class _Novelty:
         scale = np.abs(first.astype(float)).max(axis=0)
         self._weights = rng.uniform(1, 2, len(scale)) / np.where(scale > 0, scale, 1)
 
-    def distinct(self, X: Solutions, known: Solutions) -> Solutions:
-        """The rows of X that are neither known nor repeats."""
+    def are_new(self, X: Solutions, known: Solutions) -> Bools:
+        """Which rows of X are neither known nor repeats."""
         # Not a matrix product: BLAS may round equal rows differently.
         keys = np.einsum("ij,j", np.concatenate((known, X)), self._weights)
         order = keys.argsort(kind="stable")
         is_new, keys = np.ones(len(keys), dtype=bool), keys[order]
         is_new[order[1:]] = keys[1:] != keys[:-1]
-        return X.compress(is_new[len(known) :], axis=0)
+        return is_new[len(known) :]

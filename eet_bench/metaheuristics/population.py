@@ -17,6 +17,10 @@ class Problem(Protocol):
     evaluations: int
     budget: int
 
+    @property
+    def spent(self) -> float:
+        """The share of the budget, from 0 to 1."""
+
     def surely_holds(self, X: Solutions) -> bool:
         """If so, every value is finite and within bounds. If not, it may still be."""
 
@@ -62,6 +66,30 @@ class Population:
         found = self[np.lexsort((self.costs, self.violations))[:size]]
         found.X.flags.writeable = False  # Users' operators see it.
         return found
+
+    def refilled(self, size: int, rng: Generator, problem: Problem) -> "Population":
+        """The best so many, with random newcomers if there are too few."""
+        if (lacking := size - len(self.X)) <= 0:
+            return self.best(size)
+        newcomers = sample(lacking, rng, problem).astype(self.X.dtype)
+        return (self + Population.of(newcomers, problem)).best(size)
+
+    def gains_over(self, parents: "Population") -> Floats:
+        """Row by row: the fall in violation, or where that is the same, in cost."""
+        with np.errstate(invalid="ignore"):
+            same = self.violations == parents.violations
+            gains = np.where(same, parents.costs - self.costs, parents.violations - self.violations)
+        return gains if np.isfinite(gains).all() else np.clip(np.nan_to_num(gains), -1e150, 1e150)
+
+    def or_else(self, others: "Population") -> "Population":
+        """Row by row: this one's individual where it is the better, and else the other's."""
+        same = self.violations == others.violations
+        stays = np.where(same, self.costs < others.costs, self.violations < others.violations)
+        return Population(
+            np.where(stays[:, None], self.X, others.X),
+            np.where(stays, self.costs, others.costs),
+            np.where(stays, self.violations, others.violations),
+        )
 
     def beats(self, these: Ints, those: Ints) -> Bools:
         own, other = self.violations[these], self.violations[those]

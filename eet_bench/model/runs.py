@@ -37,6 +37,7 @@ class RunResult:
     seconds: float = 0.0
     cpu_seconds: float | None = None
     error: str = ""
+    leaks: str = ""  # Variables of the user's modules that it changed, if that was looked at.
     # If the trace was thinned: the cutoff, target and target error at which it stays exact.
     thinned_for: Sequence[float | None] = ()
     # The DETAILS, which may be large. Those of a stored run are read each time that they are used.
@@ -68,12 +69,12 @@ def _rebuilt(*values: Any) -> RunResult:
 
 DETAILS = ("trace", "solutions", "recorded")
 _SINCE_FORMAT_2 = ("instance", "dimension", "solutions", "recorded")
-_TIMINGS = ("seconds", "cpu_seconds", "error")
+_INCIDENTAL = ("seconds", "cpu_seconds", "error", "leaks")
 
 
 def run_difference(before: RunResult, after: RunResult) -> str:
     """How a repeated run differs from the first, as a phrase. Empty if it is the same run."""
-    for name in (x.name for x in fields(RunResult) if x.name not in _TIMINGS):
+    for name in (x.name for x in fields(RunResult) if x.name not in _INCIDENTAL):
         old, new = getattr(before, name), getattr(after, name)
         if name == "trace" and before.thinned_for != after.thinned_for:
             shared = dict(old).keys() & dict(new).keys()

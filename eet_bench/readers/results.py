@@ -121,6 +121,7 @@ def assemble(pieces: Sequence[Piece], stated: Mapping[str, bool], reading: Readi
     algorithms, problems = (tuple(dict.fromkeys(cell[i] for cell in joined)) for i in (0, 1))
     _warn_of_near_names(algorithms, "algorithms", reading)
     _warn_of_near_names(problems, "problems", reading)
+    _warn_of_other_instances(list(joined.values()), reading)
     sizes = [int((~runs.sample.missing).sum()) for runs in joined.values()]
     each = (
         count(sizes[0], "value")
@@ -241,6 +242,25 @@ def _joined(parts: list[Runs]) -> Runs:
         keys=whole([part.keys for part in parts]),
         instances=whole([part.instances for part in parts]),
     )
+
+
+def _warn_of_other_instances(every: Sequence[Runs], reading: Reading) -> None:
+    named: dict[str, list[frozenset[str]]] = defaultdict(list)
+    for runs in every:
+        if runs.instances is not None:
+            named[runs.problem].append(frozenset(runs.instances.tolist()))
+    if apart := [
+        p for p, own in named.items() if len(set(own)) > 1 and len(frozenset.intersection(*own)) < 2
+    ]:
+        where = (
+            f" of {listing(apart[:5])}{' and others' if len(apart) > 5 else ''}"
+            if apart != [""]
+            else ""
+        )
+        reading.warnings.append(
+            f"The algorithms were run on different instances{where}, so their runs were pooled. "
+            "A verdict there may show only that some instances are easier."
+        )
 
 
 def _warn_of_near_names(found: Sequence[str], kind: str, reading: Reading) -> None:

@@ -26,6 +26,8 @@ def main() -> None:
             signal.signal(getattr(signal, name), lambda *_: None)
     if len(sys.argv) > 1:
         _die_with_the_driver(int(sys.argv[1]))
+    if hasattr(os, "register_at_fork"):  # A pool of the user's ends its processes by SIGTERM.
+        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # Whatever users print goes to the log.

@@ -16,6 +16,11 @@ def _winner_and_loser(comparison: ComparisonRecord) -> tuple[str, str] | None:
 
 def _sentence(default: ComparisonRecord, tuned: ComparisonRecord, repeats: int) -> str:
     before, after = _winner_and_loser(default), _winner_and_loser(tuned)
+    if [step.choice for step in default.trace if step.node.startswith("look.")][-1] != "stop":
+        return (
+            "The comparison of the defaults needs runs that this folder lacks, so nothing is "
+            "concluded yet."
+        )
     remainder = f"delta {delta_range(tuned.delta_ci)} over {repeats} tunings"
     if before and after:
         if before == after:

@@ -93,6 +93,8 @@ class SuiteAnalysis:
             f"p = {p_text(standing.p_value)}, {runs_are}{runs} runs a problem"
         )
         where = f"on these {len(deltas)} problems"
+        if seen := sum(samples.instances for samples in self._samples.values()):
+            figures += f", on {seen} instances in all"
         if verdict == "equivalent":
             real = (
                 "; the difference is real but negligible"
@@ -114,6 +116,14 @@ class SuiteAnalysis:
         leaning = (
             f"{a} leads on {leads}{f', ties on {ties}' if ties else ''} and trails on {trails}."
         )
+        advice = ""
+        if runs_are:
+            leaning = f"In those runs, {leaning}"
+        if runs_are and verdict == "inconclusive":
+            advice = (
+                " Later runs are biased by each problem's stopping. To settle it, set question "
+                '= "overall".'
+            )
         return Overall(
             a=a,
             b=b,
@@ -126,7 +136,9 @@ class SuiteAnalysis:
             ties=ties,
             trails=trails,
             runs=max(sizes),
-            sentence=f"Overall, {claim} ({figures}). {leaning}{self._failures.in_words(a, b)}",
+            sentence=(
+                f"Overall, {claim} ({figures}). {leaning}{self._failures.in_words(a, b)}{advice}"
+            ),
             deltas=deltas,
             trace=tuple(steps),
         )

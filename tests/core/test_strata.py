@@ -13,6 +13,7 @@ import eet_bench as eet
 from eet_bench.core.duels import Rules
 from eet_bench.core.strata import Strata
 from eet_bench.model.samples import Sample
+from tests.support import warned
 
 RUN = st.tuples(
     st.sampled_from([-np.inf, 0, 0.5, 1, 3]),
@@ -118,3 +119,22 @@ def test_the_order_of_instances_decides_no_verdict():
         len(set(x[:40])) == len(x[:40]) and x[40:] == x[: max(len(x) - 40, 0)] for x in taken
     )
     assert all("on these 40 instances" in study.comparisons[0].sentence for study in studies)
+
+
+def table(**instances):
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {"algorithm": name, "problem": "p", "instance": n, "value": 100 * n + rng.normal()}
+        for name, own in instances.items()
+        for n in own
+    )
+
+
+def test_unequal_runs_on_the_instances_fool_no_test():
+    runs = table(a=[0, 1] * 10 + [2, 3] * 2, b=[0, 1] * 2 + [2, 3] * 10)
+    (found,) = eet.compare(runs, test="mann_whitney").comparisons
+    assert (found.verdict, warned(found, "would confound")) == ("inconclusive", True)
+
+
+def test_other_instances_get_a_warning():
+    assert warned(eet.compare(table(a=range(5), b=range(10, 15))), "different instances")

@@ -15,6 +15,8 @@ from tests.support import ROOT, eet_command
 
 # Cut down to what shows that each one works.
 SHORT = {
+    "cec": ("run", "budget=400"),
+    "suite": ("run", "budget=300"),
     "tuning": ("tune", "trials=4 repeats=2 samples=8 validation_runs=2 budget=60"),
     "design": ("design", "candidates=4 budget=100"),
 }

@@ -201,3 +201,43 @@ def test_an_added_algorithm_and_another_average_are_in_the_report(tmp_path):
     found, _ = study(average="mean")
     assert warned(found, "After 20 runs had been seen, third was added.")
     assert warned(found, "average was changed from median to mean")
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ('"./wrapper.sh"', {"wrapper.sh": "#!/bin/sh\nBIN=./build\nexec $BIN/solver $1\n"}),
+        ('"./wrapper.sh"', {"wrapper.sh": "#!/bin/sh\ncd build\nexec ./solver $1\n"}),
+        (
+            '"{python}", "w.py"',
+            {"w.py": "import subprocess\nsubprocess.run(['build/solver', '2'])\n"},
+        ),
+        ('"{python}", "-m", "w"', {"w.py": "import os\nos.system('build/solver 2')\n"}),
+    ],
+)
+def test_other_ways_to_wrap_a_solver(tmp_path, command, files):
+    config = WRAPPED["study.toml"].replace('"./wrapper.sh"', command)
+    study = start(tmp_path, WRAPPED | files | {"study.toml": config})
+    study()
+    edit(tmp_path / "build/solver", "echo 1", "echo -")
+    assert study()[1] == ["a"] * 4
+
+
+def test_a_module_on_a_path_that_a_run_adds_counts(tmp_path):
+    code = (
+        "import os, sys\ndef f(seed):\n    sys.path.append(os.path.dirname(__file__) + '/src')\n "
+        "   import late_one\n    return late_one.K * seed\n"
+    )
+    study = start(tmp_path, APART | {"new.py": code, "src/late_one.py": "K = -1\n"})
+    study()
+    edit(tmp_path / "src/late_one.py", "-1", "1")
+    assert study()[0].comparisons[0].verdict == "worse"
+
+
+def test_depends_on_leaves_results_out(tmp_path):
+    config = APART["study.toml"].replace(
+        'new.use = "new.py:f"', 'new = { use = "new.py:f", depends_on = ["."] }'
+    )
+    study = start(tmp_path, APART | {"study.toml": config})
+    study()
+    assert study()[1] == []

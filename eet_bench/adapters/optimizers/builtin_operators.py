@@ -14,14 +14,24 @@ from eet_bench.adapters.own_names import OPERATORS, name_of
 from eet_bench.adapters.problems.python import derives_from
 from eet_bench.model.errors import InputError
 
-ARGUMENTS = {"crossover": ("A", "B", "rng", "problem"), "mutation": ("X", "rng", "problem")}
+ARGUMENTS = {
+    "crossover": ("A", "B", "rng", "problem"),
+    "mutation": ("X", "rng", "problem"),
+    "selection": ("population", "count", "rng", "problem"),
+    "survival": ("parents", "children", "rng", "problem"),
+    "adaptation": ("count", "rng", "problem"),
+    "resize": ("initial", "problem"),
+}
 
 
 def options_of(function: Callable[..., Any], skip: int) -> dict[str, Any]:
     return dict(list(accepted(function)[0].items())[skip:])
 
 
-def check_operator(role: str, operator: Any, encoding: str, supplied: set[str], where: str) -> None:
+def check_operator(
+    role: str, operator: Any, encoding: str, supplied: set[str] | None, where: str
+) -> None:
+    """`supplied` are the values that it will be offered. None if an adaptation may add any."""
     form = f"def f({', '.join(ARGUMENTS[role])}, **params)"
     fix = f'Write {role} = {{ use = "file.py:f" }}, with {form}; or name one of `eet list`.'
     if isinstance(operator, str):
@@ -48,8 +58,10 @@ def check_operator(role: str, operator: Any, encoding: str, supplied: set[str], 
         signature = inspect.signature(operator)
     except ValueError:  # Some compiled functions have none.
         return
+    named = options_of(operator, skip=len(ARGUMENTS[role])).keys()
+    open_names = named if supplied is None else named & supplied
     try:
-        signature.bind(*ARGUMENTS[role], **dict.fromkeys(supplied & signature.parameters.keys()))
+        signature.bind(*ARGUMENTS[role], **dict.fromkeys(open_names))
     except TypeError as error:
         raise InputError(
             where,
@@ -72,5 +84,5 @@ def operator_settings(role: str, operator: Any) -> dict[str, object]:
     return {role: name} | {
         f"{role}.{key}": value
         for key, value in options.items()
-        if key in given or key not in ("population", "F")
+        if key in given or key not in ("population", "guides", "F", "CR")
     }

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from eet_bench.adapters.dependencies import Dependencies, is_program
@@ -49,6 +50,15 @@ class Program(Optimizer):
                 files.add_program(path, word)
             else:
                 files.add_data(path, word, may_be_output=True)
+        for module in (
+            name
+            for flag, name in pairwise(self.command)
+            if flag == "-m" and "python" in self.command[0]
+        ):
+            for ending in (".py", "/__main__.py"):
+                if (path := self.folder / (module.replace(".", "/") + ending)).is_file():
+                    files.add_python(path, self.folder, "script")
+            files.add_import(module, self.folder)
         return {
             "command": self.command,
             "pattern": self.pattern,

@@ -18,6 +18,7 @@ from eet_bench.adapters.counting import CountedProblem
 from eet_bench.adapters.optimizers.base import Optimizer, Task, require_problem_and_budget
 from eet_bench.adapters.optimizers.pymoo_operators import FunctionMutation, operators_for
 from eet_bench.adapters.optimizers.pymoo_settings import attributes
+from eet_bench.adapters.optimizers.pymoo_unused import refuse_unused, unused_by
 from eet_bench.adapters.options import build_all, construct, load, required, title_of
 from eet_bench.adapters.own_names import name_of
 from eet_bench.model.errors import InputError
@@ -60,10 +61,10 @@ class PymooOptimizer(Optimizer):
         limit = MaximumFunctionCallTermination(problem.budget)
         algorithm.setup(searched, termination=limit, seed=task.seed, verbose=False)
         idle = 0
-        while problem.evaluations != problem.budget and idle < _IDLE_GENERATIONS:
+        while problem.spent < 1 and idle < _IDLE_GENERATIONS:
             if algorithm.termination.force_termination:
                 break
-            before = problem.evaluations
+            before, limit.n_max_evals = problem.evaluations, problem.budget  # A timed one moves.
             algorithm.next()
             idle = idle + 1 if problem.evaluations == before else 0
 
@@ -99,6 +100,21 @@ class PymooOptimizer(Optimizer):
             what = f"{cls.__name__} needs a value for '{min(missing)}'."
             raise InputError(task.where, what, "Add it to params.")
         mates = "mutation" in own_options or any(b.__name__ in ("GA", "NSGA2") for b in cls.__mro__)
+        refuse_unused(cls, options, task.where)
+        if problem.encoding == "mixed" and cls.__name__ not in ("Optuna", "MixedVariableGA"):
+            breeds = mates and "mutation" not in unused_by(cls)
+            if "mating" not in options and (
+                not breeds or options.keys() & {"crossover", "mutation"}
+            ):
+                what = (
+                    f"{cls.__name__}, with these options, cannot search the mixed variables of "
+                    f"{problem}."
+                )
+                raise InputError(
+                    task.where,
+                    what,
+                    "Use pymoo:GA or pymoo:NSGA2. For other operators, give a mating.",
+                )
         if mates and cls.__name__ != "BGA":
             return operators_for(problem.encoding) | options
         if problem.encoding == "permutation" and "sampling" not in options:

@@ -4,6 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from pymoo.core.mixed import (
+    MixedVariableDuplicateElimination,
+    MixedVariableMating,
+    MixedVariableSampling,
+)
 from pymoo.core.mutation import Mutation
 from pymoo.core.variable import get
 from pymoo.operators.crossover.ox import OrderCrossover
@@ -15,15 +20,22 @@ from pymoo.operators.mutation.pm import PM
 from pymoo.operators.repair.rounding import RoundingRepair
 from pymoo.operators.sampling import rnd
 
-from eet_bench.adapters.objective import Encoding
 from eet_bench.adapters.optimizers.pymoo_settings import attributes
 from eet_bench.metaheuristics.operators import shaped, wants
 from eet_bench.model.errors import InputError
 from eet_bench.model.samples import Solutions
 
 
-def operators_for(encoding: Encoding) -> dict[str, Any]:
+def operators_for(encoding: str) -> dict[str, Any]:
     """pymoo's defaults suit real numbers only."""
+    if encoding == "mixed":
+        distinct = MixedVariableDuplicateElimination()
+        mating = MixedVariableMating(eliminate_duplicates=distinct)
+        return {
+            "sampling": MixedVariableSampling(),
+            "mating": mating,
+            "eliminate_duplicates": distinct,
+        }
     operators: tuple[Any, ...] = ()
     if encoding == "binary":
         operators = rnd.BinaryRandomSampling(), TwoPointCrossover(), BitflipMutation()
@@ -65,7 +77,13 @@ class OnArrays:
         before = before if operator.vtype is None else before.astype(operator.vtype)
         after = operator._do(problem, before.copy(), random_state=rng)
         applied = rng.random((before.shape[-2], 1)) < get(operator.prob)
-        return np.where(applied, shaped(type(operator).__name__, after, before.shape), before)
+        after = shaped(type(operator).__name__, after, before.shape)
+        if operator.repair is not None:
+            repaired = operator.repair._do(
+                problem, after.reshape(-1, problem.n_var), random_state=rng
+            )
+            after = np.reshape(repaired, before.shape)
+        return np.where(applied, after, before)
 
     def settings(self, role: str) -> dict[str, object]:
         return {role: type(self.operator).__name__} | attributes(self.operator, f"{role}.", depth=1)

@@ -1,10 +1,19 @@
 """What the harness needs of a source of problems."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from eet_bench.adapters.dependencies import Dependencies
 from eet_bench.model.samples import Floats
+
+
+class Protocol(NamedTuple):
+    """A problem's place in a competition, whose rules compare errors."""
+
+    suite: str
+    function: int
+    group: str
+    budget: int
 
 
 class ProblemSource(ABC):
@@ -35,6 +44,9 @@ class ProblemSource(ABC):
     def family(self) -> object:
         """What all of its instances and dimensions have in common."""
         return self.description()
+
+    def protocol(self) -> Protocol | None:
+        return None
 
     def known_front(self) -> Floats | None:
         """The true Pareto front, where it can be computed without a download."""

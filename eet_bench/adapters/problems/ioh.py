@@ -1,4 +1,4 @@
-"""BBOB and PBO functions, through ioh."""
+"""BBOB, SBOX, ManyAffine and PBO functions, through ioh."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +11,7 @@ from eet_bench.adapters.problems.base import ProblemSource
 from eet_bench.model.errors import InputError, describe
 from eet_bench.model.samples import Solutions
 
-SUITES = {"bbob": 24, "pbo": 25}  # How many functions each has.
+SUITES = {"bbob": 24, "sbox": 24, "manyaffine": 1, "pbo": 25}  # How many functions each has.
 
 
 def import_ioh(where: str) -> Any:
@@ -48,10 +48,14 @@ class IohProblem(ProblemSource):
         return self.suite, self.function
 
     def build(self, instance: int) -> Objective:
-        ioh, real = import_ioh(self.where), self.suite == "bbob"
-        kind = ioh.ProblemClass.BBOB if real else ioh.ProblemClass.PBO
+        ioh, real = import_ioh(self.where), self.suite != "pbo"
+        number = self.instances[instance]
         try:
-            problem = ioh.get_problem(self.function, self.instances[instance], self.dimension, kind)
+            if self.suite == "manyaffine":  # Each instance is another blend of BBOB's functions.
+                problem = ioh.problem.ManyAffine(number, self.dimension)
+            else:
+                kind = getattr(ioh.ProblemClass, self.suite.upper())
+                problem = ioh.get_problem(self.function, number, self.dimension, kind)
         except (ValueError, TypeError) as error:
             what = f"ioh refuses f{self.function} in {self.dimension} dimensions: {describe(error)}"
             raise InputError(self.where, what, "Choose another dimension.") from None
@@ -62,6 +66,7 @@ class IohProblem(ProblemSource):
         optimum = float(problem.optimum.y)
         return Objective(
             evaluate=evaluate,
+            evaluate_one=problem if real else None,
             n_var=self.dimension,
             lower=np.array(problem.bounds.lb, dtype=float),
             upper=np.array(problem.bounds.ub, dtype=float),

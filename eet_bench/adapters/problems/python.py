@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from types import SimpleNamespace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -125,7 +125,9 @@ def _is_pymoos_own(problem: object, names: re.Pattern[str]) -> bool:
     return cls.__module__.startswith("pymoo.") and bool(names.fullmatch(cls.__name__))
 
 
-def _encoding_of(problem: Any) -> Encoding:
+def _encoding_of(problem: Any) -> Encoding | Literal["mixed"]:
+    if getattr(problem, "vars", None):
+        return "mixed"
     if any(derives_from(problem, name) for name in _PERMUTATION_PROBLEMS):
         return "permutation"
     if problem.vtype in (bool, np.bool_):
@@ -160,9 +162,11 @@ class FunctionProblem(_FromCode):
             what = f"{title_of(function)} is not a function, so it cannot take bounds or n_var."
             raise InputError(self.where, what, "Give a pymoo problem's options under params.")
         check_names(function, options, self.where)
+        function = partial(function, **options) if options else function
         lower, upper = np.array(self.bounds, dtype=float).T
         return Objective(
-            evaluate=partial(self._evaluate, partial(function, **options)),
+            evaluate=partial(self._evaluate, function),
+            evaluate_one=(lambda values: function(np.array(values))) if self.n_obj == 1 else None,
             n_var=len(self.bounds),
             lower=lower,
             upper=upper,

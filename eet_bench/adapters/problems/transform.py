@@ -61,6 +61,7 @@ class Transformed(ProblemSource):
             # Mirrored back inside: some functions, such as Schwefel's, do better out of bounds.
             return plain.evaluate(lower + (upper - lower) * np.abs((unit + 1) % 2 - 1))
 
+        moved_one = replace(plain, evaluate=evaluate, evaluate_one=None)
         if known is None:
-            return replace(plain, evaluate=evaluate, optimum=None)
-        return replace(plain, evaluate=evaluate, best_solution=lower + width * center)
+            return replace(moved_one, optimum=None)
+        return replace(moved_one, best_solution=lower + width * center)

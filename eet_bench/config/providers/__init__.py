@@ -49,9 +49,9 @@ class Provider:
         return reader.from_code(self.get(name, "problem", reader.where))
 
     def known(self, name: str, role: Role, where: str) -> str:
-        """The name as `names` spells it. Case and underscores do not matter."""
+        """The name as `names` spells it. Case, hyphens and underscores do not matter."""
         names = list(self.names(role))
-        alike = (x for x in names if x.lower().replace("_", "") == name.lower().replace("_", ""))
+        alike = (x for x in names if _loosely(x) == _loosely(name))
         if found := (name if name in names else next(alike, None)):
             return found
         raise self.unknown(name, role, where)
@@ -94,6 +94,10 @@ class Installed(Provider):
         needs.update(found.dependencies)
         use = f"{self.prefix}:{name}"
         return replace(found, text=use, title=use, item=name, dependencies=needs)
+
+
+def _loosely(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")
 
 
 @cache

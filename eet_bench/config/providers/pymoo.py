@@ -44,6 +44,8 @@ def catalog(role: Role) -> dict[str, str]:
         if name not in found and bases & (_ROOTS[role] | found.keys())
     ]:
         found |= dict(reversed(added))
+    if role == "algorithm":
+        found["MixedVariableGA"] = "pymoo.core.mixed"
     return {name: found[name] for name in sorted(found.keys() - _UNUSABLE)}
 
 

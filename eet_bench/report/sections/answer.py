@@ -122,7 +122,9 @@ def _cells(findings: Findings, grid: Grid, problem: str) -> dict[str, tuple[str,
     digits = digits_to_tell_apart(list(centers.values()))
     best = (max if grid.rules[problem].maximize else min)(centers.values(), default=0.0)
     cyclic = findings.suite and any(cycle.problem == problem for cycle in findings.suite.cycles)
-    has_best = not cyclic and len(set(centers.values())) > 1
+    # A median over instances of unlike size says little of who is best.
+    pooled = any(grid.cells[name, problem].instances is not None for name in present)
+    has_best = not (cyclic or pooled) and len(set(centers.values())) > 1
     cells = {}
     for name, center in centers.items():
         sample, scores = grid.cells[name, problem], grid.scores(name, problem)
@@ -223,7 +225,11 @@ def _suite_tables(findings: Findings, grid: Grid) -> Iterator[Block]:
     )
     if estimates:
         legend = "in brackets is the estimate of delta, which is no verdict."
-    what = {"median": "Median (IQR)", "mean": "Mean (sd)"}[grid.average] if marks else "Value"
+    what = (
+        {"median": "Median (IQR)", "mean": "Mean (sd)"}[grid.average]
+        if any(len(x) > 1 for x in grid.cells.values())
+        else "Value"
+    )
     yield Table(
         name="results",
         caption=f"{what} of the {quantity_of(findings)}; {_direction(grid)}."

@@ -37,6 +37,11 @@ def _opening(findings: Findings) -> Parts:
             yield f"Each run{where} had a budget of {budget}. "
     if findings.measures:
         yield f"Runs were compared by {quantity_of(findings)}; a failed run ranked last. "
+    yield from dict.fromkeys(
+        f"With{step.reason.rpartition(' With')[2]} "
+        for step in findings.steps
+        if step.node == "front_scale" and "approximated" in step.reason
+    )
 
 
 def _runs(findings: Findings) -> Parts:

@@ -120,7 +120,8 @@ def tests(suite: Suite) -> Iterator[Block]:
     ]
     yield Table(
         name="post-hoc",
-        caption="Pairs across problems: those that A wins, ties and loses, and p-values with "
+        caption="Pairs across problems: those on which A ranks ahead, level and behind, and "
+        "p-values with "
         "Holm's correction. The signed-rank test depends on the problems' units."
         + (
             " P(A wins) is for one run of each on a random problem, with a stratified bootstrap "

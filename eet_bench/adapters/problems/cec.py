@@ -1,0 +1,95 @@
+"""The CEC competitions' bound-constrained suites, through minionpy, and their protocols."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import metadata
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from eet_bench.adapters.dependencies import Dependencies
+from eet_bench.adapters.objective import Objective
+from eet_bench.adapters.problems.base import ProblemSource, Protocol
+from eet_bench.model.errors import InputError
+
+ERROR_FLOOR = 1e-8
+
+
+@dataclass(frozen=True, slots=True)
+class Competition:
+    budgets: Mapping[int, int]  # By dimension.
+    groups: Mapping[str, range]  # Of functions.
+    withdrawn: tuple[int, ...] = ()
+
+    @property
+    def functions(self) -> list[int]:
+        return [n for own in self.groups.values() for n in own if n not in self.withdrawn]
+
+
+def _groups(*starts: int) -> dict[str, range]:
+    titles = "unimodal", "multimodal", "hybrid", "composition"
+    return {title: range(*ends) for title, ends in zip(titles, pairwise(starts), strict=True)}
+
+
+_PER_VARIABLE = {dimension: 10_000 * dimension for dimension in (10, 30, 50, 100)}
+COMPETITIONS = {
+    "2014": Competition(_PER_VARIABLE, _groups(1, 4, 17, 23, 31)),
+    "2017": Competition(_PER_VARIABLE, _groups(1, 4, 11, 21, 31), withdrawn=(2,)),
+    "2022": Competition({10: 200_000, 20: 1_000_000}, _groups(1, 2, 6, 9, 13)),
+}
+
+
+def checkpoints(year: str, dimension: int, budget: int) -> list[int]:
+    """The evaluations after which the competition's files give the error."""
+    if (
+        year == "2022"
+    ):  # A product such as 200000 * 10**-3 may round to just under its whole number.
+        return [math.floor(dimension ** (k / 5 - 3) * budget * (1 + 1e-12)) for k in range(16)]
+    return [budget * percent // 100 for percent in (1, 2, 3, 5, *range(10, 101, 10))]
+
+
+def import_minionpy(where: str) -> Any:
+    try:
+        import minionpy
+    except ImportError:
+        fix = "Install it with: pip install minionpy"
+        raise InputError(where, "this needs the optional package minionpy.", fix) from None
+    return minionpy
+
+
+@dataclass(frozen=True, kw_only=True)
+class CecProblem(ProblemSource):
+    year: str
+    function: int
+    dimension: int
+    where: str
+
+    def description(self) -> dict[str, object]:
+        return {
+            "use": f"cec:{self.year}",
+            "function": self.function,
+            "dimension": self.dimension,
+            "needs": Dependencies(libraries={"minionpy": metadata.version("minionpy")}),
+        }
+
+    def family(self) -> object:
+        return self.year, self.function
+
+    def protocol(self) -> Protocol:
+        rules = COMPETITIONS[self.year]
+        group = next(title for title, own in rules.groups.items() if self.function in own)
+        return Protocol(f"cec:{self.year}", self.function, group, rules.budgets[self.dimension])
+
+    def build(self, instance: int) -> Objective:
+        make = getattr(import_minionpy(self.where), f"CEC{self.year}Functions")
+        function = make(self.function, self.dimension)
+        return Objective(
+            evaluate=lambda X: {"F": function(X.tolist())},  # It takes lists twice as fast.
+            evaluate_one=lambda values: function([values])[0],
+            n_var=self.dimension,
+            lower=np.full(self.dimension, -100.0),
+            upper=np.full(self.dimension, 100.0),
+            optimum=function.f_opt,
+        )

@@ -1,0 +1,69 @@
+"""`eet.problem`: any problem that a config can name, as a function."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from eet_bench.adapters.counting import CountedProblem
+from eet_bench.adapters.objective import Encoding, Objective
+from eet_bench.api.keywords import UNSET, given, takes_keys
+from eet_bench.config.problems import ProblemReader
+from eet_bench.config.schema import ProblemTable
+from eet_bench.config.validation import Origin, validated
+from eet_bench.model.budget import UNLIMITED
+from eet_bench.model.errors import InputError
+
+
+@takes_keys({})
+def problem(
+    use: Any,
+    *,
+    functions: int = UNSET,
+    dimensions: int = UNSET,
+    instances: int = UNSET,
+    index: int = UNSET,
+    params: Mapping[str, Any] = UNSET,
+    bounds: Sequence[Any] = UNSET,
+    n_var: int = UNSET,
+    n_obj: int = UNSET,
+    encoding: Encoding = UNSET,
+    maximize: bool = UNSET,
+    shift: bool = UNSET,
+    rotate: bool = UNSET,
+) -> CountedProblem:
+    """Give one problem as an optimiser would get it, but with no budget.
+
+    Parameters
+    ----------
+    use
+        As in a config: a name such as "cec:2017", or a function of one solution.
+    functions, dimensions, instances, index
+        Which problem of a suite or a file. Without `instances`, it is the first.
+    params, bounds, n_var, n_obj, encoding, maximize, shift, rotate
+        As in a problem's table.
+
+    Returns
+    -------
+    callable
+        Of one solution, or of a row each. It has `xl`, `xu`, `n_var` and `optimum`, and counts
+        its `evaluations`.
+
+    Examples
+    --------
+    >>> problem("pymoo:rastrigin", params={"n_var": 2})([1.0, 0.0])
+    1.0
+    """
+    keys = given(locals())
+    origin = Origin("eet.problem", Path.cwd())
+    reader = ProblemReader("problem", validated(ProblemTable, keys, origin), origin, False)
+    sources = list(reader.sources().values())
+    if len(sources) > 1:
+        what = f"these keys name {len(sources)} problems."
+        raise InputError(origin.name, what, "Give one number for each of functions and dimensions.")
+    if not isinstance(objective := sources[0].build(0), Objective):
+        raise InputError(
+            origin.name,
+            "this is not a problem that can be evaluated.",
+            "If it is an objective, add bounds and n_var.",
+        )
+    return CountedProblem(use if isinstance(use, str) else "problem", objective, UNLIMITED)
