@@ -10,7 +10,7 @@ demo: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n auto -m "not slow"
 
-# Slurm, browsers, 50 kills, installs elsewhere, and every shipped study.
+# Slurm, browsers, 50 kills, the longer simulations, installs elsewhere, and every shipped study.
 test-slow: .venv/.installed-dev
 	$(BIN)/pytest -q -n auto -m slow -rs
 

@@ -180,6 +180,8 @@ def test_mixed_variables_run():
     for name in ("pymoo:DE", "eet:ga"):
         with pytest.raises(eet.InputError, match="pymoo:GA"):
             eet.run(algorithms=[name, "pymoo:NSGA2"], problems=[Mixed], budget=60)
+    with pytest.raises(eet.InputError, match="declares vars"):
+        eet.run(algorithms=algorithms, problems=["pymoo:sphere"], budget=60)
 
 
 def test_beating_the_optimum_is_not_hidden():

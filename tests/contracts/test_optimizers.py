@@ -20,6 +20,7 @@ ALGORITHMS = (
     {
         name: {"use": f"pymoo:{name}", "params": NEEDED.get(name, {})}
         for name in catalog("algorithm")
+        if name != "MixedVariableGA"  # It needs mixed variables, and is tested with those.
     }
     | {
         name: {"use": f"{ROOT}/problems/optimisers.py:{name}"}

@@ -16,7 +16,7 @@ def looks(found):
     return [s for s in found.trace if s.node.startswith("look.")]
 
 
-@pytest.mark.parametrize("paired", [False, True])
+@pytest.mark.parametrize("paired", [False, pytest.param(True, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", ["identical", "spreads 1 and 4", "80% at 0", "success or failure"])
 def test_false_differences_are_rare(name, paired):
     found = [

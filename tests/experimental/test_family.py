@@ -14,6 +14,7 @@ def study(shifts, problems, **keys):
     return eet.run(algorithms=algorithms, problems={f"p{i}": {} for i in range(problems)}, **keys)
 
 
+@pytest.mark.slow
 def test_alpha_holds_over_many_problems_unless_the_user_opts_out():
     def claims(correction):
         found = (

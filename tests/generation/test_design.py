@@ -86,6 +86,7 @@ def test_the_search_is_fair_and_designed_py_repeats_its_runs(tmp_path, host):
     assert not warned(study.comparisons[0], "failure")
 
 
+@pytest.mark.slow
 def test_it_resumes_and_repeats_exactly_with_any_workers(config, tmp_path):
     whole = eet.design(
         config, out=tmp_path / "whole", candidates=80, runs_per_candidate=2

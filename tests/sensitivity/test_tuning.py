@@ -93,6 +93,7 @@ def test_a_lucky_trial_is_no_gain():
     )  # The luckiest of 16 is near -1.
 
 
+@pytest.mark.slow
 def test_two_copies_are_rarely_called_different():
     copies = dict.fromkeys("ab", tunable(rugged, x=0.5, y=0.5))
     keys = {

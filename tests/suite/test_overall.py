@@ -141,6 +141,7 @@ def test_rare_outcomes_give_no_false_equivalence():
     assert sum(x.overall()[0].verdict == "equivalent" for x in found) <= 10
 
 
+@pytest.mark.slow
 def test_a_wide_algorithm_wins_no_problem_of_an_even_suite_by_luck():
     """With exact permutation probabilities, about 18% of these studies would."""
     rng, wins = np.random.default_rng(0), 0

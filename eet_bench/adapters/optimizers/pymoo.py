@@ -101,6 +101,9 @@ class PymooOptimizer(Optimizer):
             raise InputError(task.where, what, "Add it to params.")
         mates = "mutation" in own_options or any(b.__name__ in ("GA", "NSGA2") for b in cls.__mro__)
         refuse_unused(cls, options, task.where)
+        if cls.__name__ == "MixedVariableGA" and not hasattr(problem, "vars"):
+            what = f"MixedVariableGA needs a problem that declares vars, and {problem} does not."
+            raise InputError(task.where, what, "Use pymoo:GA.")
         if problem.encoding == "mixed" and cls.__name__ not in ("Optuna", "MixedVariableGA"):
             breeds = mates and "mutation" not in unused_by(cls)
             if "mating" not in options and (
