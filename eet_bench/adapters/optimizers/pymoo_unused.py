@@ -17,6 +17,7 @@ _UNUSED = {
     "MOEAD": ("selection", "survival"),
     "NSDE": _BREEDING,
     "NSDER": _BREEDING,
+    "RNSGA2": ("survival",),
 }
 _STEPS = {"_infill", "_advance", "_next", "_setup", "_initialize_infill"}
 
