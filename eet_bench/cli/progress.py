@@ -42,7 +42,7 @@ class Progress:
         self._activities = {"pilot": "pilot runs", **session.plan.activities}
         events, self._whole = session.plan.events, session.plan.stopping.question == "overall"
         self._penalizes = any(x.measure.penalty for x in session.plan.scorers.values())
-        self._races = session.plan.stopping.races
+        self._races, self._layout = session.plan.stopping.races, session.plan.layout
         events.on("notice", self._notice)
         events.on("runs_asked", self._runs_asked)
         events.on("run_finished", self._run_finished)
@@ -80,7 +80,7 @@ class Progress:
         self._activity = "writing the reports"
 
     def _look_taken(self, names: Names, step: Step) -> None:
-        seen = step.evidence
+        names, seen = self._printed(names), step.evidence
         interval = delta_range((float(seen["low"]), float(seen["high"])))
         place = Names(names.a, "") if self._races else names
         if self._races and step.choice == "stop":
@@ -96,8 +96,13 @@ class Progress:
 
     def _verdict(self, found: ComparisonRecord) -> None:
         if not found.estimate_only:
-            line = f"{title_of(found)}: {found.verdict} after {found.n_a} runs"
-            self._settle(Names(found.a, found.b, found.problem), line)
+            line = (
+                f"{title_of(found, self._layout.printed)}: {found.verdict} after {found.n_a} runs"
+            )
+            self._settle(self._printed(Names(found.a, found.b, found.problem)), line)
+
+    def _printed(self, names: Names) -> Names:
+        return Names(*map(self._layout.printed, (names.a, names.b, names.problem)))
 
     def _settle(self, names: Names, line: str) -> None:
         self._open.pop(names, None)

@@ -17,7 +17,7 @@ from eet_bench.model.budget import UNLIMITED
 from eet_bench.model.curves import SOLVED
 from eet_bench.model.errors import InputError
 from eet_bench.model.json import to_json
-from eet_bench.model.numbers import on_problem
+from eet_bench.model.notes import on_problem
 from eet_bench.model.seeds import digest
 from eet_bench.model.text import slug
 from eet_bench.problems.facts import ProblemFacts

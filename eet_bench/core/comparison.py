@@ -7,7 +7,8 @@ from eet_bench.core.failures import Failures
 from eet_bench.core.samples import Samples
 from eet_bench.core.verdict import Verdict, margin_in_words, wins_in_words
 from eet_bench.model.json import to_json
-from eet_bench.model.numbers import count, delta_range, delta_text, on_problem, p_text
+from eet_bench.model.notes import on_problem
+from eet_bench.model.numbers import count, delta_range, delta_text, p_text
 from eet_bench.model.steps import Record, Step
 
 

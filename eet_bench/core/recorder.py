@@ -21,8 +21,9 @@ class Names:
     @property
     def labels(self) -> dict[str, str]:
         """An algorithm is set against itself only to see what tuning gained."""
-        a, b = (f"tuned {self.a}", "its default") if self.a == self.b else (self.a, self.b)
-        return {"a": a, "b": b}
+        if self.a == self.b:
+            return {"a": Note.of("tuned {a}", a=self.a), "b": "its default"}
+        return {"a": self.a, "b": self.b}
 
     def fill(self, text: str) -> str:
         return re.sub(r"\{([ab])\}", lambda match: self.labels[match[1]], text)

@@ -12,7 +12,7 @@ from eet_bench.experimental.scored_problem import ScoredProblem
 from eet_bench.experimental.sequential import Experiment, experiment
 from eet_bench.experimental.sharding import experiment_shard
 from eet_bench.experimental.stopping_plan import StoppingPlan
-from eet_bench.model.numbers import listing, on_problem
+from eet_bench.model.notes import Note, listed, on_problem
 from eet_bench.model.procedures import Procedure, Shard
 from eet_bench.model.steps import Record
 from eet_bench.suite.overall import Overall
@@ -78,8 +78,10 @@ class AblationStudy:
         failures = Counter[str]()
         for (name, _), runs in done.runs.items():
             failures[name] += sum(run.failed for run in runs)
-        if failed := [f"{amount:,} of {name}" for name, amount in failures.items() if amount]:
-            warnings.append(f"In the ablation, failed runs rank last: {listing(failed)}.")
+        if failed := listed(
+            Note.of(f"{n:,} of {{name}}", name=x) for x, n in failures.items() if n
+        ):
+            warnings.append(Note.of("In the ablation, failed runs rank last: {runs}.", runs=failed))
         return [self._verdicts(x) for x in (done, *done.others)], warnings
 
     def _verdicts(self, done: Experiment) -> list[Ablation]:

@@ -6,8 +6,8 @@ from itertools import chain, pairwise
 
 from eet_bench.model.budget import Budget
 from eet_bench.model.errors import StudyError
-from eet_bench.model.notes import Amount, Note
-from eet_bench.model.numbers import on_problem, percent
+from eet_bench.model.notes import Amount, Note, on_problem
+from eet_bench.model.numbers import percent
 from eet_bench.model.procedures import Batch
 from eet_bench.model.runs import RunResult, RunSpec
 

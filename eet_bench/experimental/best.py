@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from eet_bench.model.numbers import count, from_to, listing, percent, shortened
+from eet_bench.model.notes import Note, listed
+from eet_bench.model.numbers import count, from_to, percent
 from eet_bench.model.steps import Record
-from eet_bench.suite.cycles import find_cycles
+from eet_bench.suite.cycles import find_cycles, in_words
 
 _MOST_NAMED = 5
 
@@ -40,33 +41,40 @@ def summed_up(
     entrants: Sequence[Entrant], *, is_won: bool, margin: float, where: str, blindness: str
 ) -> Best:
     remaining, leader = [x.algorithm for x in entrants if not x.lost_to], entrants[0]
-    of_all, each = f"of the {len(entrants)}{where}", " a problem" * ("problems" in where)
+    fields = {
+        "leader": leader.algorithm,
+        "of_all": Note.of("of the {n}{where}", n=len(entrants), where=where),
+        "runs": f"{leader.runs} runs" + " a problem" * ("problems" in where),
+        "others": listed(others := remaining[1:], _MOST_NAMED),
+        "margin": f"{margin:g}",
+    }
     if not remaining:
         (cycle, *_) = find_cycles([(x.lost_to or "", x.algorithm) for x in entrants], "")
-        sentences = [f"None {of_all} is best: each lost to another.", str(cycle)]
+        sentences = ["None {of_all} is best: each lost to another. {cycle}"]
+        fields["cycle"] = in_words(cycle)
     elif not is_won:
         sentences = [
-            f"The best {of_all} is not settled after {leader.runs} runs{each}.",
-            f"{leader.algorithm} leads, but may trail another by more than {margin:g} in delta.",
+            "The best {of_all} is not settled after {runs}.",
+            "{leader} leads, but may trail another by more than {margin} in delta.",
             f"More runs would not help: {blindness}." * bool(blindness),
         ]
-    elif remaining[1:]:
+    elif others:
         sentences = [
-            f"{leader.algorithm} is the best {of_all}, or as good as the best, after "
-            f"{leader.runs} runs{each}: no other wins more than {percent((1 + margin) / 2)} of "
-            f"run-to-run comparisons against it (the margin, {margin:g})."
+            "{leader} is the best {of_all}, or as good as the best, after {runs}: no other wins "
+            f"more than {percent((1 + margin) / 2)} of run-to-run comparisons against it "
+            "(the margin, {margin})."
         ]
     else:
-        sentences = [f"{leader.algorithm} is the best {of_all}, after {leader.runs} runs{each}."]
-    if others := remaining[1:]:
-        sentences.append(f"{listing(shortened(others, _MOST_NAMED))} could still be best.")
+        sentences = ["{leader} is the best {of_all}, after {runs}."]
+    if others:
+        sentences.append("{others} could still be best.")
     if remaining and (losses := [x.lost_after for x in entrants if x.lost_after]):
         who = "All the others" if not others else count(len(losses), "other")
         sentences.append(f"{who} lost to a rival, after {from_to(min(losses), max(losses))} runs.")
     return Best(
         winner=leader.algorithm if is_won else None,
         remaining=tuple(remaining),
-        sentence=" ".join(filter(None, sentences)),
+        sentence=Note.of(" ".join(filter(None, sentences)), **fields),
         margin=margin,
         entrants=tuple(entrants),
         _is_blind=bool(blindness),

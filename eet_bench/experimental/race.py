@@ -17,7 +17,7 @@ from eet_bench.core.verdict import Significance
 from eet_bench.experimental.best import Best, Entrant, summed_up
 from eet_bench.experimental.questions import Cell, OnSuite
 from eet_bench.experimental.stopping_plan import StoppingPlan
-from eet_bench.model.numbers import on_problem
+from eet_bench.model.notes import joined, on_problem
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
 from eet_bench.suite.ranks import shares_beaten
@@ -135,7 +135,7 @@ class Race:
         where = f" on these {len(self._policies)} problems" if others else on_problem(first)
         own = (self._cells[self.leader, problem].instances for problem in self._policies)
         seen = sum(len(set(x.tolist())) for x in own if x is not None)
-        return where + f" (on {seen} of {every} instances)" * (0 < seen < every)
+        return joined([where, f" (on {seen} of {every} instances)" * (0 < seen < every)], "".join)
 
     def _last_look(self, name: str) -> int:
         if not self._stopping.adaptive:

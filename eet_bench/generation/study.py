@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
+from typing import get_args
 
 from eet_bench.core.comparison import ComparisonRecord
-from eet_bench.core.verdict import margin_in_words
+from eet_bench.core.verdict import Verdict, margin_in_words
 from eet_bench.experimental.audit import require_some_result
 from eet_bench.experimental.scored_problem import ScoredProblem
 from eet_bench.experimental.sequential import Experiment, experiment, run_specs
@@ -16,6 +17,7 @@ from eet_bench.generation.notation import formula
 from eet_bench.generation.proposers import Guarded, ProposerClass
 from eet_bench.generation.simplifier import simplified
 from eet_bench.model.json import to_json
+from eet_bench.model.notes import Note, joined, listed
 from eet_bench.model.numbers import count, delta_range, delta_text, listing
 from eet_bench.model.procedures import Batch, Procedure, Wait, together
 from eet_bench.model.runs import PILOT, RunResult
@@ -92,7 +94,7 @@ class DesignStudy:
         found = Designed(
             improved="better"
             in [x.verdict for x in unseen.comparisons] + [x.verdict for x in unseen.overall],
-            conclusion=" ".join(
+            conclusion=joined(
                 [*map(self._headline, unseen.overall), *self._tally(unseen.comparisons)]
             ),
             expression=tree,
@@ -114,25 +116,30 @@ class DesignStudy:
 
     def steps(self) -> list[Step]:
         effort, proposer = self.effort, self.proposer_name
-        training, held_out = (
-            listing([x.name for x in xs]) for xs in (self.training, self.held_out)
-        )
+        names = {
+            "baseline": self.baseline,
+            "training": listed(x.name for x in self.training),
+            "held_out": listed(x.name for x in self.held_out),
+        }
         runs = count(effort.rounds * len(self.training), "run")
         first = count(effort.rungs[0], "run")
         searching = (
             f"{_TITLES.get(proposer, proposer)} proposed {count(effort.trials, 'expression')} of "
             f"at most {self.grammar.max_size} primitives, in batches of {effort.batch}. They raced "
-            f"on {training} for exactly {runs}: those outside the best third after {first} on "
+            f"on {{training}} for exactly {runs}: those outside the best third after {first} on "
             "each problem were dropped, and the best met again at the end."
         )
         tuning = (
-            f"{self.baseline} was tuned over {listing([x.name for x in self.space.parameters])} by "
-            f"the same race, with as many trials and runs. The new operator had {self.baseline}'s "
+            f"{{baseline}} was tuned over {listing([x.name for x in self.space.parameters])} by "
+            "the same race, with as many trials and runs. The new operator had {baseline}'s "
             "untuned settings, which were also the first trial."
         )
         validation = (
-            f"The verdicts come from fresh seeds on {held_out}, which neither saw. They are about "
+            "The verdicts come from fresh seeds on {held_out}, which neither saw. They are about "
             "this operator and this tuned setting: another search may find others."
+        )
+        searching, tuning, validation = (
+            Note.of(x, **names) for x in (searching, tuning, validation)
         )
         return [
             Step(
@@ -175,37 +182,37 @@ class DesignStudy:
         return [result for batch in batches for result in batch.results]
 
     def _headline(self, overall: Overall) -> str:
-        rival, trials = f"tuned {self.baseline}", self.effort.trials
         claim = {
-            "better": f"the new operator is better than {rival}",
-            "worse": f"the new operator is worse than {rival}",
-            "equivalent": f"the new operator has no net advantage over {rival}, within "
-            f"{margin_in_words(overall.margin)}",
-            "inconclusive": f"whether the new operator is better than {rival} is not settled",
+            "better": "the new operator is better than tuned {rival}",
+            "worse": "the new operator is worse than tuned {rival}",
+            "equivalent": "the new operator has no net advantage over tuned {rival}, within "
+            + margin_in_words(overall.margin),
+            "inconclusive": "whether the new operator is better than tuned {rival} is not settled",
         }[overall.verdict]
-        return (
-            f"Over the {len(overall.deltas)} held-out problems, after {count(trials, 'candidate')} "
-            f"against as many trials, {claim} (mean delta {delta_text(overall.delta)}, interval "
-            f"{delta_range(overall.delta_ci)})."
+        return Note.of(
+            f"Over the {len(overall.deltas)} held-out problems, after "
+            f"{count(self.effort.trials, 'candidate')} against as many trials, {claim} (mean delta "
+            f"{delta_text(overall.delta)}, interval {delta_range(overall.delta_ci)}).",
+            rival=self.baseline,
         )
 
     def _tally(self, comparisons: Sequence[ComparisonRecord]) -> Iterator[str]:
         if comparisons[0].estimate_only:
             return
-
-        def on(verdict: str) -> str:
-            return listing([x.problem for x in comparisons if x.verdict == verdict])
-
-        rival, wins = f"tuned {self.baseline}", sum(x.verdict == "better" for x in comparisons)
+        where = {
+            verdict: listed(x.problem for x in comparisons if x.verdict == verdict)
+            for verdict in get_args(Verdict)
+        }
+        wins = sum(x.verdict == "better" for x in comparisons)
         opening = (
-            f"The new operator is better than {rival} on {wins} of "
-            f"{count(len(comparisons), 'held-out problem')}: {on('better')}."
+            f"The new operator is better than tuned {{rival}} on {wins} of "
+            f"{count(len(comparisons), 'held-out problem')}: {{better}}."
             if wins
-            else f"Nothing better was found: the search's best operator does not beat {rival} on "
-            "any held-out problem."
+            else "Nothing better was found: the search's best operator does not beat tuned "
+            "{rival} on any held-out problem."
         )
-        rest = [f"{x} on {on(x)}" for x in ("worse", "equivalent", "inconclusive") if on(x)]
-        yield f"{opening} It is {'; '.join(rest)}." if rest else opening
+        rest = "; ".join(f"{x} on {{{x}}}" for x in where if x != "better" and where[x])
+        yield Note.of(opening + f" It is {rest}." * bool(rest), rival=self.baseline, **where)
 
 
 def _results(tuning: Tuning) -> list[RunResult]:

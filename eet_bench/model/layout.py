@@ -54,6 +54,9 @@ class Layout:
     def figure_page(self) -> Page:
         return _PAGES[self.style] if self.style else _A4
 
+    def printed(self, name: str) -> str:
+        return self.names.get(name, name)
+
     def number(self, value: float, digits: int) -> str:
         text = scientific(value, digits)
         return re.sub(r"E([-+])0?", r"e\1", text) if self.preset == "platemo" else text

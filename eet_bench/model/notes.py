@@ -1,12 +1,12 @@
-"""Warnings as data, so that those of one kind can be found and joined without reading them."""
+"""Sentences as data, so that they can be joined or told under other names, unread."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Self
 
-from eet_bench.model.numbers import from_to
+from eet_bench.model.numbers import from_to, listing, shortened
 
 _FIELD = re.compile(r"\{(\w+)\}")
 
@@ -53,9 +53,9 @@ class Note(str):
         return (self.code, self.wording), dict(self.fields)
 
     @classmethod
-    def of(cls, text: str) -> "Note":
-        """A plain sentence, such as a plug-in's, is its own code."""
-        return text if isinstance(text, Note) else cls(text, text)
+    def of(cls, text: str, /, **fields: object) -> "Note":
+        """A sentence without a code, such as a plug-in's, is its own code."""
+        return text if isinstance(text, Note) else cls(text, text, **fields)
 
     def with_fields(self, **fields: object) -> Self:
         """Return it with those of these fields that its wording has."""
@@ -67,6 +67,36 @@ class Note(str):
         """All that it says but for its figures."""
         words = [(key, x) for key, x in self.fields.items() if not isinstance(x, Amount)]
         return self.code, self.wording, tuple(words)
+
+
+def joined(parts: Iterable[str], join: Callable[[list[str]], str] = " ".join) -> Note:
+    """Return one note of several, or of names."""
+    fields = {str(place): part for place, part in enumerate(filter(None, parts))}
+    return Note.of(join([f"{{{place}}}" for place in fields]), **fields)
+
+
+def listed(names: Iterable[str], most: int | None = None) -> Note:
+    return joined(names, lambda own: listing(shortened(own, most or len(own))))
+
+
+def told(text: str, printed: Callable[[str], str]) -> Note:
+    """Return it under the printed names. Only fields change, since a name may also be a word.
+
+    >>> told(Note.of("{who} won on new seeds.", who=listed(["new", "old"])), str.upper)
+    'NEW and OLD won on new seeds.'
+    """
+    note = Note.of(text)
+    names = {
+        key: told(x, printed) if isinstance(x, Note) else printed(x)
+        for key, x in note.fields.items()
+        if isinstance(x, str)
+    }
+    return note.with_fields(**names) if names else note
+
+
+def on_problem(problem: str) -> str:
+    """The end of a phrase. A study of two functions has one problem, which has no name."""
+    return Note.of(" on {problem}" if problem else "", problem=problem)
 
 
 def with_ranges(alike: Sequence[Note]) -> Note:

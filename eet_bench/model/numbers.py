@@ -64,11 +64,6 @@ def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
 
-def on_problem(problem: str) -> str:
-    """The end of a phrase. A study of two functions has one problem, which has no name."""
-    return f" on {problem}" if problem else ""
-
-
 def from_to(low: object, high: object) -> str:
     """Or just one of them, if they read the same."""
     return str(low) if str(low) == str(high) else f"{low} to {high}"

@@ -23,7 +23,8 @@ def _answer(findings: Findings) -> Iterator[Block]:
     if findings.others:
         yield Paragraph(f"By the {answer.quantity_of(findings)}:")
     yield from _verdicts(findings)
-    yield from (Caution(x) for x in findings.warnings if x not in findings.diary)
+    current = (x for x in findings.warnings if x not in findings.diary)
+    yield from answer.cautions(current, findings.printed)
     yield from measures.answers(findings.tuned or findings)
     yield from answer.promise(findings)
     yield from race.promise(findings)

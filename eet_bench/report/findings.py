@@ -1,6 +1,5 @@
 """All that a report is made from."""
 
-import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -126,13 +125,7 @@ class Findings:
 
     def printed(self, name: str) -> str:
         """Return an algorithm's or a problem's name as tables and figures have it."""
-        return self.layout.names.get(name, name)
-
-    def retold(self, text: str) -> str:
-        """Return a text that was written with the config's names under the printed ones."""
-        names = sorted(self.layout.names, key=len, reverse=True)
-        pattern = rf"(?<![\w./:])({'|'.join(map(re.escape, names))})(?![\w/:]|\.\w)"
-        return re.sub(pattern, lambda x: self.printed(x[1]), text) if names else text
+        return self.layout.printed(name)
 
     def laid_out(self, layout: Layout) -> "Findings":
         """Return the findings under this layout, with the algorithms in its order."""

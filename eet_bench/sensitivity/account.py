@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from eet_bench.experimental.scored_problem import ScoredProblem
-from eet_bench.model.numbers import count, from_to, listing
+from eet_bench.model.notes import Note, listed
+from eet_bench.model.numbers import count, from_to
 from eet_bench.model.steps import Step
 from eet_bench.sensitivity.candidates import PANEL
 from eet_bench.sensitivity.effort import Effort
@@ -72,9 +73,8 @@ def _budget(
 
 
 def _validation(held_out: Sequence[ScoredProblem], training: Sequence[ScoredProblem]) -> str:
-    problems = listing([problem.name for problem in held_out])
     reason = (
-        f"The verdicts came from fresh seeds on {problems}, which no tuning saw."
+        "The verdicts came from fresh seeds on {problems}, which no tuning saw."
         if held_out
         else (
             "The verdicts came from fresh seeds on the training problems, so they say nothing "
@@ -83,4 +83,4 @@ def _validation(held_out: Sequence[ScoredProblem], training: Sequence[ScoredProb
     )
     if any(problem.instances for problem in held_out or training):
         reason += " Each winner ran on every instance there."
-    return reason
+    return Note.of(reason, problems=listed(problem.name for problem in held_out))

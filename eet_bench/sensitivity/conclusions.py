@@ -8,6 +8,7 @@ from eet_bench.core.cliff import Dominance
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.verdict import Verdict
 from eet_bench.model.layout import Printed
+from eet_bench.model.notes import Note
 from eet_bench.model.numbers import count, delta_range, delta_text, listing, shortened
 from eet_bench.model.runs import Setting
 from eet_bench.model.steps import Record
@@ -253,10 +254,12 @@ def _winner_and_loser(comparison: Found) -> tuple[str, str] | None:
 
 def plain_conclusion(name: str, best: Setting, default_won: bool) -> str:
     if default_won:
-        return f"One tuning of {name} found nothing better than its default."
-    return (
-        f"One tuning of {name} found {setting_in_words(best)}. Its gain, below, is that of this "
-        "setting on fresh runs: it says nothing of tunings in general."
+        return Note.of("One tuning of {name} found nothing better than its default.", name=name)
+    return Note.of(
+        "One tuning of {name} found {setting}. Its gain, below, is that of this setting on fresh "
+        "runs: it says nothing of tunings in general.",
+        name=name,
+        setting=setting_in_words(best),
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from eet_bench.core.survival import median_time
 from eet_bench.experimental.screening import LOOKS, ByProblem, Standard
+from eet_bench.model.notes import Note, listed
 from eet_bench.model.numbers import listing
 from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.runs import Setting
@@ -194,7 +195,7 @@ class Profile:
     def _with_importance(
         self, found: Tuned, landscape: Landscape, best: Candidate
     ) -> Procedure[Tuned]:
-        name, space = self.tunable.name, self.tunable.space
+        space = self.tunable.space
         settings, ranks = self._unsteered(landscape)
         influences = {p.name: importance.influence(p, settings, ranks) for p in space.parameters}
         suspects = [p for p in space.parameters if not influences[p.name].detected]
@@ -209,22 +210,22 @@ class Profile:
             influences, importance.interactions(live, influences, settings, ranks)
         )
         warnings = [
-            f"{name}: {x} has no effect at all. Changing it left every probed run identical, so "
+            f"{x} has no effect at all. Changing it left every probed run identical, so "
             "the algorithm may ignore or overwrite it."
             for x in inert
         ]
         accounted = {*inert, *(x for pair in pairs for x in pair.parameters)}
         if weak := [p.name for p in suspects if p.name not in accounted]:
-            warnings.append(f"{name}: no effect of {listing(weak)} alone could be detected.")
+            warnings.append(f"no effect of {listing(weak)} alone could be detected.")
         for parameter in (p for p in space.parameters if influences[p.name].detected):
-            warnings += ranges.edge_warnings(name, parameter, found.best_params, found.winners)
+            warnings += ranges.edge_warnings(parameter, found.best_params, found.winners)
         return replace(
             found,
             importance=importance.shares_of(influences),
             explained=explained,
             interactions=pairs,
             unexplained=unexplained,
-            warnings=(*found.warnings, *warnings),
+            warnings=(*found.warnings, *map(self._about, warnings)),
         )
 
     def _with_ranges(self, found: Tuned, landscape: Landscape) -> Tuned:
@@ -236,17 +237,22 @@ class Profile:
         nearest = {p.name: ranges.around_best(p, intervals[p.name], good[0]) for p in parameters}
         return replace(found, good_intervals=intervals, good_ranges=nearest)
 
+    def _about(self, remark: str) -> Note:
+        return Note.of("{name}: {remark}", name=self.tunable.name, remark=remark)
+
     def _warnings(self) -> Iterator[str]:
+        if not self.tunings:
+            wording = (
+                "{name} has no space, so it was not tuned. Its rivals had effort that it did not."
+            )
+            yield Note.of(wording, name=self.tunable.name)
+        yield from map(self._about, self._remarks())
+
+    def _remarks(self) -> Iterator[str]:
         if self.lost_in_the_mean:
             yield (
-                f"{self.tunable.name}: on fresh runs, the tunings' winners have a worse mean than "
-                "the default, so keep the default. A rare bad run is easily missed while tuning: "
-                "raise runs_per_trial."
-            )
-        name = self.tunable.name
-        if not self.tunings:
-            yield (
-                f"{name} has no space, so it was not tuned. Its rivals had effort that it did not."
+                "on fresh runs, the tunings' winners have a worse mean than the default, so keep "
+                "the default. A rare bad run is easily missed while tuning: raise runs_per_trial."
             )
         if self._best and (
             against := [
@@ -257,20 +263,20 @@ class Profile:
                 )
             ]
         ):
-            yield (
-                f"{name}: on {listing(against)}, ranks and means disagree about the gain: most "
-                "runs "
-                "went one way, and the mean the other. The tuning follows `average`."
+            yield Note.of(
+                "on {problems}, ranks and means disagree about the gain: most runs went one way, "
+                "and the mean the other. The tuning follows `average`.",
+                problems=listed(against),
             )
         if self.tunings and not self.study.effort.samples:  # No landscape says which ones matter.
             winners = [self.tunable.values_in(x.winner) for x in self.tunings]
             for parameter in self.tunable.space.parameters if self._best else ():
-                yield from ranges.edge_warnings(name, parameter, self._best, winners)
+                yield from ranges.edge_warnings(parameter, self._best, winners)
         trials = [trial for tuning in self.tunings for trial in tuning.trials]
         results = [self.study.training[0].without_unsolved(trial.results) for trial in trials]
         if failures := [result for own in results for result in own if result.failed]:
             failing = sum(any(result.failed for result in own) for own in results)
             yield (
-                f"{name}: runs failed in {failing} of {len(trials)} trials, and ranked last. "
+                f"runs failed in {failing} of {len(trials)} trials, and ranked last. "
                 f"The first cause: {failures[0].cause}"
             )

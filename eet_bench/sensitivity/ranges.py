@@ -55,9 +55,7 @@ def _chance_of(gap: int, gaps: Sequence[int]) -> float:
     return len(gaps) * ways / math.comb(sum(short) + gap + len(short), len(short))
 
 
-def edge_warnings(
-    algorithm: str, parameter: Parameter, best: Setting, winners: Sequence[Setting]
-) -> Iterator[str]:
+def edge_warnings(parameter: Parameter, best: Setting, winners: Sequence[Setting]) -> Iterator[str]:
     if (
         parameter.kind == "choice"
         or parameter.ends
@@ -77,6 +75,6 @@ def edge_warnings(
                 else f"most winners' {parameter.name}"
             )
             yield (
-                f"{algorithm}: {what} sits at the {side} edge of "
+                f"{what} sits at the {side} edge of "
                 f"its range ({parameter.domain}). Better values may lie beyond it."
             )

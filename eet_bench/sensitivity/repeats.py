@@ -8,7 +8,7 @@ from typing import Literal
 from eet_bench.experimental.audit import BrokenAlgorithmError
 from eet_bench.experimental.scored_problem import ScoredProblem
 from eet_bench.experimental.screening import ByProblem
-from eet_bench.model.numbers import on_problem
+from eet_bench.model.notes import on_problem
 from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.runs import RunResult, Setting
 from eet_bench.model.steps import Record

@@ -15,6 +15,7 @@ from eet_bench.experimental.screening import LOOKS, ByProblem, Standard
 from eet_bench.experimental.sequential import Experiment, experiment
 from eet_bench.experimental.sharding import experiment_shard
 from eet_bench.experimental.stopping_plan import StoppingPlan
+from eet_bench.model.notes import Note
 from eet_bench.model.procedures import Procedure, Shard, together
 from eet_bench.model.runs import RunResult
 from eet_bench.model.samples import Sample
@@ -193,9 +194,10 @@ class TuningStudy(Repeater):
         ]
         leader = best_of(tuned, self.training)
         name, margin = everyone[leader].tunable.name, self._policy.margin
-        reason = (
-            f"The common target is the tuned runs of {name}, which rank best on the training "
-            f"problems. A setting reaches it unless delta is below -{margin:g}."
+        reason = Note.of(
+            "The common target is the tuned runs of {name}, which rank best on the training "
+            f"problems. A setting reaches it unless delta is below -{margin:g}.",
+            name=name,
         )
         return Standard(tuned[leader], margin), Step(
             node="tuning.target", choice=name, reason=reason

@@ -9,7 +9,7 @@ import numpy as np
 
 from eet_bench.experimental.scored_problem import ScoredProblem
 from eet_bench.experimental.screening import LOOKS, ByProblem, Standard, screen
-from eet_bench.model.numbers import on_problem
+from eet_bench.model.notes import Note, on_problem
 from eet_bench.model.procedures import Procedure
 from eet_bench.model.samples import Floats, Ints, Sample
 from eet_bench.model.steps import Record
@@ -103,7 +103,7 @@ def crossings(
     curves: Mapping[str, Mapping[str, Curve]], problems: Sequence[ScoredProblem]
 ) -> list[str]:
     """Sentences on where the bands show different leaders at different tuning budgets."""
-    sentences = []
+    sentences: list[str] = []
     for problem in problems:
         here = {
             name: found[problem.name] for name, found in curves.items() if problem.name in found
@@ -119,8 +119,12 @@ def crossings(
             if len(spells) > 1:
                 (early, before), (late, after) = spells[:2]
                 sentences.append(
-                    f"The winner{on_problem(problem.name)} depends on the "
-                    f"tuning budget: {early} leads up to {before[-1]} random trials, and {late} "
-                    f"from {after[0]}."
+                    Note.of(
+                        "The winner{where} depends on the tuning budget: {early} leads up to "
+                        f"{before[-1]} random trials, and {{late}} from {after[0]}.",
+                        where=on_problem(problem.name),
+                        early=early,
+                        late=late,
+                    )
                 )
     return sentences

@@ -13,7 +13,7 @@ from eet_bench.execution.executors import Supervised
 from eet_bench.experimental.audit import audit
 from eet_bench.experimental.power import Power, RaceCost, power, race_cost
 from eet_bench.experimental.stopping_plan import Correction, Question, StoppingPlan
-from eet_bench.model.numbers import on_problem
+from eet_bench.model.notes import on_problem
 from eet_bench.model.procedures import results_of
 from eet_bench.model.runs import RunResult, RunSpec, run_difference
 from eet_bench.model.seeds import derive_seed

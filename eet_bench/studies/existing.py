@@ -22,7 +22,8 @@ from eet_bench.experimental.questions import overall_of
 from eet_bench.experimental.race import Race
 from eet_bench.experimental.stopping_plan import Scope, StoppingPlan
 from eet_bench.model.errors import InputError, suggest
-from eet_bench.model.numbers import count, listing, on_problem
+from eet_bench.model.notes import on_problem
+from eet_bench.model.numbers import count, listing
 from eet_bench.model.precision import with_ties_restored
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step

@@ -12,11 +12,12 @@ from eet_bench.core.verdict import Verdict
 from eet_bench.model.curves import Curves
 from eet_bench.model.deferred import Deferred
 from eet_bench.model.json import to_json
-from eet_bench.model.numbers import count, listing, p_text
+from eet_bench.model.notes import Note, joined, listed
+from eet_bench.model.numbers import count, p_text
 from eet_bench.model.steps import Record, Step
 from eet_bench.suite import ranks as rank_tests
 from eet_bench.suite.anytime import Anytime, Pair, anytime_of
-from eet_bench.suite.cycles import Cycle, find_cycles
+from eet_bench.suite.cycles import Cycle, find_cycles, in_words
 from eet_bench.suite.grid import Grid
 from eet_bench.suite.improvement import Improvement, Profiles, improvements, profiles
 from eet_bench.suite.means import Request
@@ -100,7 +101,7 @@ def analyze_suite(
             measured,
             overall=overall or None,
             cycles=tuple(cycles),
-            warnings=tuple(map(str, cycles)),
+            warnings=tuple(map(in_words, cycles)),
         )
         return bare if cycles or overall or measured._anytime else None
     steps, unstopped = [], grid
@@ -172,7 +173,7 @@ def analyze_suite(
         summary=summarize_grid(whole, request, alpha, cycles),
         tally=tuple(tally(comparisons)) if has_verdicts else None,
         cycles=(*cycles, *across),
-        warnings=tuple(map(str, (*cycles, *across))),
+        warnings=tuple(map(in_words, (*cycles, *across))),
         trace=tuple(steps),
         _ranks=dict(
             zip(product(grid.algorithms, grid.problems), ranks.T.ravel().tolist(), strict=True)
@@ -185,7 +186,8 @@ def _against_ranks(grid: Grid, mean_ranks: Mapping[str, float], overall: Sequenc
     for x in (x for x in overall if x.verdict in ("better", "worse")):
         winner, loser = (x.a, x.b) if x.verdict == "better" else (x.b, x.a)
         if mean_ranks[winner] > mean_ranks[loser]:
-            return f"they would put {loser} ahead of {winner}, against the overall verdict"
+            wording = "they would put {loser} ahead of {winner}, against the overall verdict"
+            return Note.of(wording, loser=loser, winner=winner)
     runs = min(len(grid.cells[x]) for x in product(grid.algorithms, grid.problems))
     return f"they would rest on {runs} runs a problem" if runs < _RUNS_FOR_RANKS else ""
 
@@ -266,5 +268,7 @@ def _wins_in_words(wins: Sequence[tuple[str, str]], problems: int) -> str:
     if not beaten:
         return f"Across the {problems} problems, no algorithm is shown to beat another."
     ordered = sorted(beaten.items(), key=lambda item: -len(item[1]))
-    claims = "; ".join(f"{winner} beats {listing(losers)}" for winner, losers in ordered)
-    return f"Across the {problems} problems, {claims}."
+    claims = (Note.of("{a} beats {b}", a=winner, b=listed(losers)) for winner, losers in ordered)
+    return Note.of(
+        "Across the {n} problems, {claims}.", n=problems, claims=joined(claims, "; ".join)
+    )

@@ -3,7 +3,9 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
+from eet_bench.model.notes import Note, joined, on_problem
 from eet_bench.model.steps import Record
 
 
@@ -14,10 +16,16 @@ class Cycle(Record):
     entangled: tuple[str, ...]  # These and any others that lie on a cycle with them.
 
     def __str__(self) -> str:
-        losers = (*self.algorithms[1:], self.algorithms[0])
-        wins = ", ".join(f"{a} beats {b}" for a, b in zip(self.algorithms, losers, strict=True))
-        where = f" on {self.problem}" if self.problem else ""
-        return f"The wins{where} form a cycle: {wins}. No order of them is true."
+        return str(in_words(self))
+
+
+def in_words(cycle: Cycle) -> Note:
+    circle = pairwise((*cycle.algorithms, cycle.algorithms[0]))
+    return Note.of(
+        "The wins{where} form a cycle: {wins}. No order of them is true.",
+        where=on_problem(cycle.problem),
+        wins=joined((Note.of("{a} beats {b}", a=a, b=b) for a, b in circle), ", ".join),
+    )
 
 
 def find_cycles(wins: Iterable[tuple[str, str]], problem: str) -> list[Cycle]:

@@ -8,7 +8,8 @@ import numpy as np
 from scipy import special
 
 from eet_bench.model.errors import InputError, suggest
-from eet_bench.model.numbers import count, listing, number
+from eet_bench.model.notes import Note, joined, listed
+from eet_bench.model.numbers import count, number
 from eet_bench.model.samples import Floats
 from eet_bench.model.steps import Record, Step
 from eet_bench.suite.cycles import Cycle
@@ -84,7 +85,11 @@ def summarize_grid(
     if base is not None and normalized:
         table, higher_is_better = _gain_over(raw, base, maximize=maximize), True
         how = "value over the baseline's" if maximize else "speed-up: the baseline's over its own"
-        reason = f"Each value became its {how}, with {request.baseline} as the baseline."
+        reason = Note.of(
+            "Each value became its {how}, with {name} as the baseline.",
+            how=how,
+            name=request.baseline,
+        )
         steps.append(Step(node="normalise", choice=str(request.baseline), reason=reason))
     values = weighted_mean(mean, table, weights)
     winners = None
@@ -102,9 +107,12 @@ def summarize_grid(
             if len(set(winners.values())) > 1
             else "happens to be the same on every baseline"
         )
-        each = "; ".join(f"on {name}, {winner}" for name, winner in winners.items())
+        each = (Note.of("on {base}, {best}", base=name, best=x) for name, x in winners.items())
         warnings.append(
-            f"The {mean} mean of normalised values was forced. Its winner {changes}: {each}."
+            Note.of(
+                f"The {mean} mean of normalised values was forced. Its winner {changes}: {{each}}.",
+                each=joined(each, "; ".join),
+            )
         )
 
     def by_name(columns: Floats) -> dict[str, float]:
@@ -158,9 +166,9 @@ def _check(whole: Grid, grid: Grid, request: Request) -> None:
 
 def _preparation(whole: Grid, grid: Grid, request: Request) -> Iterator[Step]:
     if dropped := [problem for problem in whole.problems if problem not in grid.problems]:
-        reason = (
-            "Left out of the summary, since some algorithm has no result there: "
-            f"{listing(dropped)}."
+        reason: str = Note.of(
+            "Left out of the summary, since some algorithm has no result there: {problems}.",
+            problems=listed(dropped),
         )
         yield Step(node="missing", choice="drop", reason=reason)
     if request.floor is not None:
@@ -181,7 +189,7 @@ def _gain_over(raw: Floats, baseline: int, *, maximize: bool) -> Floats:
 
 def _best(grid: Grid, values: Floats, *, highest: bool) -> str:
     leaders = np.isclose(values, values.max() if highest else values.min(), rtol=1e-12, atol=0)
-    return listing([name for name, leads in zip(grid.algorithms, leaders, strict=True) if leads])
+    return listed(name for name, leads in zip(grid.algorithms, leaders, strict=True) if leads)
 
 
 def _interval(mean: Mean, table: Floats, weights: Floats, alpha: float) -> tuple[Floats, Floats]:
@@ -206,24 +214,30 @@ def _misleading(
     if n < _FEW_PROBLEMS:
         yield f"With {count(n, 'problem')}, the summary's interval says little about any others."
     if mean == "geometric" and spread.max() > _WIDE_FACTOR:
-        yield (
-            f"One number misleads here: {names[spread.argmax()]} varies between problems by a "
-            f"typical factor of {number(spread.max(), 2)}. Read the problems one by one."
+        yield Note.of(
+            "One number misleads here: {name} varies between problems by a "
+            f"typical factor of {number(spread.max(), 2)}. Read the problems one by one.",
+            name=names[spread.argmax()],
         )
     if mean in ("total", "arithmetic", "harmonic") and n > 2:
         parts = weights[:, None] * (1 / table if mean == "harmonic" else np.abs(table))
         shares = parts / np.maximum(parts.sum(axis=0), np.finfo(float).tiny)
         if shares.max() > 0.5 + 1 / (2 * n):
             row, column = np.unravel_index(shares.argmax(), shares.shape)
-            yield (
-                f"One number misleads here: {grid.problems[row]} alone makes up "
-                f"{shares.max():.0%} of the summary of {names[column]}."
+            yield Note.of(
+                "One number misleads here: {problem} alone makes up {share} of the summary of "
+                "{name}.",
+                problem=grid.problems[row],
+                share=f"{shares.max():.0%}",
+                name=names[column],
             )
     sign = 1 if higher_is_better else -1
     leader = int(np.argmax(sign * values))
     defeats = (sign * table > sign * table[:, [leader]]).sum(axis=0)
     if defeats.max() > n / 2:
-        yield (
-            f"{names[leader]} has the best summary, yet loses to {names[defeats.argmax()]} on "
-            f"{defeats.max()} of {n} problems."
+        yield Note.of(
+            "{leader} has the best summary, yet loses to {rival} on "
+            f"{defeats.max()} of {n} problems.",
+            leader=names[leader],
+            rival=names[defeats.argmax()],
         )

@@ -1,6 +1,6 @@
 """The answer: verdicts in sentences, each with its warnings."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,8 +8,8 @@ from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.measures.measure import Need
 from eet_bench.measures.scoring import Scorer
 from eet_bench.model.layout import Printed
-from eet_bench.model.notes import Note
-from eet_bench.model.numbers import count, listing, on_problem, percent
+from eet_bench.model.notes import on_problem, told
+from eet_bench.model.numbers import count, listing, percent
 from eet_bench.report.blocks import Block, Caution, Paragraph, Table
 from eet_bench.report.findings import Findings, setting_differences
 from eet_bench.report.sections.repeated_warnings import shared_warnings
@@ -39,7 +39,7 @@ def verdicts(
 
     They `lead` unless overall verdicts stand above them.
     """
-    comparisons = _under(printed, comparisons)
+    comparisons = under(printed, comparisons)
     warnings = shared_warnings(comparisons)
     if any(x.estimate_only for x in comparisons):
         yield Paragraph(
@@ -57,25 +57,25 @@ def verdicts(
     yield from (Caution(f"{_scope(x.holders, comparisons)}: {x.note}") for x in warnings)
 
 
-def _under(printed: Printed, comparisons: Sequence[ComparisonRecord]) -> list[ComparisonRecord]:
-    def renamed(note: Note) -> Note:
-        named = {k: printed(x) for k, x in note.fields.items() if isinstance(x, str)}
-        return note.with_fields(**named) if named else note
-
+def under(printed: Printed, comparisons: Sequence[ComparisonRecord]) -> list[ComparisonRecord]:
     return [
         replace(
             x,
             a=printed(x.a),
             b=printed(x.b),
             problem=printed(x.problem),
-            warnings=tuple(renamed(Note.of(text)) for text in x.warnings),
+            warnings=tuple(told(text, printed) for text in x.warnings),
         )
         for x in comparisons
     ]
 
 
+def cautions(texts: Iterable[str], printed: Printed) -> Iterator[Caution]:
+    return (Caution(told(text, printed)) for text in texts)
+
+
 def warnings_of(comparisons: Sequence[ComparisonRecord], printed: Printed) -> Iterator[Block]:
-    comparisons = _under(printed, comparisons)
+    comparisons = under(printed, comparisons)
     for x in shared_warnings(comparisons):
         yield Caution(f"{_scope(x.holders, comparisons)}: {x.note}")
 

@@ -8,6 +8,7 @@ from typing import Any
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.generation.findings import Designed, search_of, seconds_of
 from eet_bench.generation.notation import meanings
+from eet_bench.model.notes import told
 from eet_bench.model.numbers import count, delta_range, delta_text, duration, listing
 from eet_bench.report.blocks import Block, Cite, Figure, Formula, Paragraph, Table
 from eet_bench.report.findings import Account, Findings
@@ -27,9 +28,9 @@ class DesignAccount(Account):
     designed: Designed
 
     def answer(self, findings: Findings, overall: Sequence[Block]) -> Iterator[Block]:
-        yield Paragraph(self.designed.conclusion, lead=True)
+        yield Paragraph(told(self.designed.conclusion, findings.printed), lead=True)
         yield from overall
-        yield from _headline(self.designed, findings.comparisons)
+        yield from _headline(self.designed, findings)
         yield from _gap_and_cost(self.designed, findings)
 
     def evidence(self, findings: Findings) -> Iterator[Block]:
@@ -41,7 +42,8 @@ class DesignAccount(Account):
         )
 
     def methods(self, findings: Findings) -> Iterator[str | Cite]:
-        return (f"{step.reason} " for step in findings.steps if step.node.startswith("design."))
+        own = (step for step in findings.steps if step.node.startswith("design."))
+        return (f"{told(step.reason, findings.printed)} " for step in own)
 
     def to_dict(self) -> dict[str, Any]:
         return {"design": self.designed.to_dict()}
@@ -51,8 +53,8 @@ class DesignAccount(Account):
         return self.designed.training
 
 
-def _headline(found: Designed, held_out: Sequence[ComparisonRecord]) -> Iterator[Block]:
-    yield from verdicts(held_out, lead=False)
+def _headline(found: Designed, findings: Findings) -> Iterator[Block]:
+    yield from verdicts(findings.comparisons, findings.printed, lead=False)
     failed = (
         f" ({found.failed_candidates:,} overflowed or failed)" if found.failed_candidates else ""
     )
@@ -67,7 +69,8 @@ def _headline(found: Designed, held_out: Sequence[ComparisonRecord]) -> Iterator
     yield Paragraph(f"where {legend}.")
     tuned = listing([f"{key} = {value_text(x)}" for key, x in found.baseline_params.items()])
     outcome = f"to {tuned}" if tuned else "and kept its own settings"
-    yield Paragraph(f"With as many runs, {held_out[0].b} was tuned {outcome}.")
+    baseline = findings.printed(findings.comparisons[0].b)
+    yield Paragraph(f"With as many runs, {baseline} was tuned {outcome}.")
 
 
 def _gap_and_cost(found: Designed, findings: Findings) -> Iterator[Block]:

@@ -7,7 +7,7 @@ from eet_bench.measures.scoring import name_of_measure
 from eet_bench.model.numbers import percent
 from eet_bench.model.seeds import digest
 from eet_bench.model.text import slug
-from eet_bench.report.blocks import Block, Caution, Paragraph, Table, relabeled
+from eet_bench.report.blocks import Block, Paragraph, Table, relabeled
 from eet_bench.report.findings import Findings
 from eet_bench.report.sections import answer, decisions, race, suite
 from eet_bench.report.sections.results import direction_of, results_tables, signed_cells
@@ -27,7 +27,7 @@ def answers(findings: Findings) -> Iterator[Block]:
         yield from named_after(other, overall)
         if not other.best and not any(x.estimate_only for x in other.comparisons):
             yield from answer.verdicts(other.comparisons, other.printed, lead=not overall)
-        yield from map(Caution, other.warnings)
+        yield from answer.cautions(other.warnings, other.printed)
     alpha, size = findings.policy.alpha, 1 + len(findings.others)
     text = (
         f"Alpha holds for each measure alone. Over all {size}, the chance of some false difference "

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from eet_bench.core.comparison import ComparisonRecord, samples_of
 from eet_bench.experimental.stopping_plan import StoppingPlan
-from eet_bench.model.numbers import count, from_to, listing, on_problem, percent
+from eet_bench.model.notes import on_problem
+from eet_bench.model.numbers import count, from_to, listing, percent
 from eet_bench.report.blocks import Block, Paragraph
 from eet_bench.report.findings import Findings
 
@@ -20,7 +21,7 @@ def runs_to_add(findings: Findings) -> Iterator[Block]:
         yield Paragraph(f"Stop: {over}, or has used up its runs.", lead=True)
     wanted: dict[tuple[int, str], list[str]] = defaultdict(list)
     for more in findings.next_runs:
-        wanted[more.add, more.problem].append(more.algorithm)
+        wanted[more.add, findings.printed(more.problem)].append(findings.printed(more.algorithm))
     for (add, problem), algorithms in wanted.items():
         where = on_problem(problem)
         yield Paragraph(f"Add {count(add, 'more run')} of {listing(algorithms)}{where}.", lead=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from eet_bench.experimental.best import Best, Entrant
+from eet_bench.model.notes import told
 from eet_bench.model.numbers import delta_range, delta_text, from_to, listing, percent, shortened
 from eet_bench.report import blocks
 from eet_bench.report.blocks import Block, Caution, Cite, Paragraph, Parts, Table
@@ -15,7 +16,7 @@ _MOST_NAMED = 4
 
 def answer(findings: Findings) -> Iterator[Block]:
     if findings.best:
-        yield Paragraph(findings.retold(findings.best.sentence), lead=True)
+        yield Paragraph(told(findings.best.sentence, findings.printed), lead=True)
     yield from (Paragraph(_what_matters(x), lead=True) for x in findings.grid_studies)
     remaining = findings.best.remaining if findings.best else ()
     for share, x in list(_early(findings).items())[::-1]:

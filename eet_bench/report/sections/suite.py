@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from eet_bench.model.layout import Printed
+from eet_bench.model.notes import told
 from eet_bench.model.numbers import delta_range, delta_text, digits_to_tell_apart, number, p_text
 from eet_bench.report.blocks import Best, Block, Caution, Paragraph, Table
+from eet_bench.report.sections.answer import cautions
 from eet_bench.suite.across import Suite, shown_best, why_no_ranks
 from eet_bench.suite.overall import Overall
 from eet_bench.suite.summary import Summary
@@ -21,7 +23,8 @@ def overall(suite: Suite | None, printed: Printed = str) -> Iterator[Block]:
             yield from map(Caution, x.warnings)
     else:
         yield overall_table(verdicts, printed)
-        yield from (Caution(f"{x.a} against {x.b}: {y}") for x in verdicts for y in x.warnings)
+        for x in verdicts:
+            yield from (Caution(f"{printed(x.a)} against {printed(x.b)}: {y}") for y in x.warnings)
 
 
 def overall_table(verdicts: Sequence[Overall], printed: Printed = str) -> Table:
@@ -56,11 +59,11 @@ def overall_table(verdicts: Sequence[Overall], printed: Printed = str) -> Table:
 def headline(suite: Suite, printed: Printed = str) -> Iterator[Block]:
     # The overall verdict has said whether it carries to new problems.
     if suite.conclusion and len(suite.overall or ()) != 1:
-        yield Paragraph(suite.conclusion, lead=True)
-    yield from map(Caution, suite.warnings)
+        yield Paragraph(told(suite.conclusion, printed), lead=True)
+    yield from cautions(suite.warnings, printed)
     if reason := why_no_ranks(suite):
         if len(suite.mean_ranks or ()) > 2:
-            yield Paragraph(f"Mean ranks are left out, since {reason}.")
+            yield Paragraph(f"Mean ranks are left out, since {told(reason, printed)}.")
     elif suite.mean_ranks:
         ranks = sorted(suite.mean_ranks.items(), key=lambda item: item[1])
         yield Paragraph(
@@ -85,7 +88,9 @@ def summary_blocks(
     ]
     eligible = [shown_best(verdicts, texts)] if verdicts else texts
     has_best = len(set(texts.values())) > 1
-    normalized = "".join(f" {step.reason}" for step in summary.trace if step.node == "normalise")
+    normalized = "".join(
+        f" {told(step.reason, printed)}" for step in summary.trace if step.node == "normalise"
+    )
     yield Table(
         name="summary",
         caption=(
@@ -113,7 +118,7 @@ def summary_blocks(
         ],
         align="lrrrrr" if summary.relative else "lrrrr",
     )
-    yield from map(Caution, summary.warnings)
+    yield from cautions(summary.warnings, printed)
 
 
 def tests(suite: Suite, verdicts: Sequence[Overall], printed: Printed) -> Iterator[Block]:

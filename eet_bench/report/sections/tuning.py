@@ -8,6 +8,7 @@ from typing import Any
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.model.json import to_json
 from eet_bench.model.layout import Printed
+from eet_bench.model.notes import told
 from eet_bench.model.numbers import from_to, listing
 from eet_bench.report.blocks import (
     Block,
@@ -22,7 +23,7 @@ from eet_bench.report.blocks import (
 from eet_bench.report.findings import Account, Findings
 from eet_bench.report.sections import suite
 from eet_bench.report.sections import tuning_tables as tables
-from eet_bench.report.sections.answer import verdicts, warnings_of
+from eet_bench.report.sections.answer import cautions, under, verdicts, warnings_of
 from eet_bench.sensitivity.findings import Tuned, TuningFindings, details_of
 
 _STAGES = {
@@ -40,7 +41,7 @@ class TuningAccount(Account):
 
     def _conclusions(self, findings: Findings) -> list[str]:
         return [
-            x if isinstance(x, str) else str(x.under(findings.printed))
+            told(x, findings.printed) if isinstance(x, str) else str(x.under(findings.printed))
             for x in self.tuning.conclusions
         ]
 
@@ -65,7 +66,8 @@ class TuningAccount(Account):
             yield tables.results(tuning, printed)
         if tuning.effort.samples:
             yield from _sensitivities(tuning, printed)
-        yield from (Caution(x) for found in tuning.algorithms.values() for x in found.warnings)
+        for found in tuning.algorithms.values():
+            yield from cautions(found.warnings, printed)
 
     def labeled(self, findings: Findings, blocks: Iterable[Block]) -> Iterable[Block]:
         tunings = self.tuning.tunings
@@ -105,7 +107,7 @@ class TuningAccount(Account):
             yield f"Settings of {tuned} were proposed by Optuna"
             yield Cite("optuna")
             yield f" with the {'TPE' if sampler == 'tpe' else sampler} sampler"
-        yield f". {' '.join(step.reason for step in self.tuning.steps)} "
+        yield f". {' '.join(told(step.reason, findings.printed) for step in self.tuning.steps)} "
         if sizes := [x.n_a for x in self.tuning.comparisons if x.stage != "default"]:
             runs = from_to(f"{min(sizes):,}", f"{max(sizes):,}")
             yield f"After tuning, a comparison rested on {runs} fresh runs of each side"
@@ -158,9 +160,8 @@ def _schemas(tuning: TuningFindings, printed: Printed) -> Iterator[Block]:
 
 def _sensitivities(tuning: TuningFindings, printed: Printed) -> Iterator[Block]:
     yield tables.tunability(tuning, printed)
-    yield from (
-        Paragraph(f"Fewer trials being better, {x.sentence}") for x in tuning.effort_comparisons
-    )
+    for x in under(printed, tuning.effort_comparisons):
+        yield Paragraph(f"Fewer trials being better, {x.sentence}")
     yield from _schemas(tuning, printed)
 
 

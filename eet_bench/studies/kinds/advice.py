@@ -15,8 +15,8 @@ from eet_bench.measures.measure import Need
 from eet_bench.measures.scoring import Scorer
 from eet_bench.measures.thinning import STEPS_PER_DECADE, is_rough
 from eet_bench.model.curves import SOLVED
-from eet_bench.model.notes import Note
-from eet_bench.model.numbers import count, listing, number, on_problem, shortened
+from eet_bench.model.notes import Note, listed, on_problem
+from eet_bench.model.numbers import count, number
 from eet_bench.model.runs import RunResult
 
 _PAIRS_TRIED, _NEARLY = 6, 1e-3
@@ -40,18 +40,22 @@ def fairness_warnings(survey: Survey, scorers: Mapping[str, Scorer]) -> Iterator
             )
             break
     if survey.uncounted and any(scorer.budget.evaluations for scorer in scorers.values()):
-        yield (
-            f"The harness cannot count the evaluations of {listing(survey.uncounted)}, so "
-            "keeping to the budget is up to that code."
+        yield Note.of(
+            "The harness cannot count the evaluations of {names}, so keeping to the budget is up "
+            "to that code.",
+            names=listed(survey.uncounted),
         )
 
 
 def unsuited_warnings(survey: Survey) -> Iterator[str]:
     for name in dict.fromkeys(name for name, _, _ in survey.unsuited):
         _, problems, reasons = zip(*(x for x in survey.unsuited if x[0] == name), strict=True)
-        yield (
-            f"{name} is not applicable to {listing(shortened(problems, 6))}. {reasons[0]} Its "
-            "comparisons leave that out, and so do the ranks and means of all."
+        yield Note.of(
+            "{name} is not applicable to {problems}. {reason} Its comparisons leave that out, and "
+            "so do the ranks and means of all.",
+            name=name,
+            problems=listed(problems, 6),
+            reason=reasons[0],
         )
 
 
@@ -74,7 +78,8 @@ def front_warnings(
             shares = [
                 scorer.scale.share_passed(scorer.front_of(x)) for x in finished[:_PAIRS_TRIED]
             ]
-            passed |= {f"{name}{on_problem(problem)}": None} if median(shares) > 0.5 else {}
+            if median(shares) > 0.5:
+                passed[Note.of("{name}{where}", name=name, where=on_problem(problem))] = None
     scales = (
         x.scale
         for own in scorings
@@ -88,29 +93,35 @@ def front_warnings(
             "problem's own units, convert it, or give it as nadir with reference_point = 1."
         )
     if unknown:
-        yield (
-            f"No true front is known{on_problem(listing(shortened(list(unknown), 6)))}, so those "
-            "values compare only within this study. If you have one, give it as reference_front."
+        yield Note.of(
+            "No true front is known{where}, so those values compare only within this study. If "
+            "you have one, give it as reference_front.",
+            where=on_problem(listed(unknown, 6)),
         )
     if passed:
-        yield (
-            f"The fronts of {listing(shortened(list(passed), 3))} are mostly beyond the reference "
-            "front. IGD punishes that, and IGD+ cannot see it. Go by hypervolume, or give a better "
-            "reference_front."
+        yield Note.of(
+            "The fronts of {names} are mostly beyond the reference front. IGD punishes that, and "
+            "IGD+ cannot see it. Go by hypervolume, or give a better reference_front.",
+            names=listed(passed, 3),
         )
     if unheld:
-        yield (
-            f"{listing(list(unheld))} held no final population, so all that it evaluated was "
-            "scored, which flatters it. If it is a function of yours, return its final solutions, "
-            "or give them to problem.hold_population(X) in each generation."
+        yield Note.of(
+            "{names} held no final population, so all that it evaluated was scored, which "
+            "flatters it. If it is a function of yours, return its final solutions, or give them "
+            "to problem.hold_population(X) in each generation.",
+            names=listed(unheld),
         )
     for problem, by_name in sizes.items():
         small, large = (pick(by_name, key=by_name.__getitem__) for pick in (min, max))
         if by_name[large] > _UNLIKE_SIZES * by_name[small]:
-            yield (
-                f"{large} holds {by_name[large]} solutions{on_problem(problem)} and {small} holds "
-                f"{by_name[small]}. More points score better by themselves, so make the sizes "
-                'alike, or set front = "archive".'
+            yield Note.of(
+                "{large} holds {most} solutions{where} and {small} holds {fewest}. More points "
+                'score better by themselves, so make the sizes alike, or set front = "archive".',
+                large=large,
+                most=by_name[large],
+                where=on_problem(problem),
+                small=small,
+                fewest=by_name[small],
             )
             break
 
@@ -127,16 +138,18 @@ def optimum_warnings(scorers: Mapping[str, Scorer], done: Experiment) -> Iterato
                 if error < min(-SOLVED * max(1, abs(run.value) * 1e-4), beaten.get(problem, 0)):
                     beaten[problem] = error
     if beaten:
-        by = listing(
-            [
-                f"{problem or 'the problem'} (by "
-                f"{number(-error)}{'%' if scorers[problem].needs(Need.BEST_KNOWN) else ''})"
-                for problem, error in beaten.items()
-            ]
+        by = (
+            Note.of(
+                "{problem} (by {amount})",
+                problem=problem or "the problem",
+                amount=number(-error) + "%" * scorers[problem].needs(Need.BEST_KNOWN),
+            )
+            for problem, error in beaten.items()
         )
-        yield (
-            f"Some runs beat the stated optimum of {by}, so their errors are negative. Check the "
-            "optimum or best known value, the bounds and the constraints."
+        yield Note.of(
+            "Some runs beat the stated optimum of {problems}, so their errors are negative. Check "
+            "the optimum or best known value, the bounds and the constraints.",
+            problems=listed(by),
         )
 
 
@@ -195,17 +208,17 @@ def with_advice(scorers: Mapping[str, Scorer], done: Experiment) -> list[Compari
 def shared_seed_warnings(problems: Collection[str], done: Experiment) -> Iterator[str]:
     """For a study that began when runs on instances shared their seeds by default."""
     exposed = [
-        f"{x.a} and {x.b}"
+        listed([x.a, x.b])
         for x in done.comparisons
         if x.problem in problems
         and _follow_one_stream(done.runs[x.a, x.problem], done.runs[x.b, x.problem])
     ]
     if exposed:
-        yield (
-            "In this folder, runs on instances share their seeds, and "
-            f"{listing(shortened(list(dict.fromkeys(exposed)), 3))} seem to "
-            "share a random stream. A tiny gain on the same seed can then decide a verdict, even "
-            "the wrong way. A new folder gets independent seeds."
+        yield Note.of(
+            "In this folder, runs on instances share their seeds, and {pairs} seem to share a "
+            "random stream. A tiny gain on the same seed can then decide a verdict, even the "
+            "wrong way. A new folder gets independent seeds.",
+            pairs=listed(dict.fromkeys(exposed), 3),
         )
 
 

@@ -16,7 +16,7 @@ from eet_bench.experimental.sequential import Experiment
 from eet_bench.measures.scoring import Scorer
 from eet_bench.model.budget import Budget
 from eet_bench.model.curves import SOLVED
-from eet_bench.model.numbers import listing, shortened
+from eet_bench.model.notes import Note, listed
 from eet_bench.model.runs import DamagedRunError, RunResult, RunSpec
 from eet_bench.model.samples import Sample
 from eet_bench.model.seeds import derive_seed
@@ -113,11 +113,12 @@ def centre_warnings(
         if 2 * len(centred) > len(wins) and np.mean(elsewhere or [0.0]) < negligible:
             suspects[name] |= dict.fromkeys(centred)
     for name, where in suspects.items():
-        yield (
-            f"The wins of {name} come from problems whose optimum lies at the centre of the box "
-            f"({listing(shortened(list(where), 4))}), where an algorithm that drifts to the centre "
-            "wins without searching. Add shift = true to those problems; `eet check` probes for "
-            "that bias."
+        yield Note.of(
+            "The wins of {name} come from problems whose optimum lies at the centre of the box "
+            "({problems}), where an algorithm that drifts to the centre wins without searching. "
+            "Add shift = true to those problems; `eet check` probes for that bias.",
+            name=name,
+            problems=listed(where, 4),
         )
 
 

@@ -19,7 +19,7 @@ from eet_bench.generation.proposers import PROPOSERS, Guarded, ProposerClass
 from eet_bench.generation.study import DesignStudy
 from eet_bench.model.errors import InputError
 from eet_bench.model.json import to_json
-from eet_bench.model.numbers import listing
+from eet_bench.model.notes import Note, listed
 from eet_bench.model.procedures import Procedure
 from eet_bench.model.runs import Setting
 from eet_bench.report.findings import Findings
@@ -185,17 +185,18 @@ class DesignPlan(SearchPlan):
         self, training: Sequence[ScoredProblem], held_out: Sequence[ScoredProblem]
     ) -> Iterator[str]:
         if plain := design_config.unshifted(self.config, self.origin):
-            yield (
-                f"On request, there is no shift on {listing(plain)}. An optimum at the "
-                "centre or on "
-                "a bound flatters some operators."
+            yield Note.of(
+                "On request, there is no shift on {problems}. An optimum at the centre or on a "
+                "bound flatters some operators.",
+                problems=listed(plain),
             )
         facts = self.survey.problems
         trained_on = {facts[x.name].family for x in training}
         if alike := [x.name for x in held_out if facts[x.name].family in trained_on]:
-            yield (
-                f"The search saw the function of {listing(alike)}, in other instances or "
-                "dimensions. A win there says little of other functions."
+            yield Note.of(
+                "The search saw the function of {problems}, in other instances or dimensions. A "
+                "win there says little of other functions.",
+                problems=listed(alike),
             )
 
 

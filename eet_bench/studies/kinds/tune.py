@@ -19,6 +19,7 @@ from eet_bench.experimental.scored_problem import ScoredProblem
 from eet_bench.experimental.sequential import Experiment
 from eet_bench.experimental.stopping_plan import Scope
 from eet_bench.model.errors import InputError
+from eet_bench.model.notes import Note
 from eet_bench.model.numbers import count, listing, shortened
 from eet_bench.model.procedures import Procedure, Shard
 from eet_bench.report.blocks import Block
@@ -282,9 +283,10 @@ class TunePlan(SearchPlan):
             name for name in with_instances if self.scorers[name].measure.direction == "objective"
         ]
         if raw and self._own.target is not None:
-            yield (
-                f"One target stands for all the instances of {raw[0]}, whatever their scale. Give "
-                "best_known, so that it is a gap in percent, or leave target out."
+            yield Note.of(
+                "One target stands for all the instances of {problem}, whatever their scale. Give "
+                "best_known, so that it is a gap in percent, or leave target out.",
+                problem=raw[0],
             )
 
 

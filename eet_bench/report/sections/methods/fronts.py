@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from eet_bench.measures.indicators import FrontScale
 from eet_bench.measures.measure import Need
-from eet_bench.model.numbers import from_to, listing, on_problem, shortened
+from eet_bench.model.notes import on_problem
+from eet_bench.model.numbers import from_to, listing, shortened
 from eet_bench.problems.archive import FRONT_SIZE
 from eet_bench.problems.base import FrontSource
 from eet_bench.report.blocks import Cite, Parts
