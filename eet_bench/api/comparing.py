@@ -39,7 +39,7 @@ from eet_bench.readers.options import (
 from eet_bench.report.findings import Findings
 from eet_bench.store.provenance import environment
 from eet_bench.studies.batches import so_far
-from eet_bench.studies.existing import Existing
+from eet_bench.studies.existing_input import prepared
 from eet_bench.studies.output import write_reports
 from eet_bench.suite.across import Suite
 from eet_bench.suite.means import ValueKind
@@ -177,7 +177,7 @@ def _compare_results(
     layout = make_layout(report, results.algorithms, results.problems, origin)
     table = validated(StoppingTable if sequential else AnalysisTable, keys, origin)
     policy = replace(make_policy(table, origin), ask=ask, interactive=interactive)
-    existing = Existing.of(results, table, policy, baseline, request.kind)
+    existing = prepared(results, table, policy, baseline, request.kind)
     if isinstance(table, StoppingTable):
         require_suite(table, len(results.problems), origin)
         stopping = make_stopping(table, origin, problems=len(results.problems))
@@ -225,7 +225,7 @@ def summarize_results(results: "Results", keys: Mapping[str, Any], origin: Origi
     if keys.get("kind") == "rate" and analysis.get("maximize") is None:
         analysis["maximize"] = True
     table = validated(AnalysisTable, analysis, origin)
-    existing = Existing.of(
+    existing = prepared(
         results, table, make_policy(table, origin), baseline, keys.get("kind"), least=1
     ).by_row_if_one_problem()
     for key in ("weights", "work"):

@@ -47,6 +47,12 @@ def require_some_result(batches: Sequence[Batch]) -> None:
 
 
 def audit(name: str, runs: Sequence[RunResult], budget: Budget) -> Iterator[Note]:
+    yield from _of_independence(name, runs)
+    yield from _of_the_referee(name, runs)
+    yield from _of_the_budget(name, runs, budget)
+
+
+def _of_independence(name: str, runs: Sequence[RunResult]) -> Iterator[Note]:
     finished = [run for run in runs if not run.failed]
     outcomes = ((run.value, run.violation, run.front) for run in finished)
     traces = (tuple(run.trace) for run in finished)  # Read only if the outcomes are the same.
@@ -71,6 +77,9 @@ def audit(name: str, runs: Sequence[RunResult], budget: Budget) -> Iterator[Note
             name=name,
             leaks=leaks,
         )
+
+
+def _of_the_referee(name: str, runs: Sequence[RunResult]) -> Iterator[Note]:
     for lapse, times in Counter(run.lapse for run in runs if run.lapse).items():
         yield Note(lapse, _LAPSES[lapse], name=name, runs=Amount(times, noun="run"))
     if any(run.refereed == "noisy" for run in runs):
@@ -86,6 +95,11 @@ def audit(name: str, runs: Sequence[RunResult], budget: Budget) -> Iterator[Note
             "A best solution that was evaluated again agreed with its value in only 5 to 9 digits, "
             "as with single precision or an inner solver. Smaller differences mean nothing here.",
         )
+
+
+def _of_the_budget(name: str, runs: Sequence[RunResult], budget: Budget) -> Iterator[Note]:
+    """Runs that overran it, failed within it, or wasted it."""
+    finished = [run for run in runs if not run.failed]
     self_timed = (run for run in finished if run.evaluations is None)
     if late := sum(
         budget.on(x.instance).is_overrun_by(x.cpu_seconds or 0, _MOST_START_UP) for x in self_timed

@@ -11,19 +11,19 @@ import numpy as np
 import pandas as pd
 
 from eet_bench.model.errors import InputError
-from eet_bench.readers import cells, names
-from eet_bench.readers.framing import SEARCHED_FOR_STATISTICS, frame, tidy_rows
+from eet_bench.readers import names
+from eet_bench.readers.delimiters import SNIFFED_LINES, delimiter_of
+from eet_bench.readers.footers import SEARCHED_FOR_STATISTICS
+from eet_bench.readers.framing import frame
 from eet_bench.readers.options import Reading, refuse_if_too_large
+from eet_bench.readers.rows import tidy_rows
 from eet_bench.readers.table import Column, Table
 
-_SNIFFED_LINES = 80
-_SNIFFED_CHARACTERS = 2**18
 _FAST_FROM = 2**19  # Bytes. Larger files go through pandas' parser if they are regular.
 _HEAD_BYTES = 2**16
 # From 3.1, pandas reads every digit without being asked.
 _OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _EXACT_FLOATS: Any = {"float_precision": "round_trip"} if _OLD_PANDAS else {}
-_QUOTED = re.compile(r'(?<![^\s,;|])"((?:[^"]|"")*+)"')
 _LABELS = names.ALGORITHM | names.PROBLEM | names.INSTANCE | names.METRIC
 
 
@@ -37,7 +37,7 @@ def _read_text(text: str, source: str, title: str, reading: Reading) -> tuple[Ta
     if declared := re.match(r'"?sep=([^\w\n"])"?\n', text):  # Excel's hint.
         delimiter, text = declared[1], text[declared.end() - 1 :]
     else:
-        delimiter = _sniff(text, source, reading)
+        delimiter = delimiter_of(text, source, reading)
     raw = _split(re.sub(r"[^\S\n]", " ", text) if delimiter == " " else text, delimiter, source)
     cut_off = (
         not text.endswith("\n")
@@ -69,61 +69,8 @@ def _split(text: str, delimiter: str, source: str) -> list[tuple[int, list[str]]
     return rows
 
 
-def _sniff(text: str, source: str, reading: Reading) -> str:
-    head = re.sub(r"(?m)^[#%] .*", "", text[:_SNIFFED_CHARACTERS])
-    head = _QUOTED.sub(lambda cell: "0" if cells.is_number(cell[1][:99]) else "x", head)
-    lines = [line for line in head.split("\n", 1000)[:1000] if line.strip()][:_SNIFFED_LINES]
-    for delimiter in "\t;|":
-        having = sum(delimiter in line for line in lines)
-        # It may merely be part of a name, in which case no number stands between two of them.
-        parts = (cell for line in lines if delimiter in line for cell in line.split(delimiter))
-        common = having > len(lines) / 2 or (having > 2 and delimiter in "".join(lines[:3]))
-        if common and any(map(cells.is_number, parts)):
-            # Tabs and spaces mixed, or tabs that only align: both just part the values.
-            last = lines[-1].strip()
-            mixed = (
-                delimiter == "\t"
-                and all(map(cells.is_number, last.split()))
-                and not all(cells.is_number(cell) for cell in last.split("\t") if cell)
-            )
-            return " " if mixed else delimiter
-    words = [line.split() for line in lines]
-    first = next((i for i, row in enumerate(words) if any(map(cells.is_number, row))), None)
-    has_commas = [any("," in x and not cells.is_number(x) for x in row) for row in words]
-    if first is None or sum(has_commas) > len(words) / 2:
-        return ","
-    body, above = words[first:], words[max(first - 1, 0)]
-    if any(has_commas[first:]) or any(word.endswith(",") for row in body for word in row):
-        return ","
-    if any(re.search(r"\S,\S", word) and not cells.is_number(word) for word in above):
-        return ","
-    if all(len(row) == 1 for row in body[1:]) or all(
-        cells.is_number(" ".join(row)) and "," in "".join(row) for row in body
-    ):
-        return _one_column_or_commas([" ".join(row) for row in body], first > 0, source, reading)
-    return " "
-
-
-def _one_column_or_commas(lines: list[str], has_header: bool, source: str, reading: Reading) -> str:
-    """Is "1,5" one value, or two?"""
-    if not any("," in line for line in lines):
-        return "\t" if len(lines) > 1 else " "
-    leading = [line.split(",")[0] for line in lines if "," in line]
-    numbered = len(lines) > 2 and leading in (
-        [str(n + s) for n in range(len(lines))] for s in (0, 1)
-    )
-    one_value = has_header or reading.several_files or reading.options.decimal == "comma"
-    if not (one_value or numbered) and all(re.fullmatch(r"-?\d+(,\d+)?", x) for x in lines):
-        meanings = {"comma": "it is one", "point": "they are two"}
-        one_value = (
-            reading.settle("decimal", source, f"'{lines[0]}' could be one value or two.", meanings)
-            == "comma"
-        )
-    return "\t" if one_value and (has_header or not numbered) and len(lines) > 1 else ","
-
-
 def _head_length(content: bytes) -> int:
-    lines = content[:_HEAD_BYTES].split(b"\n")[:-1][:_SNIFFED_LINES]
+    lines = content[:_HEAD_BYTES].split(b"\n")[:-1][:SNIFFED_LINES]
     return sum(map(len, lines)) + len(lines)
 
 

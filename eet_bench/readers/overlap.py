@@ -1,7 +1,7 @@
 """What several files with the same names are: more runs, other problems or other algorithms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -46,33 +46,20 @@ def with_distinct_names(pieces: Sequence[Piece]) -> list[Piece]:
 
 def settle_overlap(pieces: list[Piece], reading: Reading) -> tuple[list[Piece], bool]:
     """Also says whether they are AdaStop's batches, which lose algorithms as they are decided."""
-    owners: dict[tuple[str, str], tuple[Piece, Runs]] = {}
-    clashes = [
-        (first, piece, runs.algorithm)
-        for piece in pieces
-        for runs in piece.runs
-        if not runs.published
-        for first, earlier in [owners.setdefault((runs.algorithm, runs.problem), (piece, runs))]
-        if first is not piece and (first.is_study or piece.is_study or earlier.facts == runs.facts)
-    ]
-    if clashes and len(kept := _without_means(pieces, reading)) < len(pieces):
+    clash = next(_clashes(pieces), None)
+    if clash and len(kept := _without_means(pieces, reading)) < len(pieces):
         return settle_overlap(kept, reading)
     choice: str | None = reading.options.files
-    if not clashes and choice != "algorithms":
+    if not clash and choice != "algorithms":
         return pieces, False
-    columns = [{runs.algorithm for runs in piece.runs} for piece in pieces]
-    dwindling = all(b <= a for a, b in pairwise(columns)) and columns[-1] < columns[0]
-    numbered = len({piece.title.rstrip("0123456789") for piece in pieces}) == 1
-    adastop = dwindling and numbered and all(cell[1] == "" for cell in owners)
-    if choice is None and any(piece.is_study for piece in pieces):
-        return _by_origin(pieces, reading), False
-    if choice is None and not (
-        adastop or (all(cell[1] for cell in owners) and _are_batches(pieces))
-    ):
-        first, second, name = clashes[0]
-        choice = reading.settle(
-            "files", first.source, f"{name} is in {second.source} too.", _MEANINGS
-        )
+    adastop = _are_adastops(pieces)
+    if clash and choice is None:
+        if any(piece.is_study for piece in pieces):
+            return _by_origin(pieces, reading), False
+        if not (adastop or _are_batches(pieces)):
+            first, second, name = clash
+            doubt = f"{name} is in {second.source} too."
+            choice = reading.settle("files", first.source, doubt, _MEANINGS)
     if choice == "problems":
         reading.note("files", choice, "Each file is a problem.")
         return [*map(_as_one_problem, pieces)], False
@@ -82,6 +69,24 @@ def settle_overlap(pieces: list[Piece], reading: Reading) -> tuple[list[Piece], 
     _refuse_copies(pieces)
     reading.note("files", "batches", "The files are batches of runs, joined in the order given.")
     return pieces, adastop
+
+
+def _clashes(pieces: Sequence[Piece]) -> Iterator[tuple[Piece, Piece, str]]:
+    """Two pieces that have one algorithm on one problem, and its name."""
+    owners: dict[tuple[str, str], tuple[Piece, Runs]] = {}
+    for piece in pieces:
+        for runs in (x for x in piece.runs if not x.published):
+            first, earlier = owners.setdefault((runs.algorithm, runs.problem), (piece, runs))
+            is_alike = first.is_study or piece.is_study or earlier.facts == runs.facts
+            if first is not piece and is_alike:
+                yield first, piece, runs.algorithm
+
+
+def _are_adastops(pieces: Sequence[Piece]) -> bool:
+    columns = [{runs.algorithm for runs in piece.runs} for piece in pieces]
+    dwindling = all(b <= a for a, b in pairwise(columns)) and columns[-1] < columns[0]
+    numbered = len({piece.title.rstrip("0123456789") for piece in pieces}) == 1
+    return dwindling and numbered and not any(problem for _, problem in _by_cell(pieces))
 
 
 def _by_cell(pieces: Sequence[Piece]) -> dict[tuple[str, str], list[Runs]]:
@@ -111,13 +116,14 @@ def _without_means(pieces: list[Piece], reading: Reading) -> list[Piece]:
 
 
 def _are_batches(pieces: Sequence[Piece]) -> bool:
-    """They are if they are of one size, or number their runs apart."""
-    for parts in (x for x in _by_cell(pieces).values() if len(x) > 1):
+    """They are if they name their problems, and are of one size or number their runs apart."""
+    cells = _by_cell(pieces)
+    for parts in (x for x in cells.values() if len(x) > 1):
         keys = [key for x in parts if x.keys is not None for key in x.keys.tolist()]
         sizes = [len(x.sample) for x in parts]
         if len(set(sizes)) > 1 and len(set(keys)) < sum(sizes):
             return False
-    return True
+    return all(problem for _, problem in cells)
 
 
 def _as_one_problem(piece: Piece) -> Piece:

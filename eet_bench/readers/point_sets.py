@@ -30,9 +30,9 @@ def point_sets(file: File, reading: Reading) -> list[Floats] | None:
     if not (is_jmetal or (text.strip() and _NUMBERS_ALONE.fullmatch(text))):
         return None
     rows = np.array([[np.nan, 0]])
-    if len({len(line.split()) for line in text.splitlines()} - {0}) == 1:  # Else moocore prints.
-        with suppress(moocore.ReadDatasetsError):
-            rows = moocore.read_datasets(io.StringIO(f"{text}\n"))
+    with suppress(ValueError, moocore.ReadDatasetsError):
+        np.loadtxt(io.StringIO(text))  # It objects quietly, where moocore would print.
+        rows = moocore.read_datasets(io.StringIO(f"{text}\n"))
     if not np.isfinite(rows).all():
         what = "its lines do not all have the same number of finite values."
         raise InputError(str(file.path), what, "Check for a line that is cut short, or is text.")

@@ -9,7 +9,7 @@ from eet_bench.model.errors import InputError
 from eet_bench.model.samples import Sample
 from eet_bench.readers import cells, names
 from eet_bench.readers.grouping import groups_of, unmerged
-from eet_bench.readers.options import Reading
+from eet_bench.readers.options import Reading, ReadOptions
 from eet_bench.readers.pieces import Piece, Runs
 from eet_bench.readers.roles import Used, accounted
 from eet_bench.readers.table import Column, Table
@@ -22,21 +22,10 @@ def read_published(table: Table, reading: Reading) -> Piece | None:
     options = reading.options
     if not reading.several_files or options.layout or options.value_column or options.metric:
         return None
-    means = _by_owner(table, "mean|avg|ave|average")
-    sds = _by_owner(table, r"sd|std\.? ?(dev)?|stdev")
-    for column in (
-        c for c in table.columns if c.numeric and any(map(cells.spread, c.distinct or ()))
-    ):
-        means[column.name], sds[column.name] = (
-            replace(column, distinct=[part(x) for x in column.distinct or ()])
-            for part in (_mean, cells.spread)
-        )
+    means, sds = _means_and_sds(table)
     if not means or means.keys() != sds.keys():
         return None
-    algorithm = table.find(names.ALGORITHM, options.algorithm_column)
-    naming = table.find_all(names.PROBLEM | names.INSTANCE, options.problem_column)
-    naming = naming or [c for c in table.columns[:1] if not c.numeric and c is not algorithm]
-    describing = [c for c in table.columns if c.key in _DESCRIBING]
+    algorithm, naming, describing = _labels(table, options)
     known = {
         c.position for c in (*means.values(), *sds.values(), algorithm, *naming, *describing) if c
     }
@@ -61,6 +50,26 @@ def read_published(table: Table, reading: Reading) -> Piece | None:
         table, reading, "published means and sds", runs, used, has_algorithm_names=True
     )
     return replace(piece, printed=tuple)
+
+
+def _means_and_sds(table: Table) -> tuple[dict[str, Column], dict[str, Column]]:
+    """By the rest of their names. Cells such as 1.2 (0.3) hold both."""
+    means = _by_owner(table, "mean|avg|ave|average")
+    sds = _by_owner(table, r"sd|std\.? ?(dev)?|stdev")
+    for column in table.columns:
+        own = column.distinct or ()
+        if column.numeric and any(map(cells.spread, own)):
+            means[column.name] = replace(column, distinct=[*map(_mean, own)])
+            sds[column.name] = replace(column, distinct=[*map(cells.spread, own)])
+    return means, sds
+
+
+def _labels(table: Table, options: ReadOptions) -> tuple[Column | None, list[Column], list[Column]]:
+    """The columns that name the algorithm, that name the problem, and that describe it."""
+    algorithm = table.find(names.ALGORITHM, options.algorithm_column)
+    naming = table.find_all(names.PROBLEM | names.INSTANCE, options.problem_column)
+    naming = naming or [c for c in table.columns[:1] if not c.numeric and c is not algorithm]
+    return algorithm, naming, [c for c in table.columns if c.key in _DESCRIBING]
 
 
 def _mean(cell: cells.Cell) -> cells.Cell:

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -51,36 +51,36 @@ def _too_deep(source: str) -> InputError:
 
 def json_table(data: Any, source: str, title: str) -> Table:
     if isinstance(data, dict):
-        if isinstance(data.get("columns"), list) and isinstance(data.get("data"), list):  # pandas
-            rows = [row for row in data["data"] if isinstance(row, list)]
-            data = [dict(zip(map(str, data["columns"]), row, strict=False)) for row in rows]
-        elif (
-            len(lists := [x for x in data.values() if isinstance(x, list) and x and _all(x, dict)])
-            == 1
-        ):
-            data = lists[0]
-    if isinstance(data, list) and data and _all(data, dict):
-        records = [_flat(record, source) for record in data]
-        keys = list(dict.fromkeys(key for record in records for key in record))
-        refuse_if_too_large(len(records), len(keys), source)
-        return table_of(
-            {key: [record.get(key) for record in records] for key in keys}, source, title
-        )
-    if isinstance(data, list) and data and _all(data, list):
-        what = "a list of lists names no algorithm."
-        raise InputError(source, what, _SHAPES)
+        data = _unwrapped(data)
     if isinstance(data, list):
-        return table_of({"value": data}, source, title)
-    parts: dict[str, Any] = (
-        {k: v for k, v in data.items() if isinstance(v, list | dict)}
-        if isinstance(data, dict)
-        else {}
-    )
-    if parts and _all(list(parts.values()), list):
+        return table_of(_columns_of(data, source), source, title)
+    own = data.items() if isinstance(data, dict) else ()
+    parts: dict[str, Any] = {key: x for key, x in own if isinstance(x, list | dict)}
+    if _all(parts.values(), list):
         return table_of(parts, source, title)
-    if parts and _all(list(parts.values()), dict):
+    if _all(parts.values(), dict):
         return _nested(parts, source, title)
     raise NoTableError(source, "this JSON holds no table of results.", _SHAPES)
+
+
+def _unwrapped(data: dict[str, Any]) -> Any:
+    """Its records, if it has one list of them or is in pandas' "split" form."""
+    if isinstance(data.get("columns"), list) and isinstance(data.get("data"), list):
+        rows = (row for row in data["data"] if isinstance(row, list))
+        return [dict(zip(map(str, data["columns"]), row, strict=False)) for row in rows]
+    lists = [x for x in data.values() if isinstance(x, list) and _all(x, dict)]
+    return lists[0] if len(lists) == 1 else data
+
+
+def _columns_of(items: list[Any], source: str) -> dict[str, list[Any]]:
+    if _all(items, list):
+        raise InputError(source, "a list of lists names no algorithm.", _SHAPES)
+    if not _all(items, dict):
+        return {"value": items}
+    records = [_flat(record, source) for record in items]
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    refuse_if_too_large(len(records), len(keys), source)
+    return {key: [record.get(key) for record in records] for key in keys}
 
 
 def _nested(parts: Mapping[str, Mapping[str, Any]], source: str, title: str) -> Table:
@@ -99,8 +99,9 @@ def _nested(parts: Mapping[str, Mapping[str, Any]], source: str, title: str) -> 
     return table_of({key: [row[i] for row in rows] for i, key in enumerate(keys)}, source, title)
 
 
-def _all(items: Sequence[object], kind: type) -> bool:
-    return all(isinstance(item, kind) for item in items)
+def _all(items: Collection[object], kind: type) -> bool:
+    """False if there are none."""
+    return bool(items) and all(isinstance(item, kind) for item in items)
 
 
 def _flat(

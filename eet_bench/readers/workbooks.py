@@ -8,8 +8,9 @@ from typing import Any
 
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.readers.cells import as_cell
-from eet_bench.readers.framing import NoTableError, frame, tidy_rows
+from eet_bench.readers.framing import NoTableError, frame
 from eet_bench.readers.options import LARGEST_FILE, MOST_CELLS, Reading
+from eet_bench.readers.rows import tidy_rows
 from eet_bench.readers.table import Table
 
 _DAMAGED = "the workbook is damaged, cut short or protected by a password."

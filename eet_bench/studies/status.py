@@ -1,7 +1,7 @@
 """How far a study has come, whether it is running or stopped."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,14 +10,16 @@ from eet_bench.core.recorder import Names
 from eet_bench.execution import slurm
 from eet_bench.execution.driver import UnfinishedError
 from eet_bench.execution.shards import ShardStatus, shards_in
+from eet_bench.experimental.best import Best
 from eet_bench.model.steps import Record, Step
 from eet_bench.report.blocks import Block
 from eet_bench.store.folder import is_in_use
+from eet_bench.studies.kinds.plan import Plan
 from eet_bench.studies.stored import StoredStudy
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Standing:
+class Position:
     a: str
     b: str
     problem: str
@@ -33,7 +35,7 @@ class Status:
     stage: str  # That of the comparisons: "default" in a tuning, and otherwise empty.
     runs: int
     failures: dict[str, int]  # By status.
-    comparisons: list[Standing]
+    comparisons: list[Position]
     runs_left: tuple[int, int]  # The least and the most.
     seconds_left: tuple[float, float]
     jobs: int
@@ -48,84 +50,89 @@ class Status:
         return self._tunings_shown
 
 
-def status(path: Path) -> Status:
-    stored = StoredStudy.open(path)
-    plan, manifest = stored.plan, stored.folder.manifest
-    problems = plan.held_out() or list(plan.scorers)
-    whole, absent = plan.stopping.question == "overall", plan.survey.absent
-    races = plan.stopping.races  # Then each algorithm has a standing, against some rival.
-    standings = {
-        Names(a, b, p): Standing(a=a, b=b, problem=p, verdict="open", runs=0, delta=None)
-        for p in ([""] if whole or races else problems)
-        for a, b in ([(name, "") for name in plan.config.algorithms] if races else plan.pairs)
-        if absent.isdisjoint({(a, p), (b, p)})
-    }
+class _Board:
+    """Where each open question stands, kept up to date by the events of a replay."""
 
-    def place_of(names: Names) -> Names:
-        return replace(names, b="") if races else names
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._problems = plan, plan.held_out() or list(plan.scorers)
+        self._races = plan.stopping.races  # Then each algorithm has a position, against some rival.
+        self._is_on_suite = self._races or plan.stopping.question == "overall"
+        pairs = [(name, "") for name in plan.config.algorithms] if self._races else plan.pairs
+        self.positions = {
+            Names(a, b, p): Position(a=a, b=b, problem=p, verdict="open", runs=0, delta=None)
+            for p in ([""] if self._is_on_suite else self._problems)
+            for a, b in pairs
+            if plan.survey.absent.isdisjoint({(a, p), (b, p)})
+        }
+        plan.events.on("look_taken", self._look_taken)
+        plan.events.on("verdict", self._verdict)
 
-    def note(names: Names, verdict: str, runs: int, delta: float) -> None:
-        standings[place_of(names)] = Standing(
+    def end_race(self, best: Best) -> None:
+        for name in best.remaining:
+            verdict, place = "winner" if name == best.winner else "could be best", Names(name, "")
+            self.positions[place] = replace(self.positions[place], verdict=verdict)
+
+    def open_cells(self) -> set[tuple[str, str]]:
+        return {
+            (name, problem)
+            for x in self.positions.values()
+            if x.verdict == "open"
+            for name in ([x.a] if self._races else [x.a, x.b])
+            for problem in (self._problems if self._is_on_suite else [x.problem])
+        } - self._plan.survey.absent
+
+    def _place(self, names: Names) -> Names:
+        return replace(names, b="") if self._races else names
+
+    def _note(self, names: Names, verdict: str, runs: int, delta: float) -> None:
+        self.positions[self._place(names)] = Position(
             a=names.a, b=names.b, problem=names.problem, verdict=verdict, runs=runs, delta=delta
         )
 
-    def on_look(names: Names, step: Step) -> None:
-        if place_of(names) in standings:
-            is_settled = (whole or races) and step.choice == "stop"
-            verdict = step.evidence["verdict"] if is_settled else "open"
-            note(names, str(verdict), int(step.evidence["runs"]), float(step.evidence["delta"]))
+    def _look_taken(self, names: Names, step: Step) -> None:
+        if self._place(names) in self.positions:
+            seen = step.evidence
+            verdict = seen["verdict"] if self._is_on_suite and step.choice == "stop" else "open"
+            self._note(names, str(verdict), int(seen["runs"]), float(seen["delta"]))
 
-    def on_verdict(found: ComparisonRecord) -> None:
-        if found.stage in (None, "default") and not (whole or races):
-            note(Names(found.a, found.b, found.problem), found.verdict, found.n_a, found.delta)
+    def _verdict(self, found: ComparisonRecord) -> None:
+        if found.stage in (None, "default") and not self._is_on_suite:
+            self._note(
+                Names(found.a, found.b, found.problem), found.verdict, found.n_a, found.delta
+            )
 
-    plan.events.on("look_taken", on_look)
-    plan.events.on("verdict", on_verdict)
-    least = most = 0
-    finished = True
+
+def status(path: Path) -> Status:
+    stored = StoredStudy.open(path)
+    plan, board = stored.plan, _Board(stored.plan)
     had, failures, seconds = Counter[tuple[str, str]](), Counter[str](), 0.0
     for run in stored.current_runs():
         had[run.spec.algorithm, run.spec.problem] += 1
         seconds += run.result.seconds
         if run.result.failed:
             failures[run.result.status] += 1
-    runs = had.total()
+    runs, least, most, has_all_runs = had.total(), 0, 0, True
     try:
-        if (best := stored.replay().best) and races:
-            for x in (standings[Names(name, "")] for name in best.remaining):
-                verdict = "winner" if x.a == best.winner else "could be best"
-                standings[Names(x.a, "")] = replace(x, verdict=verdict)
+        if (best := stored.replay().best) and plan.stopping.races:
+            board.end_race(best)
     except UnfinishedError as error:
-        finished = False
-        cells = {
-            (name, problem)
-            for x in standings.values()
-            if x.verdict == "open"
-            for name in ([x.a] if races else [x.a, x.b])
-            for problem in (problems if whole or races else [x.problem])
-        }
-        to_last_looks = sum(
-            max(plan.runs_on(cell[1])[-1] - had[cell], 0) for cell in cells - absent
-        )
+        has_all_runs = False
+        to_last_looks = sum(max(plan.runs_on(x[1])[-1] - had[x], 0) for x in board.open_cells())
         least, most = plan.runs_left(runs, len(error.missing), to_last_looks)
     finally:
         stored.folder.close()
-    shards = shards_in(stored.folder)
-    if shards and not (path / "result.json").exists():
-        finished = False  # The runs are all there, but the finishing pass is still to come.
+    shards, held = shards_in(stored.folder), slurm.jobs_of(path)
     at_work = [x for x in shards if x.state == "running"]
-    jobs = sum(x.jobs for x in at_work) or manifest.get("jobs", 1)
+    jobs = sum(x.jobs for x in at_work) or stored.folder.manifest.get("jobs", 1)
     pace = seconds / max(runs, 1) / jobs
-    held = slurm.jobs_of(path)
-    state = "queued" if "pending" in held.values() else "finished" if finished else "stopped"
     return Status(
-        state="running" if at_work or is_in_use(path) or "running" in held.values() else state,
+        state=_state(path, shards, held.values(), has_all_runs=has_all_runs),
         slurm_jobs=held,
-        question="best" if races else plan.stopping.question,
+        question="best" if plan.stopping.races else plan.stopping.question,
         stage="default" if "default" in plan.activities else "",
         runs=runs,
         failures=dict(failures),
-        comparisons=list(standings.values()),
+        comparisons=list(board.positions.values()),
         runs_left=(least, most),
         seconds_left=(least * pace, most * pace),
         jobs=jobs,
@@ -134,3 +141,14 @@ def status(path: Path) -> Status:
         tunings=plan.progress(),
         _tunings_shown=list(plan.progress_blocks()),
     )
+
+
+def _state(
+    path: Path, shards: Sequence[ShardStatus], jobs: Collection[str], *, has_all_runs: bool
+) -> str:
+    if "running" in (*jobs, *(x.state for x in shards)) or is_in_use(path):
+        return "running"
+    if "pending" in jobs:
+        return "queued"
+    awaits_finishing_pass = shards and not (path / "result.json").exists()
+    return "finished" if has_all_runs and not awaits_finishing_pass else "stopped"

@@ -277,3 +277,9 @@ def test_damage_to_its_structure_never_gives_other_samples(tmp_path):
             text
         )
     assert read > 200
+
+
+def test_a_ruled_line_among_numbers_is_skipped_in_silence(tmp_path, capfd):
+    (tmp_path / "a.txt").write_text("1.5\n2.5\n\n3.5\n-----\n4.5\n")
+    assert eet.read(tmp_path / "a.txt")["a"].tolist() == [1.5, 2.5, 3.5, 4.5]
+    assert capfd.readouterr().err == ""
