@@ -56,6 +56,7 @@ nav:
       - checks.md
       - clusters.md
       - plugins.md
+      - upgrading.md
   - Reference:
       - reference/config.md
       - reference/commands.md
