@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import product
 from pathlib import Path
 from statistics import mean
@@ -66,16 +66,16 @@ class Field(NamedTuple):
     def draw(self, seed: int) -> dict[str, Floats]:
         rng, shape = np.random.default_rng(seed), (self.problems, _RUNS)
         scales = 10.0 ** (np.arange(self.problems) % 7)[:, None]
+        shifts = {x: self._shift(x) for x in set(self.spreads)}
         return {
             str(place): np.where(
                 rng.random(shape) < _FAILING,
                 np.nan,
-                scales * np.round(rng.normal(self._shift(spread) * bool(place), spread, shape)),
+                scales * np.round(rng.normal(shifts[spread] * bool(place), spread, shape)),
             )
             for place, spread in enumerate(self.spreads)
         }
 
-    @cache  # noqa: B019
     def _shift(self, spread: float) -> float:
         edges = np.arange(-40, 41) + 0.5
 

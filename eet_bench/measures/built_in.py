@@ -137,7 +137,7 @@ MEASURES = {
         ),
         Measure(
             name="gap",
-            title="gap to the best known value, in percent",
+            title="percentage gap to the best known value",
             score=_error,
             needs=Need.VALUE | Need.BEST_KNOWN,
             curve="error",

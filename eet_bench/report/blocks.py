@@ -80,6 +80,7 @@ class Table:
     footer: Sequence[Sequence[str]] = ()  # Rows.
     keys: int = 1  # The first columns, which say what a row is. Each part of a wide table has them.
     groups: Sequence[str] = ()  # If given, for each column a heading above its own, or "".
+    best: str = "the best"  # What a `Best` cell is.
 
     @property
     def flat_header(self) -> list[str]:
@@ -91,9 +92,10 @@ class Table:
         """Return the upper headings of these columns, each with how many it covers."""
         return [(x, len(list(own))) for x, own in groupby(self.groups[n] for n in columns)]
 
-    @property
-    def has_best(self) -> bool:
-        return any(isinstance(cell, Best) for row in self.rows for cell in row)
+    def caption_with(self, mark: str) -> str:
+        """Return the caption, and what the mark of a `Best` cell means if there is one."""
+        has_best = any(isinstance(cell, Best) for row in self.rows for cell in row)
+        return f"{self.caption} {mark} marks {self.best}." if has_best else self.caption
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,7 +1,7 @@
 """How large an overall difference is, in the user's own terms."""
 
-from collections.abc import Sequence
-from statistics import fmean, median_low
+from collections.abc import Iterable, Sequence
+from statistics import fmean, median_high, median_low
 
 import numpy as np
 
@@ -24,24 +24,31 @@ def gain_in_words(every: Sequence[Samples], a: str, b: str, noun: str) -> str:
     ):
         return ""
     as_ratio = all((x >= 0).all() for x in medians)
+    no_gain = 1.0 if as_ratio else 0.0
     with np.errstate(all="ignore"):
         gains = [
-            np.where(own == other, as_ratio, own / other if as_ratio else own - other)
+            np.where(own == other, no_gain, own / other if as_ratio else own - other)
             for own, other in medians
         ]
-    typical = median_low(quantile(x, 0.5) for x in gains)
-    if not np.isfinite(typical):
+    typical = _modest_median([_modest_median(x, no_gain) for x in gains], no_gain)
+    if typical == no_gain:
+        return f"Neither has the better median {noun} on most problems."
+    if typical == 0 or not np.isfinite(typical):  # One side is at 0, or mostly fails.
         return ""
     opening = f"On the typical problem, {a}'s median {noun} is"
     if not as_ratio:
         size = number(abs(typical), 2) + " percentage points" * (noun == "gap")
         return f"{opening} {size} {'above' if typical > 0 else 'below'} {b}'s."
-    if typical == 1:
-        return f"{opening} the same as {b}'s."
     if abs(typical - 1) < 0.1:
         share = f"{number(100 * abs(typical - 1), 2)}%"
         return f"{opening} {share} {'above' if typical > 1 else 'below'} {b}'s."
     return f"{opening} {number(typical, 2)} times {b}'s."
+
+
+def _modest_median(gains: Iterable[float], no_gain: float) -> float:
+    """Between the two middle values, take what claims least, so that neither side is favoured."""
+    ordered = sorted(gains)
+    return min(max(no_gain, median_low(ordered)), median_high(ordered))
 
 
 def _medians(samples: Samples) -> Floats:

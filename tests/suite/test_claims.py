@@ -146,6 +146,25 @@ def test_the_overall_answer_has_the_size_of_the_gain_and_the_cautions_of_one_com
     assert "The verdict rests on differences below 1e-8" in " ".join(str(tiny).split())
 
 
+@pytest.mark.parametrize(
+    ("own", "other", "words"),
+    [
+        ([0, 0, 2, 3], [4, 4, 4, 4], "a's median result is 0.50 times b's"),
+        ([4, 4, 4, 4], [0, 0, 2, 3], "a's median result is 2 times b's"),
+        ([0, 0, 0, 3], [4, 4, 4, 4], "trails on 0. The difference"),
+        ([-9, -9, -3, -2], [-1, -1, -1, -1], "a's median result is 2 below b's"),
+        ([1, 1, 4, 4], [4, 4, 4, 4], "Neither has the better median result on most problems"),
+        ([-4, -4, -1, -1], [-1, -1, -1, -1], "Neither has the better median result"),
+    ],
+)
+def test_the_typical_gain_holds_on_most_problems_whichever_side_tells_it(own, other, words):
+    results = {
+        name: {f"p{n}": [float(x)] * 20 for n, x in enumerate(values)}
+        for name, values in (("a", own), ("b", other))
+    }
+    assert words in eet.compare(results).suite.overall[0].sentence
+
+
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_sizes_of_one_function_are_one_family_however_they_are_spelt(spelling):
     names = {SPELLINGS[spelling](n, size): n for n in range(8) for size in (10, 30, 50, 100)}

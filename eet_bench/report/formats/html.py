@@ -114,8 +114,7 @@ def _table(table: b.Table) -> str:
             parts.append(f"<{tag}>{text}" if way == "l" else f"<{tag} class={way}>{text}")
         return f"<tr>{''.join(parts)}"  # The end tags are optional, and a sixth of a large page.
 
-    legend = " The best is bold." if table.has_best else ""
-    caption = f"<figcaption>{_text(table.caption)}{legend}</figcaption>"
+    caption = f"<figcaption>{_text(table.caption_with('Bold'))}</figcaption>"
     body = "\n".join(row(cells, "td") for cells in table.rows)
     totals = "".join(row(cells, "td") for cells in table.footer)
     footer = f"<tfoot>{totals}</tfoot>" if totals else ""

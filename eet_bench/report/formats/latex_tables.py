@@ -149,13 +149,9 @@ def _label(table: Table, study: str = "") -> str:
     return f"tab:{slug(study) or 'eet'}-{table.name}"
 
 
-def _whole(table: Table) -> str:
-    return table.caption + (" The best is bold." if table.has_best else "")
-
-
 def _title_and_note(table: Table) -> tuple[str, str]:
     """A caption has the first sentences, as many as fit two lines. The rest stands below."""
-    first, *others = re.split(r"(?<=[a-z0-9)\]]\.) (?=[A-Z?])", _whole(table))
+    first, *others = re.split(r"(?<=[a-z0-9)\]]\.) (?=[A-Z?])", table.caption_with("Bold"))
     while others and len(first) + len(others[0]) < _LONGEST_CAPTION:
         first += f" {others.pop(0)}"
     return first, " ".join(others)

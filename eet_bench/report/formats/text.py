@@ -30,7 +30,7 @@ def to_text(blocks: Iterable[Block], width: int | None = None) -> str:
             more = len(block.rows) - _MOST_ROWS
             lines += [
                 "",
-                wrapped(f"{block.caption} * marks the best." if block.has_best else block.caption),
+                wrapped(block.caption_with("*")),
                 *_table(replace(block, rows=block.rows[:_MOST_ROWS])),
                 *[f"  The report has {more:,} more rows."] * (more > 0),
                 "",

@@ -201,8 +201,6 @@ def _suite_table(findings: Findings, grid: Grid, signs: Signs, digits: int | Non
         legend += signs.overall_legend
     if digits and any(ranks := _ranks(findings, grid, grid.problems)):
         footer.append(["mean rank", *ranks])
-    if digits and signs.pairs and any(isinstance(x, Best) for row in rows for x in row):
-        legend += " Bold is shown to be the best."
     what = {"median": "Median (IQR)", "mean": "Mean (sd)"}[grid.average]
     sizes = sorted({len(sample) for sample in grid.cells.values()} - {0}) or [1]
     runs = from_to(sizes[0], sizes[-1])
@@ -216,6 +214,7 @@ def _suite_table(findings: Findings, grid: Grid, signs: Signs, digits: int | Non
         rows=rows,
         footer=footer,
         align="l" + "r" * len(grid.algorithms),
+        best="one that is shown to be the best" if signs.pairs else "the best",
     )
 
 
