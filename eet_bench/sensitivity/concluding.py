@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from eet_bench.core.cliff import Dominance
 from eet_bench.core.recorder import Names
+from eet_bench.core.strata import Strata
 from eet_bench.model.numbers import delta_text, number
 from eet_bench.sensitivity.conclusions import Advantage, Conclusion, Found
 from eet_bench.sensitivity.profile import Profile
@@ -35,12 +37,7 @@ class Concluder:
             change = stages.judged("change", look, on_suite=on_suite).judged[names].verdict
             gainer = {"better": names.a, "worse": names.b}.get(change)
             tunings = stages.stopping.looks[look]
-            if on_suite:
-                untuned = stages.judged("untuned", look, on_suite=True).judged[names].analysis.root
-            else:
-                problem = next(x for x in problems if x.name == names.problem)
-                a, b = (pooled(self.profiles[x].untuned, problem.name) for x in (names.a, names.b))
-                untuned = duels(a, b, problem).cliff
+            untuned = self._between_defaults(names)
             level = problems[0].policy.alpha / len(tuned)
             yield Conclusion(
                 suite=f"{len(problems)} {kind} problems" if on_suite else "",
@@ -55,11 +52,22 @@ class Concluder:
                     k.a
                     for k, x in gains.items()
                     if (k.problem, x.verdict) == (names.problem, "worse")
+                    and not self.profiles[k.a].kept_default
                 ],
                 lost_in_the_mean=[k for k, x in self.profiles.items() if x.lost_in_the_mean],
                 late_finds={name: x.late_finds for name, x in self.profiles.items()},
                 gains=self._gains(names) if on_suite else {},
             )
+
+    def _between_defaults(self, names: Names) -> Dominance:
+        """On the validation runs. No tuning had a say in them, so each run counts alone."""
+        own, other = (self.profiles[x].untuned for x in (names.a, names.b))
+        each = [
+            duels(pooled(own, x.name), pooled(other, x.name), x)
+            for x in self.stages.problems
+            if names.problem in ("", x.name)
+        ]
+        return Strata.joined([x.strata for x in each]) if each[1:] else each[0].cliff
 
     def _gains(self, names: Names) -> dict[str, str]:
         """In percent of the results where that means something, and otherwise as a delta."""

@@ -183,9 +183,12 @@ class Conclusion:
                 f"{after[0]}. Train on more instances, or with more runs."
             )
         if after and after[1] in self.untuned:
+            when, doubt = "after", "this may be due to tuning alone"
+            if before == after:
+                when, doubt = "before and after", "the advantage is not shown to be real"
             return (
-                f"{after[0]} is better than {after[1]} after tuning, but only the default of "
-                f"{after[1]} gave results, so this may be due to tuning alone."
+                f"{after[0]} is better than {after[1]} {when} tuning, but {after[1]} could not be "
+                f"tuned, so {doubt}."
             )
         if after and self.unaided != self.tuned.verdict:
             return self._not_caught_up(*after)
@@ -252,9 +255,10 @@ def _winner_and_loser(comparison: Found) -> tuple[str, str] | None:
     return order.get(comparison.verdict)
 
 
-def plain_conclusion(name: str, best: Setting, default_won: bool) -> str:
+def plain_conclusion(name: str, best: Setting, default_won: bool, tunings: int) -> str:
     if default_won:
-        return Note.of("One tuning of {name} found nothing better than its default.", name=name)
+        effort = "One tuning" if tunings == 1 else count(tunings, "tuning")
+        return Note.of(effort + " of {name} found nothing better than its default.", name=name)
     return Note.of(
         "One tuning of {name} found {setting}. Its gain, below, is that of this setting on fresh "
         "runs: it says nothing of tunings in general.",

@@ -53,6 +53,11 @@ class Profile:
         return any(not result.failed for trial in others for result in trial.results)
 
     @property
+    def kept_default(self) -> bool:
+        """Whether it won every tuning, so that before and after differ by chance alone."""
+        return not any(x.winner for x in self.repeats)
+
+    @property
     def tuned(self) -> list[ByProblem]:
         return [x.tuned for x in self.repeats]
 
@@ -86,7 +91,7 @@ class Profile:
     @property
     def lost_in_the_mean(self) -> bool:
         """Whether means are asked for, and the winners' are worse than the default's."""
-        are_others = self.study.judged[0].searches_mean and any(x.winner for x in self.repeats)
+        are_others = self.study.judged[0].searches_mean and not self.kept_default
         return are_others and (self._pooled_gain or 0) < -_PERCENT_THAT_MATTERS
 
     @property

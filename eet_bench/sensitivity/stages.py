@@ -14,8 +14,8 @@ from eet_bench.model.samples import Sample
 from eet_bench.sensitivity.repeats import Repeat, Side
 from eet_bench.sensitivity.validation import Blocks, OnAllProblems, OnEachProblem, changes, pooled
 
-# The winners; the defaults; the searches' own best; winner against default; and who gained more.
-Stage = Literal["tuned", "untuned", "unaided", "gain", "change"]
+# The winners; the searches' own best; winner against default; and who gained more.
+Stage = Literal["tuned", "unaided", "gain", "change"]
 _SIDES: tuple[Side, ...] = ("tuned", "untuned", "unaided")
 
 

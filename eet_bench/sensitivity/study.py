@@ -83,7 +83,7 @@ class TuningStudy(Repeater):
                     by_measure[-1].add(name, repeat)
         tuned, *others = (self._tuned(x, look, profiles) for x in by_measure)
         gains = stages.judged("gain", look, on_suite=False)
-        unchanged = [name for name, x in profiles.items() if is_plain and not x.repeats[0].winner]
+        unchanged = [name for name, x in profiles.items() if x.kept_default]
         concluder = Concluder(
             stages=stages,
             look=look,
@@ -95,7 +95,11 @@ class TuningStudy(Repeater):
         each = list(concluder.conclusions(defaults.comparisons, tuned.comparisons))
         are_estimates = stages.has_suite and self.stopping.question == "overall"
         algorithms = {name: x.basics() for name, x in profiles.items()}
-        plain = [(name, x) for name, x in algorithms.items() if is_plain and x.winners]
+        plain = [
+            plain_conclusion(name, x.best_params, x.default_won, tunings)
+            for name, x in algorithms.items()
+            if x.winners and (is_plain or (name in unchanged and not self.pairs))
+        ]
         return TuningFindings(
             algorithms=algorithms,
             defaults=defaults,
@@ -103,11 +107,7 @@ class TuningStudy(Repeater):
             gains=gains.hypotheses.conclude(gains.judged, unchanged),
             advantages=[conclusion.advantage for conclusion in each],
             headlines=len(headlines),
-            conclusions=[
-                *headlines,
-                *(plain_conclusion(name, x.best_params, x.default_won) for name, x in plain),
-                *(() if are_estimates else each),
-            ],
+            conclusions=[*headlines, *plain, *(() if are_estimates else each)],
             steps=plan_steps(
                 self.effort, tunings, self.training, self.held_out, hides_default=self.hides_given
             ),

@@ -28,7 +28,10 @@ from eet_bench.sensitivity.effort import Effort
 from eet_bench.suite.overall import FirstLook, Overall
 
 Blocks = Sequence[ByProblem]  # Equally many fresh runs for each tuning.
-_NO_VERDICT = "One tuning cannot show what tuning does in general, so there is no verdict."
+_NO_VERDICT = {
+    "tuned": "One tuning cannot show what tuning does in general, so there is no verdict.",
+    "gain": "Tuning kept the default, so both sides are runs of it and the true delta is 0.",
+}
 
 
 def validate(pattern: Candidate, effort: Effort, *, whole: bool) -> Procedure[list[Candidate]]:
@@ -145,7 +148,7 @@ class OnEachProblem(AfterTuning[Analysis]):
 
         def record(names: Names, x: Judged[Analysis]) -> ComparisonRecord:
             if names.a in estimates:
-                return replace(x.analysis.estimate(_NO_VERDICT), stage=self._stage)
+                return replace(x.analysis.estimate(_NO_VERDICT[self._stage]), stage=self._stage)
             if self._stopping.question == "overall":
                 return replace(x.analysis.estimate(), stage=self._stage)
             steps = self._steps(x, x.analysis.samples)

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import sys
 
 import numpy as np
@@ -200,7 +201,7 @@ def test_it_ends_in_the_papers_results_and_a_config_for_the_test_problems(tmp_pa
     assert f"{runs.groupby('algorithm')['value'].median()['de']:.2E}" in row
     measures = json.loads((out / "result.json").read_text())["measures"]
     assert [len(x["tuned_suite"]["overall"]) for x in measures] == [1, 1]
-    assert "comparisons of the defaults settled" in eet_here("status", out, cwd=tmp_path).stdout
+    assert "comparisons of the defaults finished" in eet_here("status", out, cwd=tmp_path).stdout
     again = eet.run(out / "tuned.toml", out=tmp_path / "again")
     assert [x.problem for x in again.comparisons] == ["one", "two"]
     methods = " ".join((tmp_path / "again/methods.tex").read_text().split())
@@ -264,3 +265,18 @@ def test_a_missed_disaster_is_the_headline_of_a_study_of_means():
     )
     assert "Tuning made the mean of A worse, so nothing follows" in study.conclusions[0]
     assert any("so keep the default" in x for x in study.tuning["A"].warnings)
+
+
+def test_a_clean_sweep_at_the_defaults_is_as_sure_as_its_runs():
+    study = study_of(tunable(shelf, x=0.5), tunable(shelf, x=0.9), repeats=8, **FEW)
+    assert re.search(r"delta is 1.00 \(0.9\d to 1.00\) at the defaults", study.conclusions[0])
+    assert "Whether A's advantage remains" not in study.conclusions[0]
+
+
+def test_a_default_that_wins_every_tuning_is_not_tested_against_itself():
+    a, b = CASES["one default at the optimum, 5 parameters"]
+    study = study_of(a, b, 1, repeats=4, validation_runs=4)
+    assert {x.a: x.estimate_only for x in stage(study, "gain")} == {"A": True, "B": False}
+    problems = {"f": {"params": {"scale": 1}}}
+    alone = eet.tune(algorithms={"A": a}, problems=problems, trials=8, repeats=2, samples=0)
+    assert str(alone).startswith("2 tunings of A found nothing better than its default.")
