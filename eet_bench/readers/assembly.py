@@ -35,6 +35,7 @@ def assemble(pieces: Sequence[Piece], reading: Reading) -> Results:
     # Names may be given as the files have them, or as they are once the files are told apart.
     renames = dict(reading.options.rename)
     pieces = matched_by_number(_renamed(with_distinct_names(pieces), renames), reading)
+    _query_sorted(pieces, reading)
     pieces, adastop = settle_overlap(pieces, reading)
     pieces = told_apart(matched_by_number(_renamed(pieces, renames), reading))
     if renames:
@@ -70,7 +71,6 @@ def assemble(pieces: Sequence[Piece], reading: Reading) -> Results:
     _warn_of_other_instances(list(joined.values()), reading)
     _note_contents(list(joined.values()), algorithms, problems, reading)
     quantity = _quantity(pieces, reading)
-    _query_sorted(list(joined.values()), pieces[0].source, quantity, reading)
     maximize, doubt = _directions(pieces, quantity, problems, reading, adastop=adastop)
     return Results(
         algorithms=algorithms,
@@ -87,18 +87,27 @@ def assemble(pieces: Sequence[Piece], reading: Reading) -> Results:
     )
 
 
-def _query_sorted(every: Sequence[Runs], source: str, quantity: str, reading: Reading) -> None:
+def _query_sorted(pieces: Sequence[Piece], reading: Reading) -> None:
     """Some protocols sort their runs, but one run's best values so far look the same."""
-    if reading.options.layout or not all(
-        x.keys is None and len(x.sample) >= _SORTED_FROM and only_improves(x.sample.values)
-        for x in every
+    every = [x for piece in pieces for x in piece.runs if not x.published]
+    if (
+        reading.options.layout
+        or not every
+        or not all(
+            x.keys is None and len(x.sample) >= _SORTED_FROM and only_improves(x.sample.values)
+            for x in every
+        )
     ):
         return
+    first = pieces[0]
     doubt = "every sample is sorted, as the best values of one run's generations are."
     fix = "Give each run's final value, or --layout curves if each column is a run."
-    if any(names.has_word(x, names.PROGRESS) for x in (quantity, *reading.remarks)):
-        raise InputError(source, doubt, f"{fix} If they are separate runs, give --layout long.")
-    reading.warn(source, f"{doubt} Those would be no evidence. {fix}")
+    if first.is_one_run or any(
+        names.has_word(x, names.PROGRESS) for x in (first.quantity, *reading.remarks)
+    ):
+        fix += " If they are separate runs, give --layout long."
+        raise InputError(first.source, doubt, fix)
+    reading.warn(first.source, f"{doubt} Those would be no evidence. {fix}")
 
 
 def _note_contents(
@@ -254,7 +263,9 @@ def _directions(
         ways = {way: text.strip()[:60] for text in texts if (way := stated_by(text))}
         if ways.keys() in ({"maximize"}, {"minimize"}):
             reading.direction_from = next(iter(ways.values()))
-            return dict.fromkeys(problems, "maximize" in ways), ""
+            is_implied = stated_by is names.usual_direction
+            doubt = names.compound_warning(reading.direction_from) if is_implied else ""
+            return dict.fromkeys(problems, "maximize" in ways), doubt
         if ways and stated_by is names.stated_direction:
             both = listing([f"'{x}'" for x in ways.values()])
             return {}, f"The input says both {both}. Give --maximize or --minimize."

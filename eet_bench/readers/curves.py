@@ -76,7 +76,9 @@ def read_curves(table: Table, data: list[Column], reading: Reading) -> Piece:
         only_improves(matrix.T) and not only_improves(matrix)
     ):
         runs = [Sample.of(row) for row in matrix]
-    elif not table.has_header and only_improves(matrix[:, 1:]) != only_improves(matrix):
+    elif (
+        runs[1:] and not table.has_header and only_improves(matrix[:, 1:]) != only_improves(matrix)
+    ):
         runs = runs[1:]  # The first column counts the evaluations.
     # A run that ended early has empty cells after its last value.
     last = Sample.join(*(run[~run.missing][-1:] for run in runs))

@@ -65,6 +65,7 @@ _QUALIFIERS = _words(
     "st standard geometric arithmetic harmonic weighted of value values runs error errors time "
     "cost result results fitness friedman grand"
 )
+_NEUTRAL = _words("cpu final in last ms percent rate run s sec test train validation wall")
 
 
 def words_in(name: str) -> list[str]:
@@ -132,4 +133,18 @@ def direction_warning(name: str) -> str:
     return (
         f"Lower was taken to be better, though '{name}' is often maximised. If so here, give "
         "--maximize (in Python, maximize=True)."
+    )
+
+
+def compound_warning(name: str) -> str:
+    """One word has implied a direction, which another may reverse, as in "cost saving"."""
+    known = _HIGHER | _LOWER | EXPENSE | OUTCOME | _STATISTICS | _QUALIFIERS | _NEUTRAL
+    unknown = [x for x in words_in(name) if {x, x.removesuffix("s")}.isdisjoint(known)]
+    if not unknown or key(name) in known:
+        return ""
+    is_higher = usual_direction(name) == "maximize"
+    taken, flag = ("Higher", "minimize") if is_higher else ("Lower", "maximize")
+    return (
+        f"{taken} was taken to be better, going by a part of the name '{name}'. If "
+        f"'{unknown[0]}' reverses that, give --{flag}."
     )

@@ -56,7 +56,7 @@ def settle_overlap(pieces: list[Piece], reading: Reading) -> tuple[list[Piece], 
     if clash and choice is None:
         if any(piece.is_study for piece in pieces):
             return _by_origin(pieces, reading), False
-        if not (adastop or _are_batches(pieces)):
+        if not (adastop or _are_batches(pieces) or all(x.is_one_run for x in pieces)):
             first, second, name = clash
             doubt = f"{name} is in {second.source} too."
             choice = reading.settle("files", first.source, doubt, _MEANINGS)
@@ -98,7 +98,8 @@ def _by_cell(pieces: Sequence[Piece]) -> dict[tuple[str, str], list[Runs]]:
 
 def _without_means(pieces: list[Piece], reading: Reading) -> list[Piece]:
     """A file may hold, under the same header, only the mean of another's runs."""
-    cells, kept = _by_cell(pieces), []
+    as_problems = reading.options.files == "problems"
+    cells, kept = _by_cell([*map(_as_one_problem, pieces)] if as_problems else pieces), []
     for piece in pieces:
         others = [[y for y in cells[x.algorithm, x.problem] if y is not x] for x in piece.runs]
         is_of_means = all(
@@ -106,7 +107,7 @@ def _without_means(pieces: list[Piece], reading: Reading) -> list[Piece]:
             and matches_statistic("mean", x.sample.values, own[0].sample.values[None])
             for x, own in zip(piece.runs, others, strict=True)
         )
-        if is_of_means and len(piece.runs) > 1 and not reading.options.files:
+        if is_of_means and len(piece.runs) > 1 and (as_problems or not reading.options.files):
             reading.ignore(
                 piece.source, "every row", "held the mean of another file's runs", "files"
             )

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from eet_bench.model.samples import Sample
 from eet_bench.readers.cells import Cell
+from eet_bench.readers.names import is_run_label
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,6 +35,11 @@ class Piece:
     printed: Callable[[], Iterable[Cell]] | None = None  # The results' cells. None if exact.
     origin: str = ""  # The name of the file, folder or archive that the user gave.
     is_study: bool = False
+
+    @property
+    def is_one_run(self) -> bool:
+        """Going by its name, such as GA/run3.txt."""
+        return self.named_by_file and is_run_label(self.title)
 
     def with_each(self, change: Callable[[Runs], Runs]) -> Self:
         return replace(self, runs=[*map(change, self.runs)])

@@ -23,6 +23,8 @@ from eet_bench.readers.table import Column, Table, problem_flags
 _SUCCESSES = {"ok", "success", "succeeded", "done", "finished", "complete", "completed"}
 _FAILURES = cells.FAILURES | {"invalid", "error", "not_applicable", "other"}
 _TELLING = (_SUCCESSES | cells.FAILURES) - {"unknown"}  # In any column, they suggest a status.
+_OTHER_MEASURE = "measuring something else"
+_FLAGS = (["0", "1"], ["false", "true"])
 _MOST_WORDS = 12
 _LOOKED_AT = 10_000  # Rows.
 
@@ -99,6 +101,8 @@ def accounted(
     taken, by_reason = {x.position for x in (*used.results, *labels)}, dict[str, list[Column]]()
     for column in (x for x in table.columns if x.position not in taken):
         by_reason.setdefault(_why_unused(column, table, used), []).append(column)
+    for column in by_reason.get(_OTHER_MEASURE, ()):
+        _query_flag(column, table, used, reading)
     for reason, columns in by_reason.items():
         table.without(columns, f"went unused, as {reason}", reading)
 
@@ -122,16 +126,36 @@ def _why_unused(column: Column, table: Table, used: Used) -> str:
     if column.key in names.OUTCOME | names.EXPENSE | names.CHECKPOINT or names.is_checkpoint(
         column.name
     ):
-        return "measuring something else"
+        return _OTHER_MEASURE
     if 2 * values > len(head) or (not column.numeric and values > _MOST_WORDS):
-        return "measuring something else" if column.numeric else "free text"
+        return _OTHER_MEASURE if column.numeric else "free text"
     for what, labels in (("algorithm", [used.algorithm]), ("problem", used.problem)):
         own = [x for x in labels if x]
         if codes_of([*own, column], len(table)).max() == codes_of(own, len(table)).max():
             return f"describing the {what}"
     if column.numeric and not is_planned(column, used.algorithm):
-        return "measuring something else"
+        return _OTHER_MEASURE
     raise _unclear(table, column, used.problem)
+
+
+def _query_flag(column: Column, table: Table, used: Used, reading: Reading) -> None:
+    """Where it is off, the result may be only a placeholder, such as -1 or the limit."""
+    if len(pd.unique(column.data[:_LOOKED_AT])) > 2:
+        return
+    labels = column.labels.categories.str.lower()
+    if sorted(labels) not in _FLAGS:
+        return
+    is_off = np.asarray(labels == min(labels))[column.labels.codes]
+    on = column.labels[int(is_off.argmin())]
+    status = quote(f"{column.name or column.position}={on}")
+    fix = f"If it marks the runs that succeeded, give --status {status}"
+    if is_off.sum() > 1 and all(len(pd.unique(x.data[is_off])) == 1 for x in used.results):
+        raise InputError(
+            f"{table.source}, column {column.position}",
+            f"wherever '{column.title}' is not {on}, the result is the same, as a placeholder is.",
+            f"{fix}, and if not, --ignore-column {column.handle}.",
+        )
+    reading.warn(table.source, f"'{column.title}' sets some runs apart, but went unused. {fix}.")
 
 
 def _marks_some_runs(column: Column) -> bool:

@@ -14,12 +14,14 @@ from eet_bench.measures.indicators import FrontScale
 from eet_bench.measures.measure import Need
 from eet_bench.measures.scoring import Scorer
 from eet_bench.model.errors import InputError, suggest
+from eet_bench.model.numbers import listing
 from eet_bench.model.points import as_points
 from eet_bench.model.runs import RunResult
 from eet_bench.model.samples import Floats
 from eet_bench.problems.archive import non_dominated
 from eet_bench.readers.assembly import assemble
 from eet_bench.readers.fronts import FrontsByCell, read_fronts, read_reference_front
+from eet_bench.readers.names import usual_direction
 from eet_bench.readers.options import Reading
 from eet_bench.readers.pieces import Piece, Runs
 from eet_bench.readers.results import Results
@@ -52,6 +54,7 @@ def compare_fronts(
     reading = replace(reading, of_fronts=True)
     fronts = _renamed(read_fronts(sources, reading), reading.options.rename)
     reading = replace(reading, options=replace(reading.options, rename={}, files=None))
+    _query_directions(reading, table.maximize if "maximize" in own else None)
     way = "maximised, as asked" if table.maximize else "minimised; if not, give --maximize"
     reading.note("objectives", "fronts", f"Every objective is {way}.")
     scales = {x: _scale(x, fronts, table, origin) for x in dict.fromkeys(p for _, p in fronts)}
@@ -140,3 +143,16 @@ def _scored(runs: _RunsByCell, scorers: Mapping[str, Scorer], reading: Reading) 
     ]
     piece = Piece(source="the input", title="", layout="", runs=samples, quantity=measure.name)
     return assemble([piece], reading)
+
+
+def _query_directions(reading: Reading, maximize: bool | None) -> None:
+    """All objectives go one way, which their names may contradict."""
+    contrary = "minimize" if maximize else "maximize"
+    every = dict.fromkeys(x for own in sorted(reading.objectives) for x in own)
+    if not (odd := [f"'{x}'" for x in every if usual_direction(x) == contrary]):
+        return
+    what = f"{listing(odd)} would usually be {contrary.replace('ze', 'sed')}."
+    fix = "All objectives go one way, so negate any that go the other."
+    if maximize is None:
+        raise InputError("the input", what, f"Give --maximize or --minimize. {fix}")
+    reading.warn("the input", f"{what} {fix}")

@@ -13,7 +13,7 @@ from scipy.io import savemat
 import eet_bench as eet
 from tests.in_process import eet_here
 from tests.readers.test_field_files import RANDOM, log, refusal, saved
-from tests.support import public
+from tests.support import public, warned
 
 TIMES = pd.DataFrame({"algorithm": np.repeat(["a", "b"], 12), "time": 1 + RANDOM[0, :24]})
 
@@ -283,3 +283,51 @@ def test_a_ruled_line_among_numbers_is_skipped_in_silence(tmp_path, capfd):
     (tmp_path / "a.txt").write_text("1.5\n2.5\n\n3.5\n-----\n4.5\n")
     assert eet.read(tmp_path / "a.txt")["a"].tolist() == [1.5, 2.5, 3.5, 4.5]
     assert capfd.readouterr().err == ""
+
+
+def test_a_flag_beside_placeholders_is_asked_about_and_any_other_is_named(tmp_path):
+    table = TIMES.rename(columns={"time": "error"}).assign(success=[0] * 8 + [1] * 16)
+    path = saved(tmp_path, "a.csv", table.assign(error=table.error.where(table.success == 1, -1)))
+    assert "--status success=1" in refusal(path, value_column="error")
+    (found,) = eet.compare(path, value_column="error", status="success=1").comparisons
+    assert found.delta < -0.5
+    (warning,) = eet.read(saved(tmp_path, "b.csv", table), value_column="error").warnings
+    assert "'success' sets some runs apart" in warning
+
+
+def test_a_file_for_each_run_that_only_falls_is_a_curve(tmp_path):
+    for name, last in (("ga", 2), ("de", 1)):
+        for run in range(5):
+            curve = last + run / 10 + np.arange(12)[::-1]
+            saved(tmp_path, f"{name}/run{run}.txt", "\n".join(map(str, curve)))
+    for files in (None, "batches"):
+        assert "--layout curves" in refusal(tmp_path, files=files)
+    assert eet.read(tmp_path, layout="curves")["ga"].tolist() == [2, 2.1, 2.2, 2.3, 2.4]
+    assert len(eet.read(tmp_path, layout="long", files="batches")["ga"]) == 60
+
+
+@pytest.mark.parametrize(
+    ("name", "is_doubted"),
+    [("neg_reward", True), ("1-accuracy", True), ("cost saving", True), ("final_error", False)],
+)
+def test_a_direction_from_part_of_a_name_is_doubted(name, is_doubted):
+    table = TIMES.rename(columns={"time": name})
+    assert warned(eet.compare(table), "going by a part of the name") == is_doubted
+    assert not warned(eet.compare(table, maximize=True), "going by a part of the name")
+
+
+def test_a_sheet_of_the_others_means_is_no_problem(tmp_path):
+    sheets = {f"f{n}": pd.DataFrame({"a": RANDOM[n, :9], "b": RANDOM[n, 9:18]}) for n in (0, 1)}
+    means = pd.DataFrame({k: x.mean() for k, x in sheets.items()}).T.rename_axis("problem")
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as writer:
+        for name, sheet in (sheets | {"all": means.reset_index()}).items():
+            sheet.to_excel(writer, sheet_name=name, index=False)
+    assert eet.read(tmp_path / "a.xlsx", files="problems").problems == ("f0", "f1")
+
+
+def test_objectives_that_are_usually_maximised_are_asked_about():
+    points = pd.DataFrame({"profit": RANDOM[0, :24], "cost": RANDOM[1, :24]})
+    points = points.assign(algorithm=TIMES.algorithm, run=[*range(4)] * 6)
+    with pytest.raises(eet.InputError, match="'profit' would usually be maximised"):
+        eet.compare(points, fronts=True)
+    assert warned(eet.compare(points, fronts=True, maximize=True), "'cost' would usually be")
