@@ -14,7 +14,7 @@ _MOST_SHOWN = 32
 def status_view(status: Status) -> Iterator[Block]:
     verdicts, total = [x.verdict for x in status.comparisons], len(status.comparisons)
     progress = (
-        f"{total - verdicts.count('open')} of {count(total, 'comparison')}{_of(status)} settled"
+        f"{total - verdicts.count('open')} of {count(total, 'comparison')}{_of(status)} finished"
     )
     if status.question == "best":
         progress = f"{verdicts.count('lost')} of {count(total, 'algorithm')} have lost"

@@ -153,7 +153,9 @@ class ExperimentTable(StoppingTable):
     target: float | None = key(
         None, "The value that a run must reach, for `success` and `time_to_target`."
     )
-    target_error: float | None = key(None, "The target, as a distance from the optimum.", ge=0)
+    target_error: float | None = key(
+        None, "The target, as a distance from the optimum, or in percent of `best_known`.", ge=0
+    )
     cutoff: Count | None = key(None, "Score runs as if this had been their budget.")
     front: FrontKind = key(
         "archive",

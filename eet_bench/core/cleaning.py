@@ -51,17 +51,8 @@ def clean(a: Sample, b: Sample, recorder: Recorder, *, clusters: int = 0) -> Sam
     if kind == "binary" and a.boolean and b.boolean:
         any_success = any((x.values[x.violations == 0] == maximize).any() for x in (a, b))
         blind_at = None if any_success else float(not maximize)
-    if kind == "binary":  # A run that failed is simply no success.
-        a, b = (
-            replace(
-                Sample.of(np.where(x.violations > 0, float(not maximize), x.values)),
-                instances=x.instances,
-                seeds=x.seeds,
-            )
-            if x.boolean
-            else x
-            for x in (a, b)
-        )
+    if kind == "binary":
+        a, b = (x.with_failures_as_misses(maximize=maximize) for x in (a, b))
     if policy.tolerance:
         reason = f"Values closer than {policy.tolerance:g} tie."
         evidence = {"tolerance": policy.tolerance}

@@ -109,6 +109,13 @@ class Sample:
     def floored(self, floor: float) -> "Sample":
         return replace(self, values=floored(self.values, floor))
 
+    def with_failures_as_misses(self, *, maximize: bool) -> "Sample":
+        """Among truth values, a run that failed is simply no success."""
+        if not (self.boolean and self.violations.any()):
+            return self
+        values = np.where(self.violations > 0, float(not maximize), self.values)
+        return replace(self, values=values, violations=np.zeros(len(self)))
+
     def scores(self, *, maximize: bool) -> Floats:
         """The values, with failed and infeasible runs at the worst infinity."""
         return np.where(self.violations > 0, -np.inf if maximize else np.inf, self.values)

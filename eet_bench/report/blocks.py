@@ -88,6 +88,17 @@ class Table:
         groups = self.groups or [""] * len(self.header)
         return [f"{x} {y}".strip() for x, y in zip(groups, self.header, strict=True)]
 
+    @property
+    def naming_columns(self) -> int:
+        """Return `keys`, or more if it takes further columns of text to tell the rows apart."""
+        of_text = len(self.align) - len(self.align.lstrip("l"))
+        enough = (
+            n
+            for n in range(self.keys, of_text + 1)
+            if len({tuple(row[:n]) for row in self.rows}) == len(self.rows)
+        )
+        return next(enough, self.keys)
+
     def spans(self, columns: Iterable[int]) -> list[tuple[str, int]]:
         """Return the upper headings of these columns, each with how many it covers."""
         return [(x, len(list(own))) for x, own in groupby(self.groups[n] for n in columns)]

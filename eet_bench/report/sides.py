@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from eet_bench.core.comparison import ComparisonRecord, samples_of
@@ -12,9 +13,11 @@ from eet_bench.report.findings import Findings
 from eet_bench.report.sections.decisions import looks_of
 from eet_bench.report.sections.signs import Signs
 from eet_bench.suite.anytime import OverBudget
+from eet_bench.suite.improvement import Improvement
 from eet_bench.suite.overall import Overall
+from eet_bench.suite.ranks import PostHoc
 
-P = TypeVar("P", Overall, OverBudget)
+P = TypeVar("P", Overall, OverBudget, PostHoc, Improvement)
 _OPPOSITE: dict[Verdict, Verdict] = {"better": "worse", "worse": "better"}
 
 
@@ -40,9 +43,13 @@ def as_told(findings: Findings) -> Findings:
     ):
         return replace(findings, others=others)
     suite = findings.suite
-    if suite and suite.overall:
+    if suite:
+        told = partial(_from_subject_if_any, findings.tuned or findings)
         suite = replace(
-            suite, overall=tuple(from_subject(findings.tuned or findings, suite.overall))
+            suite,
+            overall=told(suite.overall),
+            post_hoc=told(suite.post_hoc),
+            improvement=told(suite.improvement),
         )
     return replace(
         findings,
@@ -54,6 +61,10 @@ def as_told(findings: Findings) -> Findings:
         others=others,
         layout=replace(findings.layout, subject=signs.subject),
     )
+
+
+def _from_subject_if_any(findings: Findings, pairs: Any) -> Any:
+    return pairs and tuple(from_subject(findings, pairs))
 
 
 def _mirrored(x: ComparisonRecord) -> ComparisonRecord:
@@ -80,6 +91,11 @@ def _mirrored_look(step: Step) -> Step:
 
 
 def _turned(x: P) -> P:
+    if isinstance(x, PostHoc):
+        return replace(x, a=x.b, b=x.a, wins=x.losses, losses=x.wins)
+    if isinstance(x, Improvement):
+        low, high = x.ci
+        return replace(x, a=x.b, b=x.a, probability=1 - x.probability, ci=(1 - high, 1 - low))
     if isinstance(x, OverBudget):
         intervals = tuple((-high, -low) for low, high in x.delta_cis)
         return replace(x, a=x.b, b=x.a, deltas=tuple(-d for d in x.deltas), delta_cis=intervals)

@@ -71,7 +71,7 @@ def prepared(
         paired=frozenset(paired - {p for (_, p), sample in cells.items() if sample.missing.any()}),
         average=table.average,
         families=families_of(results.problems),
-    )
+    ).as_judged()
     findings = Findings(
         title="comparison",
         policy=policy,

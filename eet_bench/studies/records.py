@@ -257,7 +257,7 @@ def _history(changes: list[dict[str, Any]], retried: int) -> Iterator[Step]:
 
 def _setting_in_words(change: dict[str, Any]) -> str:
     old, new = ("its default" if change[end] is None else change[end] for end in ("from", "to"))
-    effect = "Chosen afterwards, it weakens the guarantee on false verdicts"
+    effect = "Chosen afterwards, it weakens the guarantee on false verdicts until a confirmation"
     if change.get("harmless"):
         effect = "Open-ended spending allows for that"
     return (

@@ -26,6 +26,14 @@ class Grid:
     is_penalized: bool = False  # Its censored times are penalties, which count as they are.
     not_applicable: frozenset[tuple[str, str]] = frozenset()  # The algorithm cannot take it.
 
+    def as_judged(self) -> "Grid":
+        """So that tables and ranks count a failed run as the verdicts do."""
+        cells = {
+            (name, problem): x.with_failures_as_misses(maximize=self.rules[problem].maximize)
+            for (name, problem), x in self.cells.items()
+        }
+        return replace(self, cells=cells)
+
     def complete(self) -> "Grid":
         """Only the problems on which every algorithm has a result."""
         kept = [

@@ -234,7 +234,7 @@ def _misleading(
     sign = 1 if higher_is_better else -1
     leader = int(np.argmax(sign * values))
     defeats = (sign * table > sign * table[:, [leader]]).sum(axis=0)
-    if defeats.max() > n / 2:
+    if defeats.max() > n / 2 and not np.isclose(values[leader], values[defeats.argmax()], atol=0):
         yield Note.of(
             "{leader} has the best summary, yet loses to {rival} on "
             f"{defeats.max()} of {n} problems.",

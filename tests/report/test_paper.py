@@ -41,6 +41,19 @@ def cells(latex):
     ]
 
 
+def test_each_part_of_the_table_of_pairs_names_both_from_the_subjects_side(tmp_path):
+    eet.compare(RESULTS, baseline="new", out=tmp_path)
+    first, second = (tmp_path / "tables/post-hoc.tex").read_text().split("continued")
+    assert [row[:3] for row in cells(first)[1:]] == [
+        ["new", "old", "2/0/0"],
+        ["new", "other", "1/0/1"],
+    ]
+    assert [(*row[:2], row[-1][:4]) for row in cells(second)[1:]] == [
+        ("new", "old", "1.00"),
+        ("new", "other", "0.50"),
+    ]
+
+
 def test_one_against_many_reads_from_the_new_ones_side():
     latex = eet.compare(RESULTS, baseline="new").to_latex(cells="mean", names={"new": "Ours"})
     assert cells(latex) == [

@@ -233,3 +233,23 @@ def test_rounding_that_swallows_the_spread_is_seen_in_python_too():
 def test_sizes_in_two_numbers_or_in_words_make_no_new_function(sizes):
     names = [stem + size for stem in ("sphere", "levy") for size in sizes]
     assert len(set(families_of(names).values())) == 2
+
+
+def test_a_crash_is_no_success_in_tables_as_in_verdicts():
+    def solver(seed, problem, crashes):
+        if crashes and seed % 4 == 0:
+            raise RuntimeError
+        return seed % 3
+
+    algorithms = {x: {"use": solver, "params": {"crashes": x == "a"}} for x in "ab"}
+    problems = {x: {"params": {"name": x}} for x in "pq"}
+    study = eet.run(algorithms=algorithms, problems=problems, measure="success", target=1, runs=20)
+    runs = study.runs()
+    solved = runs[(runs.status == "ok") & (runs.seed % 3 < 2)].groupby(["problem", "algorithm"])
+    rates = solved.size().unstack() / 20
+    table = next(results_tables(study._findings, brief=True))
+    assert [[float(x.split()[0]) for x in row[1:]] for row in table.rows] == rates.values.tolist()
+    assert table.caption.startswith("Mean of the success")
+    lead = (rates.a - rates.b).mean()
+    assert study.suite.overall[0].delta == pytest.approx(lead)
+    assert study.suite.improvement[0].probability == pytest.approx((1 + lead) / 2)

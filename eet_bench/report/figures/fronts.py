@@ -90,7 +90,7 @@ class Fronts:
 
     def attainment(self) -> Figure:
         """Return the surfaces, and for each rival of the subject where the two differ."""
-        subject = Signs.of(self._findings).subject
+        subject = Signs.of(self._findings).speaker
         subject = subject if subject in self.places else next(iter(self.places))
         rivals = [name for name in self.places if name != subject][:_MOST_DIFFERENCES]
         figure, (first, *others) = style.square_panels(1 + len(rivals), most=3)

@@ -87,7 +87,7 @@ class _Plot:
 
     def scatter(self) -> Sequence[str]:
         names = self._grid.algorithms
-        subject = Signs.of(self.findings).subject or names[0]
+        subject = Signs.of(self.findings).speaker or names[0]
         by_instance.scatter(self.axes, self._timed_instances, names, subject)
         return names if len(names) > 2 else ()
 

@@ -175,7 +175,7 @@ def _parts(table: Table, line: float) -> Iterator[_Part]:
         length = max(_length(row[place]) for row in rows)
         align = "w" if length > _WIDEST_CELL else "l" if way == "w" and length < 20 else way
         columns.append(_Column(place, align, length))
-    keys, others = columns[: table.keys], columns[table.keys :]
+    keys, others = columns[: table.naming_columns], columns[table.naming_columns :]
     total = sum(x.least for x in others)
     room = max(line + _COLUMN_GAP - sum(x.least for x in keys), 1)
     even_share = total / max(math.ceil(total / room), 1)

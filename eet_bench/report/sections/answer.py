@@ -21,15 +21,16 @@ _PAIRS_IN_SENTENCES = _MOST_NAMED = 4
 _AFTER_OVERALL = 3
 
 
+def _pair_of(comparison: ComparisonRecord, printed: Printed = str) -> str:
+    a, b = printed(comparison.a), printed(comparison.b)
+    return f"{a}, tuned against its default" if comparison.stage == "gain" else f"{a} against {b}"
+
+
 def title_of(comparison: ComparisonRecord, printed: Printed = str) -> str:
-    a, b, problem = map(printed, (comparison.a, comparison.b, comparison.problem))
-    pair = f"{a} against {b}"
-    if comparison.stage == "gain":
-        pair = f"{a}, tuned against its default"
-    elif comparison.stage:
-        stage = {"default": "before tuning", "tuned": "after tuning"}.get(comparison.stage)
-        return f"{pair}{on_problem(problem)}, {stage or comparison.stage}"
-    return pair + on_problem(problem)
+    stages = {"default": "before tuning", "tuned": "after tuning", "gain": ""}
+    stage = stages.get(comparison.stage or "", comparison.stage)
+    title = _pair_of(comparison, printed) + on_problem(printed(comparison.problem))
+    return f"{title}, {stage}" if stage else title
 
 
 def verdicts(
@@ -85,7 +86,14 @@ def _tallies(comparisons: Sequence[ComparisonRecord], *, lead: bool) -> Iterator
         yield Table(
             caption="On how many problems each verdict on A against B was given.",
             header=["A", "B", *MARKS],
-            rows=[[str(row[key]) for key in ("a", "b", *MARKS)] for row in rows],
+            rows=[
+                [
+                    str(row["a"]),
+                    "its default" if row["a"] == row["b"] else str(row["b"]),
+                    *(str(row[key]) for key in MARKS),
+                ]
+                for row in rows
+            ],
             align="ll" + "r" * len(MARKS),
         )
         return
@@ -98,7 +106,7 @@ def _tallies(comparisons: Sequence[ComparisonRecord], *, lead: bool) -> Iterator
             for verdict, xs in where.items()
             if xs
         ]
-        yield Paragraph(f"{row['a']} against {row['b']}: {listing(parts)}.", lead=lead)
+        yield Paragraph(f"{_pair_of(own[0])}: {listing(parts)}.", lead=lead)
 
 
 def _scope(found: Sequence[ComparisonRecord], everyone: Sequence[ComparisonRecord]) -> str:

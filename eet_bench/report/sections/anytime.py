@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 
+from eet_bench.measures.measure import Need
 from eet_bench.model.layout import Printed
 from eet_bench.model.numbers import count, from_to, listing, scientific
 from eet_bench.report.blocks import Best, Block, Caution, Paragraph, Table
@@ -20,6 +21,12 @@ def anytime_in(findings: Findings) -> Anytime | None:
     """None too if no run came within the easiest target, since every measure is then 0."""
     found = findings.suite and findings.suite.anytime
     return found if found and any(found.aocc.values()) else None
+
+
+def targets_of(findings: Findings) -> str:
+    are_gaps = {x.needs(Need.BEST_KNOWN) for x in findings.scorers.values()} or {False}
+    nouns = [{False: "errors", True: "percentage gaps"}[x] for x in sorted(are_gaps)]
+    return f"{' or '.join(nouns)} from 1e2 to 1e-8"
 
 
 def budget_cautions(findings: Findings) -> Iterator[Block]:
@@ -95,7 +102,7 @@ def _scores(findings: Findings, grid: Grid, suite: Suite, anytime: Anytime | Non
         )
         caption.append(
             "AOCC is the area over the convergence curve, and targets the share reached of 51 "
-            f"errors from 1e2 to 1e-8{where}.{_basis(anytime)}"
+            f"{targets_of(findings)}{where}.{_basis(anytime)}"
         )
     if _may_be_cec(findings) and suite.u_score:
         columns["U-score"] = _marked(suite.u_score, ".1f", winner)
@@ -145,6 +152,7 @@ def _running_times(findings: Findings, anytime: Anytime) -> Table:
     )
     return Table(
         name="ert",
+        best="the least, which is no test",
         caption="Expected running time (ERT) in evaluations, with its interval, to the hardest "
         "target that half of some algorithm's runs reached. The interval allows for failures too "
         f"rare to have been seen.{_basis(anytime)}{left_out}",

@@ -13,7 +13,7 @@ from eet_bench.report.figures.named import draw
 from eet_bench.report.figures.problem import convergence_grid, has_course, problem_figure
 from eet_bench.report.findings import Findings
 from eet_bench.report.instances import are_times, instances_of
-from eet_bench.report.sections.anytime import anytime_in
+from eet_bench.report.sections.anytime import anytime_in, targets_of
 from eet_bench.report.sections.decisions import looks_of
 from eet_bench.report.sections.methods.fronts import FRONT_SOURCES
 from eet_bench.suite.across import MOST_PAIRS, why_no_ranks
@@ -66,7 +66,7 @@ def _foremost(findings: Findings) -> Findings:
 def overview(findings: Findings) -> Iterator[Block]:
     if findings.best and len(findings.best.entrants) > _MOST_PANELS:
         yield Paragraph(
-            f"From here on, a problem's figures show the first {_MOST_PANELS} algorithms."
+            f"From here on, a problem's figures show the {_MOST_PANELS} algorithms that did best."
         )
     named, findings = partial(_named, findings), _foremost(findings)
     suite, grid = findings.suite, findings.grid
@@ -92,7 +92,7 @@ def overview(findings: Findings) -> Iterator[Block]:
         caption = "Performance profiles of the typical result on each problem. Higher is better."
         yield named("profiles", "profiles", caption)
     if anytime := anytime_in(findings):
-        caption = "The share of 51 targets, errors from 1e2 to 1e-8, that runs have reached."
+        caption = f"The share of 51 targets, {targets_of(findings)}, that runs have reached."
         yield named("ecdf", "ecdf", caption)
         if anytime.over_budget:
             caption = (
@@ -107,6 +107,8 @@ def overview(findings: Findings) -> Iterator[Block]:
     if len({x.size for x in instances} - {None}) > 1 and (of_times or has_gaps):
         what = "time" if of_times else "gap to the best value that is known"
         caption = f"The mean {what} on each instance against its size, and the mean at each size."
+        if not of_times and any(x.outcome(name, 1).lost for x in instances for name in x.runs):
+            caption += " Runs without a value are left out, which flatters their algorithm."
         yield named("scaling", "scaling", caption)
     if of_times and len(instances) > 1:
         caption = "The instances that each algorithm's median run solves within a time."
@@ -154,7 +156,7 @@ def _convergence(findings: Findings, grid: Grid) -> Iterator[Figure]:
 
 def _followed(findings: Findings, problem: str) -> str:
     scorer = findings.scorers[problem]
-    return f"{scorer.measure.title} over the budget" if scorer.scale else "best so far"
+    return f"{scorer.measure.title} over the budget" if scorer.scale else "best objective so far"
 
 
 def _fronts(findings: Findings, number: int) -> Iterator[Figure]:

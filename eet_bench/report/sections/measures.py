@@ -101,5 +101,4 @@ def side_by_side(findings: Findings) -> Iterator[Table]:
         rows=rows,
         footer=footer,
         align="ll" + "r" * len(every),
-        keys=2,
     )

@@ -141,8 +141,8 @@ def methods(findings: Findings) -> Parts:
         yield (
             f"An algorithm was {'dropped' if findings.is_race else 'ruled out as the best'} if a "
             f"one-sided bound of {where} showed another to be better, at alpha = "
-            f"{findings.policy.alpha:g} / {len(runs) - 1}. One was named the winner if the same "
-            f"bounds showed it to trail no other by more than {best.margin:g}. "
+            f"{findings.policy.alpha:g} / {len(runs) - 1}. A winner had to be shown by the same "
+            f"bounds to trail no other by more than {best.margin:g}. "
         )
     if findings.is_race and best:
         yield f"The algorithms had {from_to(min(runs), max(runs))} runs on each problem. "

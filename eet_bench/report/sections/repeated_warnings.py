@@ -51,5 +51,5 @@ def _one_for_all(group: Sequence[Shared]) -> Shared:
     """Of warnings that differ in their words, such as the algorithms that they name."""
     if len(group) == 1:
         return group[0]
-    wording = "{first} (This is one of {all} like it; the report has each beside its comparison.)"
+    wording = "{all} warnings of one kind, which the report has in full. One is: {first}"
     return _joined(Note("several", wording, first=group[0].note, all=len(group)), group)

@@ -96,7 +96,8 @@ def _cells(
 
     best = (max if grid.rules[problem].maximize else min)(centers.values(), default=0.0)
     eligible = present if len(set(centers.values())) > 1 else []
-    if tested := findings.comparisons_on.get(problem):  # Then a lower number is not enough.
+    tested = findings.comparisons_on.get(problem, [])
+    if tested or any(findings.comparisons_on):  # Then a lower number is not enough.
         eligible = [name for name in eligible if name == shown_best(tested, present)]
     cells = {}
     for name, center in centers.items():
@@ -202,6 +203,7 @@ def _suite_table(findings: Findings, grid: Grid, signs: Signs, digits: int | Non
     if digits and any(ranks := _ranks(findings, grid, grid.problems)):
         footer.append(["mean rank", *ranks])
     what = {"median": "Median (IQR)", "mean": "Mean (sd)"}[grid.average]
+    what = "Mean" if all(map(grid.is_binary, grid.problems)) else what
     sizes = sorted({len(sample) for sample in grid.cells.values()} - {0}) or [1]
     runs = from_to(sizes[0], sizes[-1])
     opening = f"{what} of the {quantity_of(findings)}{f' over {runs} runs' if digits else ''}"

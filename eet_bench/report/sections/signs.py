@@ -49,6 +49,11 @@ class Signs:
             printed=findings.printed,
         )
 
+    @property
+    def speaker(self) -> str:
+        """Return the one from whose side sentences and figures speak."""
+        return self.subject if self.speaks_for_subject else next(iter(self.comparisons), ("",))[0]
+
     @cached_property
     def pairs(self) -> dict[str, Pair]:
         """By column."""

@@ -96,7 +96,7 @@ def centre_warnings(
         by_winner[x.b, x.a].append((x, -1))
     overall = {(x.a, x.b) for x in done.overall if x.verdict == "better"}
     overall |= {(x.b, x.a) for x in done.overall if x.verdict == "worse"}
-    suspects: dict[str, dict[str, None]] = defaultdict(dict)
+    suspects: dict[str, dict[str, list[str]]] = defaultdict(dict)
     for (name, rival), own in by_winner.items():
         wins = [
             x.problem
@@ -111,14 +111,15 @@ def centre_warnings(
             if x.problem not in centred and not problems[x.problem].centred
         ]
         if 2 * len(centred) > len(wins) and np.mean(elsewhere or [0.0]) < negligible:
-            suspects[name] |= dict.fromkeys(centred)
-    for name, where in suspects.items():
+            suspects[name][rival] = centred
+    for name, by_rival in suspects.items():
         yield Note.of(
-            "The wins of {name} come from problems whose optimum lies at the centre of the box "
-            "({problems}), where an algorithm that drifts to the centre wins without searching. "
-            "Add shift = true to those problems; `eet check` probes for that bias.",
+            "Most wins of {name} against {rivals} are on problems whose optimum lies at the centre "
+            "of the box ({problems}), where an algorithm that drifts to the centre wins without "
+            "searching. Add shift = true to those problems; `eet check` probes for that bias.",
             name=name,
-            problems=listed(where, 4),
+            rivals=listed(by_rival, 4),
+            problems=listed(dict.fromkeys(x for own in by_rival.values() for x in own), 4),
         )
 
 

@@ -377,7 +377,7 @@ class Plan(ABC):
             average="mean" if is_penalized else self.config.experiment.average,
             is_penalized=is_penalized,
             families=self.families,
-        )
+        ).as_judged()
         return replace(
             findings,
             comparisons=with_advice(scorers, done),

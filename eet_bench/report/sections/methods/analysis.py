@@ -122,8 +122,12 @@ def _overall(findings: Findings) -> Iterator[str]:
 
 def _suite(findings: Findings) -> Parts:
     suite = findings.suite
-    if suite and suite.mean_ranks and not why_no_ranks(suite):
-        yield f"Ranks were by each problem's {findings.grid and findings.grid.average} run"
+    if suite and suite.mean_ranks and (grid := findings.grid) and not why_no_ranks(suite):
+        ways = {
+            f"each problem's {grid.average} run" if x.instances is None else "wins within instances"
+            for x in grid.cells.values()
+        }
+        yield f"Ranks were by {', or by '.join(sorted(ways))}"
         yield from (Cite("ranks"), ". ")
     if suite and suite.summary and (mean := suite.summary.mean) != "ranks":
         yield f"The suite was summarised by the {mean if mean == 'total' else f'{mean} mean'}"

@@ -70,7 +70,11 @@ def _measure(findings: Findings) -> Iterator[str]:
 def _targets(findings: Findings) -> list[str]:
     aiming = (x for x in findings.scorers.values() if x.needs(Need.TARGET))
     texts = (
-        f"an error of {x.target_error:g}" if x.target is None else value_text(x.target)
+        value_text(x.target)
+        if x.target is not None
+        else f"a gap of {x.target_error:g}%"
+        if x.best_known
+        else f"an error of {x.target_error:g}"
         for x in aiming
     )
     return list(dict.fromkeys(texts))
@@ -127,19 +131,24 @@ def _charges(findings: Findings) -> Iterator[str]:
 def _lost_runs(findings: Findings) -> Iterator[str]:
     made, failed = Counter[str](), Counter[str]()
     is_penalized = findings.grid is not None and findings.grid.is_penalized
-    for (algorithm, _), results in findings.runs.items():
+    for (algorithm, _), results in (findings.tuned or findings).runs.items():
         made[algorithm] += len(results)
         failed[algorithm] += sum(
             x.failed and not (is_penalized and x.status == "timeout") for x in results
         )
+    if findings.grid and not findings.setup and not made:
+        for (algorithm, _), sample in findings.grid.cells.items():
+            made[algorithm] += len(sample)
+            failed[algorithm] += sample.failures
     if shares := [
         f"{n:,} of {made[name]:,} of {findings.printed(name)}" for name, n in failed.items() if n
     ]:
-        yield f"Failed runs ranked last: {listing(shares)}. "
-    elif made and not is_penalized:
-        yield "None of the compared runs failed. "
-    elif findings.setup and not made:
+        among = ". Among the winners' fresh runs they were" if findings.tuned else ":"
+        yield f"Failed runs ranked last{among} {listing(shares)}. "
+    elif findings.setup and not findings.runs:
         yield "A failed run ranked last. "
+    elif findings.runs and not is_penalized:
+        yield "None of the compared runs failed. "
     absent = defaultdict(list)
     for name, problem in sorted(findings.grid.not_applicable if findings.grid else ()):
         absent[name].append(findings.printed(problem))
