@@ -61,9 +61,8 @@ def _sheets(content: bytes, source: str) -> dict[str, list[list[Any]]]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         shown = [x.name for x in book.sheets_metadata if x.visible == SheetVisibleEnum.Visible]
-        return {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in shown
-        }
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in shown}
+        return {name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items()}
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException:  # A panic in the library's Rust code is not an Exception.
