@@ -29,6 +29,7 @@ from eet_bench.core.analysis import Analysis
 from eet_bench.core.recorder import Names
 from eet_bench.experimental.family import conclude_together
 from eet_bench.model.errors import InputError
+from eet_bench.model.numbers import count
 from eet_bench.model.steps import Ask
 from eet_bench.readers.names import direction_warning
 from eet_bench.readers.options import (
@@ -245,6 +246,13 @@ def summarize_results(results: "Results", keys: Mapping[str, Any], origin: Origi
         note = (
             "Give the kind of value (time, rate, ratio, error or score) to get a mean, not just "
             "ranks."
+        )
+        summary = replace(summary, warnings=(*summary.warnings, note))
+    missing = sum(int(x.missing.sum()) for x in existing.cells.values())
+    if missing and "missing" not in analysis:
+        note = (
+            f"Left out: {count(missing, 'missing value')}. If they stand for failed runs, that "
+            "flatters their algorithm: set missing = 'failure'."
         )
         summary = replace(summary, warnings=(*summary.warnings, note))
     return replace(existing.findings, grid=None, suite=Suite(summary=summary))

@@ -15,7 +15,7 @@ _ENOUGH_DIGITS = 1.001e-5  # Of a value, as with six digits. Coarser steps may h
 _CAUSES = (
     "both runs failed, or were infeasible",
     "neither run reached the target",
-    "both runs have the lowest score that the measure gives",
+    "both runs have the worst score that the measure gives",
     "too few digits were printed to tell the runs apart (if such differences do not matter, set "
     "tolerance)",
 )

@@ -1,6 +1,6 @@
 """The result of comparing two algorithms on one problem."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eet_bench.core.failures import Failures
@@ -54,6 +54,7 @@ class ComparisonRecord(Record):
     trace: tuple[Step, ...] = field(repr=False)
     _samples: Samples = field(repr=False, compare=False)
     _withheld: str = field(default="", repr=False)  # Why a small delta is no equivalence.
+    _of_problems: bool = field(default=False, repr=False)  # Its pairs are problems, and not runs.
 
     @property
     def sentence(self) -> str:
@@ -96,12 +97,15 @@ class ComparisonRecord(Record):
                 f"{self._withheld}."
             )
         if self.verdict == "inconclusive":
-            more = count(self.more_runs or 0, "more tuning" if tunings else "more run")
+            noun = "problem" if self._of_problems else "tuning" if tunings else "run"
+            more = count(self.more_runs or 0, f"more {noun}") + " of each" * (not self._of_problems)
             return (
                 f"{a} against {b}{where} is inconclusive ({figures}). "
-                f"About {more} of each would probably settle it."
+                f"About {more} would probably settle it."
             )
         wins = wins_in_words(self.a12, self._samples.cliff.tied)
+        if self._of_problems:
+            wins = wins.replace("run-to-run comparisons", "them")
         if (self.delta > 0) != (self.verdict == "better"):
             return (
                 f"{a} is {self.verdict} than {b}{where} by the test that was asked for, which "
@@ -129,3 +133,12 @@ class ComparisonRecord(Record):
 def samples_of(comparison: ComparisonRecord) -> Samples:
     """The runs behind a comparison, for the package's own reports."""
     return comparison._samples
+
+
+def over_problems(comparison: ComparisonRecord) -> ComparisonRecord:
+    """Return it as told of one value for each problem."""
+    return replace(comparison, covers=f"these {comparison.n_a} problems", _of_problems=True)
+
+
+def is_over_problems(comparison: ComparisonRecord) -> bool:
+    return comparison._of_problems

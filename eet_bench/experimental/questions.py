@@ -103,9 +103,12 @@ def overall_of(
             by_pair[Names(x.a, x.b)][x.problem] = samples
     analyses = [SuiteAnalysis(names, own, policy) for names, own in by_pair.items() if len(own) > 1]
     family = Family([x.names for x in analyses], StoppingPlan(looks=(0,), question="overall"))
+    has_later = {
+        Names(x.a, x.b) for x in comparisons if first_runs and max(x.n_a, x.n_b) > first_runs
+    }
     return [
         x.conclude(
-            share.significance, family.step(x.names, share), "the first " if first_runs else ""
+            share.significance, family.step(x.names, share), "the first " * (x.names in has_later)
         )
         for x, share in zip(analyses, family.assess(0, analyses), strict=True)
     ]

@@ -215,7 +215,11 @@ def _audited(done: Experiment, problems: Sequence[ScoredProblem]) -> Experiment:
     @cache
     def notes(name: str, problem: str, runs: int) -> list[Note]:
         own = by_name[problem]
-        return list(audit(name, own.without_unsolved(done.runs[name, problem][:runs]), own.budget))
+        found = audit(name, own.without_unsolved(done.runs[name, problem][:runs]), own.budget)
+        scores = done.samples[name, problem]
+        # What is compared, such as a time, may vary although the result does not.
+        vary = len(set(scores.values[(scores.violations == 0) & ~scores.censored].tolist())) > 1
+        return [x for x in found if not (vary and x.code == "identical_runs")]
 
     def with_notes(x: ComparisonRecord) -> ComparisonRecord:
         own = (note for name in (x.a, x.b) for note in notes(name, x.problem, x.n_a))

@@ -66,6 +66,9 @@ def assemble(pieces: Sequence[Piece], reading: Reading) -> Results:
             f"The published means on {listing(unknown[:5])} were left out: no runs are on a "
             f"problem of that name. To match names, give --rename '{unknown[0]}={problems[0]}'."
         )
+    if problems[2:] and names.is_statistic(problems[-1]):
+        doubt = f"'{problems[-1]}' counted as a problem. If it summarises the others, remove it."
+        reading.warn(pieces[-1].source, doubt)
     _warn_of_near_names(algorithms, "algorithms", reading)
     _warn_of_near_names(problems, "problems", reading)
     _warn_of_other_instances(list(joined.values()), reading)

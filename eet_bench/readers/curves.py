@@ -55,7 +55,8 @@ def read_curves(table: Table, data: list[Column], reading: Reading) -> Piece:
     counter = next((column for column in data if column.key in COUNTERS), None)
     data = [c for c in data if c is not counter and not names.is_statistic(c.name)]
     if not data:
-        raise InputError(table.source, "no column holds a run.", "Leave --layout curves out.")
+        fix = "Name the column to follow with --value-column, or leave --layout curves out."
+        raise InputError(table.source, "no column holds a run.", fix)
     if labels := [
         c for c in table.columns if 1 < len(c.labels.categories) < len(table) and not c.numeric
     ]:

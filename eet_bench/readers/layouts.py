@@ -64,7 +64,7 @@ def _results_and_descriptors(
     numbers = [column for column in table.columns if column.numeric and column is not algorithm]
     data = [column for column in numbers if not is_bookkeeping(column, table, reading)]
     may_be_long = reading.options.layout in (None, "long") and table.find(_RESULT_NAMES)
-    if not (data or may_be_long):
+    if not (data or may_be_long or reading.options.value_column):
         what = "no column of results was found."
         raise InputError(table.source, what, "Name it with --value-column.")
     describing = descriptors_among(data, table, reading)

@@ -170,6 +170,8 @@ def _last_rows(table: Table, rows: Ints, keys: Any, counter: Column | None) -> I
     if keys is not None:
         rows = rows[np.argsort(counter.numbers[rows], kind="stable")] if counter else rows
         return np.sort(rows[~pd.Index(keys[rows]).duplicated(keep="last")])
+    if counter is None and names.is_run_label(table.title):
+        return rows[-1:]
     if counter is None:
         what = "no column tells the runs' curves apart."
         raise InputError(table.source, what, "Name the column of runs with --run-column.")
@@ -228,6 +230,8 @@ def _value_column(
     if len(curve := [c for c in found if names.is_checkpoint(c.name)]) > 1:
         last = max(curve, key=lambda c: int(names.words_in(c.name)[-1][:18].rstrip("%")))
         found = [c for c in found if c not in curve or c is last]
+    found = [c for c in found if c.key not in names.STATUS] or found
+    expenses = [c for c in found if c.key in names.EXPENSE - names.BUDGET]
     results = [c for c in found if c.key not in names.EXPENSE | names.CHECKPOINT]
     # One algorithm's file cannot show whether a "size" is the same for all of them.
     if results and not (alone and results[0].key in names.DESCRIPTIVE | names.SYMBOLS):
@@ -236,10 +240,22 @@ def _value_column(
         what = "no column of results was found."
         raise InputError(table.source, what, "Name it with --value-column.")
     if len(found) == 1:
+        _query_rival(found[0], expenses, table, reading)
         return found[0]
     by_name = {column.name: column for column in found}
     doubt = "several columns could hold the result."
     return by_name[reading.settle("value_column", table.source, doubt, dict.fromkeys(by_name, ""))]
+
+
+def _query_rival(chosen: Column, expenses: list[Column], table: Table, reading: Reading) -> None:
+    """A time is taken for the cost of a result, but may be the result itself."""
+    is_usual = names.has_word(chosen.name, names.OUTCOME) or names.usual_direction(chosen.name)
+    if expenses and chosen not in expenses and not (is_usual or names.is_checkpoint(chosen.name)):
+        reading.warn(
+            table.source,
+            f"'{chosen.name}' was taken as the result, and not '{expenses[0].name}'. Give "
+            "--value-column to say which it is.",
+        )
 
 
 def _refuse_gaps(table: Table, column: Column) -> None:

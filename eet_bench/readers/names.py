@@ -50,7 +50,7 @@ DIRECTION = WAYS | _words("direction sense")
 PROGRESS = CHECKPOINT | _words("convergence curve history trace")
 DERIVED = _words("diff difference ratio")
 _HIGHER = _words(
-    "acc accuracy auc coverage hv hypervolume profit recall return reward speedup success "
+    "acc accuracy auc coverage hv hypervolume profit recall return reward solved speedup success "
     "throughput"
 )
 _LOWER = _words("cost ep epsilon error gap gd igd igd+ loss makespan nhv regret sp spread")
@@ -60,7 +60,7 @@ MEANS = _words("mean avg ave average mittelwert moyenne")
 EXTREMES = _words("min minimum max maximum best worst")
 TALLIES = _words("rank ranks ranking wins losses ties p")
 _STATISTICS = SPREADS | MEANS | EXTREMES | TALLIES
-_STATISTICS |= _words("median geomean total sum count overall summe")
+_STATISTICS |= _words("all median geomean total sum count overall summe")
 _QUALIFIERS = _words(
     "st standard geometric arithmetic harmonic weighted of value values runs error errors time "
     "cost result results fitness friedman grand"

@@ -56,7 +56,12 @@ def settle_overlap(pieces: list[Piece], reading: Reading) -> tuple[list[Piece], 
     if clash and choice is None:
         if any(piece.is_study for piece in pieces):
             return _by_origin(pieces, reading), False
-        if not (adastop or _are_batches(pieces) or all(x.is_one_run for x in pieces)):
+        are_runs = all(x.is_one_run for x in pieces)
+        if are_runs and (size := max(len(x.sample) for own in pieces for x in own.runs)) > 1:
+            what = f"it is named as one run, but such files hold up to {size:,} values."
+            fix = "Give --layout curves to take the last, or --files batches if each is a run."
+            raise InputError(pieces[0].source, what, fix)
+        if not (adastop or are_runs or _are_batches(pieces)):
             first, second, name = clash
             doubt = f"{name} is in {second.source} too."
             choice = reading.settle("files", first.source, doubt, _MEANINGS)

@@ -1,6 +1,7 @@
 """Runs that are made elsewhere, in batches: stop, or add how many more?"""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from eet_bench.experimental.race import Race
 from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.errors import InputError
 from eet_bench.model.notes import Note
+from eet_bench.model.numbers import count
 from eet_bench.model.samples import Sample
 from eet_bench.report.findings import Findings, MoreRuns
 from eet_bench.studies.existing import Cells, Existing
@@ -34,7 +36,10 @@ def so_far(existing: Existing, stopping: StoppingPlan, request: Request) -> Find
     if stopping.races:
         return _race_so_far(existing, cells, stopping)
 
+    seen = Counter[tuple[str, str]]()
+
     def sample_at(look: int, algorithm: str, problem: str) -> Sample:
+        seen[algorithm, problem] = max(seen[algorithm, problem], stopping.looks[look])
         return cells[algorithm, problem][: stopping.looks[look]]
 
     rule, more = rule_for(existing.pairs, existing.policies, stopping, sample_at), list[MoreRuns]()
@@ -45,6 +50,8 @@ def so_far(existing: Existing, stopping: StoppingPlan, request: Request) -> Find
             rule.suspend(rule.open, _WAITING)
         else:
             rule.look()
+    if not more:
+        existing = _only(existing, {cell: cells[cell][:runs] for cell, runs in seen.items()})
     findings = replace(existing.findings, stopping=stopping, next_runs=more)
     comparisons, verdicts = rule.hypotheses.conclude(rule.judged)
     if not more:
@@ -64,8 +71,26 @@ def _race_so_far(existing: Existing, cells: Cells, stopping: StoppingPlan) -> Fi
         if not (more := _lacking(needed, cells)):
             taken |= {cell: cells[cell][:runs] for cell, runs in needed.items()}
             race.judge(taken)
+    existing = existing if more else _only(existing, taken)
     findings = existing.with_race(race) if taken else existing.findings
     return replace(findings, stopping=stopping, next_runs=more)
+
+
+def _only(existing: Existing, used: Cells) -> Existing:
+    """So that the tables show the runs on which the verdicts rest."""
+    every = existing.grid.cells
+    if not (later := sum(len(every[cell]) - len(x) for cell, x in used.items())):
+        return existing
+    warning = (
+        f"The rule had stopped before {count(later, 'run')}, which therefore enter no verdict or "
+        "table. If all were made as one fixed design, leave --sequential out."
+    )
+    findings = replace(
+        existing.findings,
+        grid=replace(existing.grid, cells={**every, **used}).as_judged(),
+        warnings=[*existing.findings.warnings, warning],
+    )
+    return replace(existing, findings=findings)
 
 
 def _lacking(needed: Mapping[tuple[str, str], int], cells: Cells) -> list[MoreRuns]:

@@ -12,7 +12,7 @@ from eet_bench.config.schema import AnalysisTable
 from eet_bench.config.validation import Origin
 from eet_bench.core.analysis import Analysis
 from eet_bench.core.cleaning import settle_missing
-from eet_bench.core.comparison import ComparisonRecord, samples_of
+from eet_bench.core.comparison import ComparisonRecord, over_problems, samples_of
 from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
 from eet_bench.experimental.family import conclude_together, pairs_among
@@ -26,7 +26,7 @@ from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
 from eet_bench.report.findings import Findings
 from eet_bench.suite.across import analyze_suite
-from eet_bench.suite.grid import Grid
+from eet_bench.suite.grid import Grid, mean_warnings
 from eet_bench.suite.means import Request
 from eet_bench.suite.overall import Overall
 
@@ -149,7 +149,14 @@ class Existing:
             reason="There is one value for each problem, so problems are the pairs.",
         )
         analyses = [Analysis(rows[a], rows[b], Names(a, b), policy) for a, b in self.pairs]
-        return conclude_together(analyses, self.findings.correction, steps=[step])
+        found = conclude_together(analyses, self.findings.correction, steps=[step])
+        functions, warnings = len({grid.families.get(x, x) for x in grid.problems}), []
+        if functions < len(grid.problems):
+            warnings.append(
+                f"The p-value takes the problems as independent, but they are of only "
+                f"{count(functions, 'function')}, so it overstates the evidence."
+            )
+        return [over_problems(replace(x, warnings=(*x.warnings, *warnings))) for x in found]
 
     def with_suite(
         self,
@@ -179,5 +186,5 @@ class Existing:
             comparisons=comparisons,
             grid=grid,
             suite=suite,
-            warnings=[*self.findings.warnings, *warnings],
+            warnings=[*self.findings.warnings, *warnings, *mean_warnings(grid, comparisons)],
         )

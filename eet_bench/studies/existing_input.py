@@ -19,6 +19,7 @@ from eet_bench.model.steps import Step
 from eet_bench.report.findings import Findings
 from eet_bench.store.provenance import environment
 from eet_bench.studies.existing import Cells, Existing
+from eet_bench.studies.stand_ins import limit_among, stand_in_warnings
 from eet_bench.suite.families import families_of
 from eet_bench.suite.grid import Grid
 
@@ -57,6 +58,13 @@ def prepared(
         x: replace(_policy_on(x, results, cells, policy), paired=x in paired)
         for x in results.problems
     }
+    doubts = list(_doubts_of_direction(results, policy))
+    values = np.concatenate([x.values[x.violations == 0] for x in cells.values()])
+    values, ways = values[np.isfinite(values)], {x.maximize for x in policies.values()}
+    if len(values) and len(ways) == 1:
+        doubts += stand_in_warnings(values, maximize=any(ways))
+        if (limit := limit_among(values, maximize=any(ways))) is not None:
+            policies = {k: replace(x, blind_at=limit) for k, x in policies.items()}
     truth_values = not stated and all(sample.boolean for sample in cells.values())
     grid = Grid(
         algorithms=results.algorithms,
@@ -84,7 +92,7 @@ def prepared(
             *floor_steps,
             *precision_steps,
         ],
-        warnings=[*results.warnings, *_doubts_of_direction(results, policy)],
+        warnings=[*results.warnings, *doubts],
         curves={
             cell: [curve.floored(table.error_floor) for curve in own]
             for cell, own in curves_of(runs).items()

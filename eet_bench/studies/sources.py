@@ -84,7 +84,11 @@ def _read_study(
     if damaged := [*stored.folder.store.damaged, *runs.damaged]:
         reading.warnings.append(damage_in_words(damaged))
     columns = [x for x in runs.columns if x not in ("problem", "instance") or plan.config.problems]
-    table = frame_table(pd.DataFrame(runs.rows, columns=columns), str(path))
+    frame = pd.DataFrame(runs.rows, columns=columns)
+    if all(x.measure.penalty for x in scorers.values()) and not options.value_column:
+        # A failed run has its penalty, and so ties with other unsolved ones.
+        frame["status"] = "ok"
+    table = frame_table(frame, str(path))
     own = replace(reading, options=options, steps=[], roles=[])
     piece = read_table(table, own)
     reading.steps += [x for x in own.steps if x.choice != "columns"]  # Nobody chose those columns.

@@ -31,11 +31,12 @@ def gain_in_words(every: Sequence[Samples], a: str, b: str, noun: str) -> str:
             for own, other in medians
         ]
     typical = _modest_median([_modest_median(x, no_gain) for x in gains], no_gain)
+    units = ("problem", "instance") if any(x.stratified for x in every) else ("problem",)
     if typical == no_gain:
-        return f"Neither has the better median {noun} on most problems."
+        return f"Neither has the better median {noun} on most {'s and '.join(units)}s."
     if typical == 0 or not np.isfinite(typical):  # One side is at 0, or mostly fails.
         return ""
-    opening = f"On the typical problem, {a}'s median {noun} is"
+    opening = f"On the typical {' and '.join(units)}, {a}'s median {noun} is"
     if not as_ratio:
         size = number(abs(typical), 2) + " percentage points" * (noun == "gap")
         return f"{opening} {size} {'above' if typical > 0 else 'below'} {b}'s."

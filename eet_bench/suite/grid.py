@@ -1,16 +1,19 @@
 """Results by algorithm and problem."""
 
-from collections.abc import Container, Mapping
+from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.duels import Rules
 from eet_bench.core.samples import on_shared_instances
 from eet_bench.core.strata import Strata
 from eet_bench.core.survival import median_time
+from eet_bench.model.notes import Note, listed
 from eet_bench.model.samples import Average, Floats, Sample, quantile
 
 
@@ -70,7 +73,7 @@ class Grid:
     def center(self, algorithm: str, problem: str) -> float:
         sample, scores = self.cells[algorithm, problem], self.scores(algorithm, problem)
         if sample.censored.any() and not self.is_penalized:
-            median = median_time(sample)
+            median = median_time(sample) if self.average == "median" else None  # No mean is known.
             return np.inf if median is None else median
         if self.average == "mean" or self.is_binary(problem):
             return mean_of(scores, sample.weights, maximize=self.rules[problem].maximize)
@@ -117,3 +120,23 @@ def tied_within(values: Floats, rules: Rules) -> Floats:
         ):
             tied[worse] = tied[better]
     return tied
+
+
+def mean_warnings(grid: Grid, comparisons: Sequence[ComparisonRecord]) -> Iterator[str]:
+    """A verdict counts wins, so beside a table of means it may seem to point the wrong way."""
+    by_pair: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for x in comparisons if grid.average == "mean" else ():
+        if x.verdict in ("better", "worse") and (x.a, x.problem) in grid.cells:
+            winner, loser = (x.a, x.b) if x.verdict == "better" else (x.b, x.a)
+            own, other = (grid.center(name, x.problem) for name in (winner, loser))
+            if own < other if grid.rules[x.problem].maximize else own > other:
+                by_pair[winner, loser].append(x.problem)
+    for (winner, loser), problems in by_pair.items():
+        where = " on {problems}" if any(problems) else ""
+        yield Note.of(
+            f"{{winner}} wins more often than {{loser}}{where}, but has the worse mean: its losses "
+            "are the larger. The verdict counts wins, and says nothing of the means.",
+            winner=winner,
+            loser=loser,
+            problems=listed(problems, 4),
+        )

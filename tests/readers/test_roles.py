@@ -331,3 +331,46 @@ def test_objectives_that_are_usually_maximised_are_asked_about():
     with pytest.raises(eet.InputError, match="'profit' would usually be maximised"):
         eet.compare(points, fronts=True)
     assert warned(eet.compare(points, fronts=True, maximize=True), "'cost' would usually be")
+
+
+def test_noisy_logs_of_single_runs_are_never_pooled_unasked(tmp_path):
+    for name in "ab":
+        for run in range(3):
+            saved(tmp_path, f"{name}/seed_{run}.csv", pd.DataFrame({"loss": RANDOM[run, :20]}))
+    assert "--layout curves" in refusal(tmp_path)
+    assert eet.read(tmp_path, layout="curves")["a"] == pytest.approx(RANDOM[:3, 19])
+
+
+def test_what_stands_beside_a_time_is_not_silently_the_result():
+    assert eet.read(TIMES.assign(exit_code=0)).quantity == "time"
+    assert not eet.read(TIMES.assign(best_cost=RANDOM[1, :24])).warnings
+    (warning,) = eet.read(TIMES.assign(memory=RANDOM[1, :24])).warnings
+    assert "'memory' was taken as the result, and not 'time'" in warning
+
+
+@pytest.mark.parametrize(
+    ("value", "maximize", "is_doubted"),
+    [(-1, False, True), (999_999, True, True), (0, False, False), (999_999, False, False)],
+)
+def test_a_stand_in_for_failures_that_would_win_is_doubted(value, maximize, is_doubted):
+    table = TIMES.assign(time=[value] * 5 + [*TIMES.time[5:]])
+    assert warned(eet.compare(table, maximize=maximize), "unlike all the others") == is_doubted
+
+
+def test_runs_that_tie_at_the_time_limit_show_no_equivalence():
+    a, b = (np.r_[RANDOM[n, :5] * 100, [3600] * 95] for n in (0, 1))
+    (found,) = eet.compare({"a": a, "b": b}).comparisons
+    assert (found.verdict, "in 90% of" in found.sentence) == ("inconclusive", True)
+
+
+def test_the_margins_of_a_pivot_table_are_no_results(tmp_path):
+    runs = TIMES.assign(problem=[*"pqrs"] * 6)
+    table = runs.pivot_table("time", "problem", "algorithm", margins=True)
+    results = eet.read(saved(tmp_path, "a.csv", table.reset_index()))
+    assert (results.algorithms, results.problems) == (("a", "b"), tuple("pqrs"))
+    assert warned(eet.read(table[["a", "b"]]), "'All' counted as a problem")
+
+
+def test_a_summary_says_that_values_were_missing():
+    values = {"a": {"p": [1, np.nan], "q": [2, 3]}, "b": {"p": [2, 2], "q": [3, 4]}}
+    assert warned(eet.summarize(values, kind="time"), "Left out: 1 missing value")

@@ -194,6 +194,14 @@ def test_a_curve_with_no_feasible_point_is_drawn_empty():
     assert np.isnan(figure.axes[0].lines[0].get_ydata()).all()
 
 
+@pytest.mark.usefixtures("no_reports")
+def test_a_curve_ends_at_the_median_of_the_table():
+    algorithms = {"a": "eet:random", "b": "eet:random"}
+    study = eet.run(algorithms=algorithms, problems=["pymoo:sphere"], budget=20, runs=4)
+    curve = study.plot("convergence").axes[0].lines[0].get_ydata()
+    assert curve[-1] == pytest.approx(study.runs().query("algorithm == 'a'")["value"].median())
+
+
 def test_eet_report_follows_the_config_without_a_run(tmp_path, no_figures):
     text = "budget = 20\nproblems.p.use = 'pymoo:sphere'\nexperiment.runs = 3\n"
     text += "algorithms = { a.use = 'eet:random', b.use = 'eet:random' }\n"

@@ -119,9 +119,7 @@ def test_a_win_over_a_rival_that_tuning_did_not_serve_is_not_called_real(rival):
     b = solver if rival == "no space" else tunable(solver, x=0.5)
     problems = {"p": {"instance": "seen", "test": "unseen"}}
     (headline,) = tuned(tunable(steady, x=0), b, problems=problems, repeats=8).conclusions
-    assert (
-        "Tuning made B worse" if rival == "harmed" else "B could not be tuned"
-    ) in headline
+    assert ("Tuning made B worse" if rival == "harmed" else "B could not be tuned") in headline
 
 
 def test_an_instance_in_two_tables_is_named():

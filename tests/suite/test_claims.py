@@ -26,7 +26,7 @@ def test_reaching_the_optimum_together_is_a_tie():
     [
         ([np.nan] * 30, {"missing": "failure"}, "both runs failed"),
         ([eet.Censored(9)] * 30, {}, "neither run reached the target"),
-        ([False] * 30, {}, "lowest score"),
+        ([False] * 30, {}, "worst score"),
         ([23.5] * 30, {}, "too few digits"),
     ],
 )
@@ -253,3 +253,41 @@ def test_a_crash_is_no_success_in_tables_as_in_verdicts():
     lead = (rates.a - rates.b).mean()
     assert study.suite.overall[0].delta == pytest.approx(lead)
     assert study.suite.improvement[0].probability == pytest.approx((1 + lead) / 2)
+
+
+def test_one_value_a_problem_is_told_of_problems():
+    sizes = {"a": 1, "b": 2}
+    study = eet.compare({k: {f"sphere d{n}": x * n for n in range(2, 7)} for k, x in sizes.items()})
+    (found,) = study.comparisons
+    assert "on these 5 problems" in found.sentence
+    assert "more problems would probably settle it" in found.sentence
+    assert "more runs" not in str(study)
+    assert warned(found, "they are of only 1 function")
+
+
+def test_a_table_of_batches_shows_the_runs_that_were_judged():
+    early = RNG(0).random(10)
+    runs = {"a": [*early, *(early + 9), *(early + 8)], "b": [*(early + 2)] * 3}
+    study = eet.compare(runs, sequential=True, schedule="even", min_runs=10, max_runs=50)
+    table = next(results_tables(study._findings, brief=True))
+    assert [row[1] for row in table.rows] == ["10", "10"]
+    assert float(table.rows[0][2]) == pytest.approx(np.median(early), abs=0.01)
+    assert warned(study, "before 40 runs")
+
+
+def test_a_winner_with_the_worse_mean_is_pointed_out():
+    steady = 1 + RNG(0).random(40)
+    runs = {"rash": [*(steady[:36] - 1), 50, 60, 70, 80], "steady": steady}
+    study = eet.compare(runs, average="mean")
+    assert study.comparisons[0].verdict == "better"
+    assert warned(study, "rash wins more often than steady, but has the worse mean")
+    assert not warned(eet.compare(runs), "worse mean")
+
+
+def test_censored_runs_leave_the_mean_unknown():
+    runs = {"a": [1, 2, 3, 4, eet.Censored(9)], "b": [5, 6, 7, 8, 8.5]}
+    median, mean = (
+        next(results_tables(eet.compare(runs, average=x)._findings, brief=True)).rows[0][2]
+        for x in ("median", "mean")
+    )
+    assert (float(median), mean) == (3, "not reached in 1/5")

@@ -191,7 +191,12 @@ def convergence(axes: Axes, runs: Runs, scorer: Scorer) -> None:
     for index, own in enumerate(runs):
         if own:
             curves = np.array([_best_so_far(run, axis.evaluations(run), scorer) for run in own])
-            bands = np.quantile(curves, [0.25, 0.5, 0.75], axis=0, method="closest_observation")
+            # numpy's own interpolation gives NaN next to an infinite value.
+            below, above = (
+                np.quantile(curves, [0.25, 0.5, 0.75], axis=0, method=x)
+                for x in ("lower", "higher")
+            )
+            bands = below / 2 + above / 2
             low, middle, high = np.where(np.isfinite(bands), bands, np.nan)
             axes.plot(axis.at, middle, **style.curve(index, len(axis.at)))
             axes.fill_between(axis.at, low, high, color=style.color(index), alpha=0.15, linewidth=0)

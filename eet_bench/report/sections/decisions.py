@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from eet_bench.core.comparison import ComparisonRecord, EffectResult
+from eet_bench.core.comparison import ComparisonRecord, EffectResult, is_over_problems
 from eet_bench.model.layout import Printed
 from eet_bench.model.numbers import delta_range, delta_text, number, p_text
 from eet_bench.model.steps import Step
@@ -58,14 +58,15 @@ def comparisons_table(findings: Findings) -> Table:
     comparisons, printed = findings.comparisons, findings.printed
     optional = [key for key in ("stage", "problem") if any(x[key] for x in comparisons)]
     is_tested = not all(x.estimate_only for x in comparisons)
-    numbers = ["delta", "interval", "p", "runs"] if is_tested else ["delta", "interval", "runs"]
+    size = "problems" if any(map(is_over_problems, comparisons)) else "runs"
+    numbers = ["delta", "interval", *["p"] * is_tested, size]
     return Table(
         name="comparisons",
         caption="Cliff's delta, positive in favour of A. "
         + (
-            "Intervals and p-values allow for interim analyses and for the other comparisons."
+            "Intervals and p-values allow for any interim analyses and other comparisons."
             if is_tested
-            else "Intervals are for one problem alone, and do not allow for the interim analyses."
+            else "Intervals are for one problem alone, and do not allow for any interim analyses."
         ),
         header=[*optional, "A", "B", "verdict", *numbers],
         rows=[

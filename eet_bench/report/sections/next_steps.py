@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from eet_bench.core.comparison import ComparisonRecord, samples_of
+from eet_bench.core.comparison import ComparisonRecord, is_over_problems, samples_of
 from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.notes import on_problem
 from eet_bench.model.numbers import count, from_to, listing, percent
@@ -51,6 +51,8 @@ def what_to_change(findings: Findings) -> Iterator[Block]:
             yield Paragraph("To rule more of them out, raise min_runs or lower the margin.")
         return
     unsettled = [x for x in findings.comparisons if x.more_runs and not x.estimate_only]
+    if any(map(is_over_problems, unsettled)):  # More runs would not help.
+        return
     of_tunings = [x for x in unsettled if x.stage in ("tuned", "gain")]
     if headlines := (findings.tuned and findings.tuned.suite and findings.tuned.suite.overall):
         if any(x.needs_runs for x in headlines):  # They are the answer, and the rest is detail.

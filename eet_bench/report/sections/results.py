@@ -106,7 +106,9 @@ def _cells(
         text = fixed(center, decimals) if in_percent else text
         spread = ""
         if np.isinf(center) and (sample.censored.any() or sample.violations.any()):
+            lacking = np.count_nonzero(sample.censored | (sample.violations > 0))
             text = "not reached" if sample.censored.any() else "no result"
+            text += f" in {lacking}/{len(sample)}" * bool(lacking < len(sample))
         elif len(sample) > 1 and not (sample.censored.any() or grid.is_binary(problem)):
             size = _spread(scores, sample.weights, grid.average)
             spread = findings.layout.spread(size, digits) if digits else number(size, 2)

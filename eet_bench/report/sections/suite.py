@@ -117,6 +117,7 @@ def summary_blocks(
             for name, text in texts.items()
         ],
         align="lrrrrr" if summary.relative else "lrrrr",
+        best="one that is shown to be the best" if verdicts else "the best value, which is no test",
     )
     yield from cautions(summary.warnings, printed)
 
@@ -154,9 +155,9 @@ def tests(suite: Suite, verdicts: Sequence[Overall], printed: Printed) -> Iterat
             "A",
             "B",
             "W/T/L",
-            "sign flip",
-            "signed rank",
-            "mean rank",
+            "p sign flip",
+            "p signed rank",
+            "p mean rank",
             "winner",
             *(["P(A wins)"] if chances else []),
         ],

@@ -58,7 +58,7 @@ from eet_bench.studies.kinds.front_scales import front_scale, piloted, scale_ste
 from eet_bench.studies.kinds.setup import setup_of
 from eet_bench.suite.across import Suite
 from eet_bench.suite.families import families_of
-from eet_bench.suite.grid import Grid
+from eet_bench.suite.grid import Grid, mean_warnings
 from eet_bench.suite.means import Request, ValueKind
 
 _TESTS_OF_MEANS = ("student_t", "welch_t", "paired_t")
@@ -386,7 +386,11 @@ class Plan(ABC):
             best=done.best,
             # Errors over the budget are the same whatever is measured, so they are given once.
             curves={} if measure else curves_of(done.runs, scorers, self.survey.problems),
-            warnings=[*findings.warnings, *measure_warnings(scorers, done)],
+            warnings=[
+                *findings.warnings,
+                *measure_warnings(scorers, done),
+                *mean_warnings(grid, done.comparisons),
+            ],
         )
 
     def _scored_problem(self, problem: str) -> Procedure[ScoredProblem]:

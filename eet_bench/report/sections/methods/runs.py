@@ -1,12 +1,15 @@
 """What was measured of the runs, and how many there were."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+import numpy as np
 
 from eet_bench.core.comparison import ComparisonRecord, samples_of
 from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.measures.measure import Need
 from eet_bench.model.numbers import count, from_to, listing, percent, shortened
+from eet_bench.model.samples import Bools, Sample
 from eet_bench.report.blocks import Cite, Parts
 from eet_bench.report.findings import Findings
 from eet_bench.report.sections.answer import quantity_of, value_text
@@ -55,20 +58,43 @@ def _measure(findings: Findings) -> Iterator[str]:
         which = "" if len(targets) == 1 else ", by problem,"
         yield f"The target was{which} {_some(targets)}. "
     yield from _other_measures(findings)
-    penalties = (
-        x.measure.penalty for own in (findings, *findings.others) for x in own.scorers.values()
-    )
-    if factors := [str(x) for x in dict.fromkeys(penalties) if x]:
-        times = " or ".join(factors)
-        late = sum(x.status == "timeout" for own in findings.runs.values() for x in own)
-        yield f"A run that passed the limit, as {late:,} did, counted as {times} times the limit. "
     every = findings, *findings.others
+    for own in every:
+        yield from _penalty(own)
     floors = (step.choice for x in every for step in x.steps if step.node.endswith("error_floor"))
     yield from (f"Errors of at most {floor} counted as 0. " for floor in dict.fromkeys(floors))
 
 
+def _penalty(findings: Findings) -> Iterator[str]:
+    factor = max((x.measure.penalty for x in findings.scorers.values()), default=0)
+    if factor:
+        unsolved = _shares(findings, lambda x: x.censored)
+        yield (
+            f"A run that did not solve its instance in time, for whatever cause, counted as "
+            f"{factor} times the limit{f': {unsolved}' if unsolved else ''}. "
+        )
+
+
+def _shares(findings: Findings, which: Callable[[Sample], Bools]) -> str:
+    """Such as "3 of 20 of A", for each algorithm that has any such run."""
+    made, found = Counter[str](), Counter[str]()
+    for (algorithm, _), sample in findings.grid.cells.items() if findings.grid else ():
+        made[algorithm] += len(sample)
+        found[algorithm] += int(which(sample).sum())
+    return _in_words(findings, found, made)
+
+
+def _in_words(findings: Findings, found: Counter[str], made: Counter[str]) -> str:
+    shares = [f"{n:,} of {made[k]:,} of {findings.printed(k)}" for k, n in found.items() if n]
+    return _some(shares)
+
+
 def _targets(findings: Findings) -> list[str]:
-    aiming = (x for x in findings.scorers.values() if x.needs(Need.TARGET))
+    aiming = (
+        x
+        for x in findings.scorers.values()
+        if x.needs(Need.TARGET) or (x.measure.penalty and x.has_target)
+    )
     texts = (
         value_text(x.target)
         if x.target is not None
@@ -136,19 +162,22 @@ def _lost_runs(findings: Findings) -> Iterator[str]:
         failed[algorithm] += sum(
             x.failed and not (is_penalized and x.status == "timeout") for x in results
         )
-    if findings.grid and not findings.setup and not made:
-        for (algorithm, _), sample in findings.grid.cells.items():
-            made[algorithm] += len(sample)
-            failed[algorithm] += sample.failures
-    if shares := [
-        f"{n:,} of {made[name]:,} of {findings.printed(name)}" for name, n in failed.items() if n
-    ]:
+    shares = _in_words(findings, failed, made)
+    if not (findings.setup or made):
+        shares = _shares(findings, lambda x: np.isinf(x.violations))
+    if shares and is_penalized:
+        yield f"Failed runs had that penalty too: {shares}. "
+    elif shares:
         among = ". Among the winners' fresh runs they were" if findings.tuned else ":"
-        yield f"Failed runs ranked last{among} {listing(shares)}. "
+        yield f"Failed runs ranked last{among} {shares}. "
     elif findings.setup and not findings.runs:
         yield "A failed run ranked last. "
     elif findings.runs and not is_penalized:
         yield "None of the compared runs failed. "
+    if shares := _shares(findings, lambda x: (x.violations > 0) & np.isfinite(x.violations)):
+        yield f"Infeasible runs ranked behind feasible ones, by their violation: {shares}. "
+    if not is_penalized and (shares := _shares(findings, lambda x: x.censored)):
+        yield f"Runs that missed the target were censored at their end: {shares}. "
     absent = defaultdict(list)
     for name, problem in sorted(findings.grid.not_applicable if findings.grid else ()):
         absent[name].append(findings.printed(problem))
@@ -265,7 +294,7 @@ def _stopping(
     goal = "an overall verdict" if stopping.question == "overall" else "a verdict"
     if stopping.precision:
         goal += f" and an interval of half-width at most {stopping.precision}"
-    yield f". A pair stopped at {goal}. "
+    yield f". A pair stopped at {goal}. " if looks[1:] else ". "
     yield f"The {_subject(compared)} rested on {_sizes(findings, compared)}. "
     which = "The overall intervals" if stopping.question == "overall" else "Intervals"
     yield f"{which} and p-values allow for this"
