@@ -50,11 +50,11 @@ DIRECTION = WAYS | _words("direction sense")
 PROGRESS = CHECKPOINT | _words("convergence curve history trace")
 DERIVED = _words("diff difference ratio")
 _HIGHER = _words(
-    "acc accuracy auc coverage hv hypervolume profit recall return reward solved speedup success "
+    "acc accuracy auc coverage hv hypervolume profit recall return reward speedup success "
     "throughput"
 )
 _LOWER = _words("cost ep epsilon error gap gd igd igd+ loss makespan nhv regret sp spread")
-_UNCLEAR = _words("fitness performance quality score")
+_UNCLEAR = _words("fitness performance quality score solved")
 SPREADS = _words("std stdev stddev sd deviation dev var variance iqr sem stderr")
 MEANS = _words("mean avg ave average mittelwert moyenne")
 EXTREMES = _words("min minimum max maximum best worst")

@@ -316,6 +316,13 @@ def test_a_direction_from_part_of_a_name_is_doubted(name, is_doubted):
     assert not warned(eet.compare(table, maximize=True), "going by a part of the name")
 
 
+@pytest.mark.parametrize("name", ["solved", "not_solved"])
+def test_a_count_of_solved_cases_leaves_the_direction_to_the_user(name):
+    study = eet.compare(TIMES.rename(columns={"time": name}))
+    assert study.comparisons[0].delta == eet.compare(TIMES).comparisons[0].delta != 0
+    assert warned(study, "Lower was taken to be better")
+
+
 def test_a_sheet_of_the_others_means_is_no_problem(tmp_path):
     sheets = {f"f{n}": pd.DataFrame({"a": RANDOM[n, :9], "b": RANDOM[n, 9:18]}) for n in (0, 1)}
     means = pd.DataFrame({k: x.mean() for k, x in sheets.items()}).T.rename_axis("problem")
