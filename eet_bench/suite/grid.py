@@ -129,7 +129,8 @@ def mean_warnings(grid: Grid, comparisons: Sequence[ComparisonRecord]) -> Iterat
         if x.verdict in ("better", "worse") and (x.a, x.problem) in grid.cells:
             winner, loser = (x.a, x.b) if x.verdict == "better" else (x.b, x.a)
             own, other = (grid.center(name, x.problem) for name in (winner, loser))
-            if own < other if grid.rules[x.problem].maximize else own > other:
+            trails = own < other if grid.rules[x.problem].maximize else own > other
+            if trails and np.isfinite(own):  # Censored or failed runs leave no mean to compare.
                 by_pair[winner, loser].append(x.problem)
     for (winner, loser), problems in by_pair.items():
         where = " on {problems}" if any(problems) else ""

@@ -282,6 +282,8 @@ def test_a_winner_with_the_worse_mean_is_pointed_out():
     assert study.comparisons[0].verdict == "better"
     assert warned(study, "rash wins more often than steady, but has the worse mean")
     assert not warned(eet.compare(runs), "worse mean")
+    runs["rash"] = [*(steady[:39] - 1), eet.Censored(3)]
+    assert not warned(eet.compare(runs, average="mean"), "worse mean")
 
 
 def test_censored_runs_leave_the_mean_unknown():
