@@ -103,9 +103,8 @@ class ComparisonRecord(Record):
                 f"{a} against {b}{where} is inconclusive ({figures}). "
                 f"About {more} would probably settle it."
             )
-        wins = wins_in_words(self.a12, self._samples.cliff.tied)
-        if self._of_problems:
-            wins = wins.replace("run-to-run comparisons", "them")
+        among = "them" if self._of_problems else None
+        wins = wins_in_words(self.a12, self._samples.cliff.tied, among)
         if (self.delta > 0) != (self.verdict == "better"):
             return (
                 f"{a} is {self.verdict} than {b}{where} by the test that was asked for, which "

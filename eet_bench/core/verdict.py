@@ -106,6 +106,6 @@ def margin_in_words(margin: float) -> str:
     return f"margin {margin:g}: neither wins more than {share} of {_DUELS}"
 
 
-def wins_in_words(a12: float, tied: float) -> str:
+def wins_in_words(a12: float, tied: float, among: str | None = None) -> str:
     halves = ", counting ties as half" if tied > 0.05 else ""
-    return f"it wins {percent(a12)} of {_DUELS}{halves}"
+    return f"it wins {percent(a12)} of {among or _DUELS}{halves}"

@@ -162,8 +162,9 @@ def _lost_runs(findings: Findings) -> Iterator[str]:
         failed[algorithm] += sum(
             x.failed and not (is_penalized and x.status == "timeout") for x in results
         )
-    shares = _in_words(findings, failed, made)
-    if not (findings.setup or made):
+    if findings.setup or made:
+        shares = _in_words(findings, failed, made)
+    else:
         shares = _shares(findings, lambda x: np.isinf(x.violations))
     if shares and is_penalized:
         yield f"Failed runs had that penalty too: {shares}. "
