@@ -1,0 +1,2 @@
+def improvements(run):
+    return len(run.trace)
