@@ -56,7 +56,6 @@ nav:
       - checks.md
       - clusters.md
       - plugins.md
-      - upgrading.md
   - Reference:
       - reference/config.md
       - reference/commands.md

@@ -54,11 +54,11 @@ def speed() -> None:
     }
     problems = {f"d = {n}": {"use": "pymoo:rastrigin", "params": {"n_var": n}} for n in (10, 30)}
     keys = {"algorithms": algorithms, "problems": problems, "budget": _BUDGET}
-    bench = Session.prepare("run", None, keys).bench
+    code = Session.prepare("run", None, keys).code
 
     def rate(name: str, problem: str, seed: int) -> float:
         started = time.process_time()
-        result = bench.execute(RunSpec(algorithm=name, problem=problem, run=1, seed=seed))
+        result = code.execute(RunSpec(algorithm=name, problem=problem, run=1, seed=seed))
         assert result.status == "ok", result.error
         return _BUDGET / (time.process_time() - started)
 

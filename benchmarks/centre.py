@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from eet_bench.model.seeds import derive_seed
-from eet_bench.studies.kinds.centre import CentreProbe
+from eet_bench.studies.centre import CentreProbe
 from eet_bench.studies.session import Session
 
 
@@ -57,11 +57,11 @@ def alarms(algorithms: dict[str, Any], dimension: int, budget: int, probes: int)
     problems = {"sphere": {"use": "pymoo:ackley", "params": {"n_var": dimension}}}
     keys = {"algorithms": algorithms, "problems": problems, "budget": budget}
     session = Session.prepare("run", None, keys)
-    probe = CentreProbe.of(session.plan.survey, session.plan.scorers)
-    bench, found = replace(session.bench, problems=probe.problems), dict.fromkeys(algorithms, 0)
+    probe = CentreProbe.of(session.plan.facts, session.plan.scorers)
+    code, found = replace(session.code, problems=probe.problems), dict.fromkeys(algorithms, 0)
     for number in range(probes):
         specs = [replace(x, seed=derive_seed(x.seed, number)) for x in probe.specs]
-        for name, biased in probe.findings(list(map(bench.execute, specs))).items():
+        for name, biased in probe.findings(list(map(code.execute, specs))).items():
             assert biased is not None, name
             found[name] += biased
     return found

@@ -19,9 +19,9 @@ from unittest import mock
 
 from benchmarks.generators import parts
 from eet_bench.execution.processes import descendants
+from eet_bench.folders.merging import merge
 from eet_bench.model.procedures import Shard
 from eet_bench.store.runs import Store
-from eet_bench.studies.merging import merge
 from eet_bench.studies.session import Session
 
 _EET = [sys.executable, "-m", "eet_bench"]
@@ -61,7 +61,7 @@ def study(folder: Path, name: str, problems: int, tables: str = "", space: str =
 
 def carry_out(kind: str, config: Path, out: Path) -> tuple[dict[str, Any], int]:
     """The result, and the number of runs that were made for it. No figure is drawn."""
-    session, made = Session.prepare(kind, config, {}, out=out), list[object]()
+    session, made = Session.prepare(kind, config, {}), list[object]()
     session.plan.events.on("run_finished", lambda *_: made.append(None))
     with mock.patch("eet_bench.report.files.report_files", return_value={}):
         return session.carry_out(out, 1).to_dict(), len(made)
@@ -87,8 +87,8 @@ _PEAK = """
 import sys
 from eet_bench.studies.session import Session
 from eet_bench.model.runs import RunSpec
-bench = Session.prepare("run", sys.argv[1], {}).bench
-assert bench.execute(RunSpec(algorithm="a", problem="", run=1, seed=7)).value == 7
+code = Session.prepare("run", sys.argv[1], {}).code
+assert code.execute(RunSpec(algorithm="a", problem="", run=1, seed=7)).value == 7
 print(next(int(line.split()[1]) / 1e3 for line in open("/proc/self/status") if "VmHWM" in line))
 """
 

@@ -14,10 +14,10 @@ _TURNS = 9
 
 def speed() -> None:
     keys = {"algorithms": _BOTH, "problems": {"zdt1": "pymoo:zdt1"}, "budget": 25_000}
-    bench, ratios = Session.prepare("run", None, keys).bench, []
+    code, ratios = Session.prepare("run", None, keys).code, []
     for seed in range(_TURNS + 1):
         specs = (RunSpec(algorithm=x, problem="zdt1", run=1, seed=seed) for x in _BOTH)
-        ours, theirs = (bench.execute(spec).cpu_seconds or 0 for spec in specs)
+        ours, theirs = (code.execute(spec).cpu_seconds or 0 for spec in specs)
         ratios += [theirs / ours] if seed else []  # The first pays for imports.
     print(f"{median(ratios):.1f} times as fast, from {min(ratios):.1f} to {max(ratios):.1f}")
 

@@ -15,16 +15,16 @@ from typing import get_args
 import atheris
 
 with atheris.instrument_imports(include=["eet_bench"]):
+    from eet_bench.existing.sources import read_sources
     from eet_bench.model.errors import InputError
     from eet_bench.model.text import decode
-    from eet_bench.providers.knapsack import parse_knapsacks
-    from eet_bench.providers.qaplib import parse_qaplib
-    from eet_bench.providers.tsplib import parse_tsplib
+    from eet_bench.problems.suites.knapsack import parse_knapsacks
+    from eet_bench.problems.suites.qaplib import parse_qaplib
+    from eet_bench.problems.suites.tsplib import parse_tsplib
     from eet_bench.readers.options import Files, Layout, Reading, ReadOptions
     from eet_bench.readers.results import lined_up
     from eet_bench.sensitivity.irace import parse_irace
     from eet_bench.sensitivity.space import Space
-    from eet_bench.studies.sources import read_sources
 
 SCRATCH = Path(tempfile.mkdtemp(prefix="eet-fuzz-"))
 OPTIONS = [

@@ -95,9 +95,9 @@ def in_turn(first: Callable[[], object], second: Callable[[], object], times: in
 def counting() -> None:
     problem = {"use": "pymoo:rastrigin", "params": {"n_var": 10}}
     keys = {"algorithms": dict.fromkeys("ab", GA), "problems": {"p": problem}, "budget": 3000}
-    bench = Session.prepare("run", None, keys).bench
+    code = Session.prepare("run", None, keys).code
     ratio = in_turn(
-        partial(bench.execute, RunSpec(algorithm="a", problem="p", run=1, seed=1)),
+        partial(code.execute, RunSpec(algorithm="a", problem="p", run=1, seed=1)),
         lambda: minimize(get_problem("rastrigin", n_var=10), GA(), ("n_eval", 3000), seed=1),
         times=31,
     )

@@ -71,11 +71,11 @@ def pymoo_runs(pop_size: int) -> Floats:
     algorithm = {"use": "pymoo:GA", "params": {"pop_size": pop_size}}
     problem = {"use": "pymoo:rastrigin", "params": {"n_var": 5}}
     keys = {"algorithms": dict.fromkeys("ab", algorithm), "problems": {"p": problem}, "budget": 500}
-    bench = Session.prepare("run", None, keys).bench
+    code = Session.prepare("run", None, keys).code
     specs = [
         RunSpec(algorithm="a", problem="p", run=1, seed=POOL * pop_size + n) for n in range(POOL)
     ]
-    return np.array(in_parallel(lambda n: bench.execute(specs[n]).value, range(POOL)))
+    return np.array(in_parallel(lambda n: code.execute(specs[n]).value, range(POOL)))
 
 
 def resampled(a: Floats, b: Floats, studies: int, runs: int = MOST_RUNS) -> Data:

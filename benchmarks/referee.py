@@ -11,9 +11,9 @@ from unittest import mock
 from benchmarks.generators import parts
 from eet_bench.execution.clean_room import SHARED
 from eet_bench.execution.referee import Referee
+from eet_bench.folders.verifying import verify
 from eet_bench.studies.kinds import kind_for
 from eet_bench.studies.session import Session
-from eet_bench.studies.verifying import verify
 
 CONFIGS = Path(__file__).parents[1] / "configs"
 _TURNS = 8
@@ -49,7 +49,7 @@ def false_alarms() -> None:
         kind, notices = kind_for(set(tomllib.loads(config.read_text("utf-8")))), list[str]()
         with tempfile.TemporaryDirectory() as folder:
             for _ in range(2):
-                session = Session.prepare(kind, config, _SHORTER.get(config.stem, {}), out=folder)
+                session = Session.prepare(kind, config, _SHORTER.get(config.stem, {}))
                 session.plan.events.on("notice", notices.append)
                 session.carry_out(folder, 2, isolate=True)
             found = verify(Path(folder), 1, 2)

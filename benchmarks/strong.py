@@ -32,8 +32,8 @@ def _compiled(objective: Callable[[Any], Any], dimension: int) -> None:
 def _lshade(function: int, dimension: int, turns: int) -> None:
     table = {"use": "cec:2017", "functions": function, "dimensions": dimension}
     keys = {"algorithms": dict.fromkeys("ab", "eet:lshade"), "problems": {"p": table}}
-    bench = Session.prepare("run", None, keys).bench
-    spec = RunSpec(algorithm="a", problem=next(iter(bench.problems)), run=1, seed=1)
+    code = Session.prepare("run", None, keys).code
+    spec = RunSpec(algorithm="a", problem=next(iter(code.problems)), run=1, seed=1)
     objective, sizes = minionpy.CEC2017Functions(function, dimension), list[int]()
 
     def counted(X: Any) -> Any:
@@ -41,7 +41,7 @@ def _lshade(function: int, dimension: int, turns: int) -> None:
         return objective(X)
 
     _compiled(counted, dimension)
-    both = partial(bench.execute, spec), partial(_compiled, objective, dimension)
+    both = partial(code.execute, spec), partial(_compiled, objective, dimension)
     ours, theirs = np.array([[_cpu_seconds(x) for x in both] for _ in range(turns)]).T
     print(
         f"F{function}, D = {dimension} | {np.median(ours / theirs):.2f} | {np.median(ours):.2f} | "

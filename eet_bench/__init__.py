@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from eet_bench.api.comparing import compare, read, summarize
-    from eet_bench.api.loading import load
-    from eet_bench.api.problems import problem
-    from eet_bench.api.results import Comparison, Study
-    from eet_bench.api.running import design, experiment, run, tune
+    from eet_bench.api.results import Comparison, Study, load
+    from eet_bench.api.running import design, experiment, problem, run, tune
     from eet_bench.core.parts import (
         Check,
         EffectSize,
@@ -29,7 +27,7 @@ if TYPE_CHECKING:
     from eet_bench.model.samples import Censored
     from eet_bench.model.steps import Step
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Censored",
@@ -64,9 +62,7 @@ __all__ = [
 # Imported on first use: scipy takes a second, which `eet --help` and each worker should not pay.
 _HOMES = {
     "api.comparing": ("compare", "read", "summarize"),
-    "api.problems": ("problem",),
-    "api.running": ("design", "experiment", "run", "tune"),
-    "api.loading": ("load",),
+    "api.running": ("design", "experiment", "problem", "run", "tune"),
     "core.parts": (
         *("Check", "EffectSize", "Estimate", "Facts"),
         *("Finding", "HypothesisTest", "Outcome", "Precondition"),
@@ -77,7 +73,7 @@ _HOMES = {
     "model.errors": ("InputError", "StudyError"),
     "model.samples": ("Censored",),
     "model.steps": ("Step",),
-    "api.results": ("Comparison", "Study"),
+    "api.results": ("Comparison", "Study", "load"),
 }
 
 

@@ -52,8 +52,8 @@ def counted(budget=1000, **table):
     from eet_bench.studies.session import Session
 
     keys = {"algorithms": dict.fromkeys("ab", "eet:random"), "budget": budget}
-    bench = Session.prepare("run", None, keys | {"problems": {"p": {"use": sum} | table}}).bench
-    return bench.task(RunSpec(algorithm="a", problem="p", run=1, seed=1)).problem
+    code = Session.prepare("run", None, keys | {"problems": {"p": {"use": sum} | table}}).code
+    return code.task(RunSpec(algorithm="a", problem="p", run=1, seed=1)).problem
 
 
 def step(comparison, node):

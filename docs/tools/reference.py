@@ -12,11 +12,11 @@ import typer
 import eet_bench as eet
 from eet_bench.cli.main import app
 from eet_bench.config.json_schema import json_schema
-from eet_bench.studies.kinds import config_schema
+from eet_bench.config.schema import Config
 
 FOLDER = Path(__file__).parents[1] / "reference"
 _NOTICE = "<!-- Generated from the code by `make docs`. Edit the code, not this file. -->"
-_SCHEMA = json_schema(config_schema())
+_SCHEMA = json_schema(Config)
 _TYPES = {"integer": "whole number", "string": "text", "boolean": "true or false"}
 _TYPES |= {"array": "list", "object": "table"}
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}

@@ -1,13 +1,12 @@
 """Analyses results that exist already: `compare`, `summarize` and `read`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack, overload
+from typing import TYPE_CHECKING, Any, overload
 
-from eet_bench.api.keyword_types import CompareKeys, ReadKeys, SampleKeys, SummaryKeys, TableKeys
-from eet_bench.api.keywords import meanings_of, takes_keys
+from eet_bench.api.keywords import Keyword, keywords_of, takes_keys
 from eet_bench.api.results import Comparison, Study, findings_of
 from eet_bench.api.values import as_sample, two_names
 from eet_bench.config.policy import (
@@ -27,6 +26,8 @@ from eet_bench.config.schema import (
 from eet_bench.config.validation import Origin, validated
 from eet_bench.core.analysis import Analysis
 from eet_bench.core.recorder import Names
+from eet_bench.existing.batches import so_far
+from eet_bench.existing.preparation import prepared
 from eet_bench.experimental.family import conclude_together
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import count
@@ -39,8 +40,6 @@ from eet_bench.readers.options import (
 )
 from eet_bench.report.findings import Findings
 from eet_bench.store.provenance import environment
-from eet_bench.studies.batches import so_far
-from eet_bench.studies.existing_input import prepared
 from eet_bench.studies.output import write_reports
 from eet_bench.suite.across import Suite
 from eet_bench.suite.means import ValueKind
@@ -49,6 +48,22 @@ from eet_bench.suite.summary import Summary, summarize_grid
 if TYPE_CHECKING:
     from eet_bench.readers.results import Results
 
+_OF_READING = {x.name: Keyword(x.type, MEANINGS[x.name]) for x in fields(ReadOptions)}
+_OF_VALUES = keywords_of(AnalysisTable, only="maximize alpha tolerance error_floor missing average")
+_OF_COMPARE = {
+    "names": Keyword(Sequence[str], "The names of two samples."),
+    "baseline": Keyword(str | None, "The algorithm of a table that the others are set against."),
+    "summary": Keyword(dict[str, Any], "The keywords of `summarize`, for a table's suite."),
+    "report": Keyword(dict[str, Any], "The keys of a config's `[report]`."),
+    "sequential": Keyword(
+        bool,
+        "Take a table's runs batch by batch, and say whether to stop or how many to add. The "
+        "keywords from `max_runs` to `schedule` then apply.",
+    ),
+    "fronts": Keyword(bool, "The files, or the DataFrame, hold each run's front."),
+    "out": Keyword(str | Path | None, "A folder for the reports."),
+}
+
 
 @overload
 def compare(
@@ -56,7 +71,7 @@ def compare(
     b: None = None,
     maximize: bool | None = None,
     paired: bool | None = None,
-    **keywords: Unpack[TableKeys],
+    **keywords: Any,
 ) -> Study: ...
 @overload
 def compare(
@@ -64,15 +79,15 @@ def compare(
     b: Any,
     maximize: bool | None = None,
     paired: bool | None = None,
-    **keywords: Unpack[SampleKeys],
+    **keywords: Any,
 ) -> Comparison: ...
-@takes_keys(meanings_of(FrontsTable) | meanings_of(StoppingTable) | MEANINGS)
+@takes_keys(keywords_of(FrontsTable, StoppingTable) | _OF_COMPARE | _OF_READING)
 def compare(
     a: Any,
     b: Any = None,
     maximize: bool | None = None,
     paired: bool | None = None,
-    **keywords: Unpack[CompareKeys],
+    **keywords: Any,
 ) -> Comparison | Study:
     """Judge sample A against sample B, or every algorithm in a table.
 
@@ -80,14 +95,6 @@ def compare(
         a: One result for each run; NaN is a missing value. Or, without `b`, a table: a DataFrame, a
             dict of samples, one or several paths, or what `read` returned.
         b: The results that A is set against.
-        names: Of two samples.
-        baseline: The algorithm of a table that the others are set against.
-        summary: The keywords of `summarize` for a table's suite, as a dict.
-        report: The keys of a config's `[report]`, for a table's tables and figures.
-        sequential: Take a table's runs batch by batch, and say whether to stop or how many to add.
-            The keywords from `max_runs` to `schedule` then apply.
-        fronts: The files, or the DataFrame, hold each run's front, and not one value.
-        out: A folder for the reports.
 
     Returns:
         Comparison or Study: The first for two samples, and the second for a table.
@@ -99,7 +106,7 @@ def compare(
     keys = _given({"maximize": maximize, "paired": paired, **keywords})
     origin, out = Origin("eet.compare", Path.cwd()), keys.pop("out", None)
     if b is None:
-        options = {key: keys.pop(key) for key in ReadKeys.__optional_keys__ if key in keys}
+        options = {key: keys.pop(key) for key in _OF_READING if key in keys}
         sources = a if isinstance(a, list | tuple) else [a]
         findings = compare_sources(sources, Reading(ReadOptions(**options)), keys, origin)
         if out is not None:
@@ -153,8 +160,8 @@ def compare_sources(
     *,
     interactive: bool = False,
 ) -> Findings:
-    from eet_bench.studies.existing_fronts import compare_fronts  # pandas is slow to import.
-    from eet_bench.studies.sources import read_sources
+    from eet_bench.existing.fronts import compare_fronts  # pandas is slow to import.
+    from eet_bench.existing.sources import read_sources
 
     keys = dict(keys)
     analyze = partial(_compare_results, origin=origin, ask=reading.ask, interactive=interactive)
@@ -186,12 +193,12 @@ def _compare_results(
     return replace(existing.compared(request, origin), layout=layout)
 
 
-@takes_keys(meanings_of(AnalysisTable, SummaryTable) | MEANINGS)
+@takes_keys(keywords_of(SummaryTable) | _OF_VALUES | _OF_READING)
 def summarize(
     data: Any,
     kind: ValueKind | None = None,
     baseline: str | None = None,
-    **keywords: Unpack[SummaryKeys],
+    **keywords: Any,
 ) -> Summary:
     """Give one number for each algorithm over a suite, by the mean that suits the `kind` of value.
 
@@ -207,7 +214,7 @@ def summarize(
         {'X': 50.0, 'Y': 70.0}
     """
     keys: dict[str, Any] = {"kind": kind, "baseline": baseline, **keywords}
-    options = {key: keys.pop(key) for key in ReadKeys.__optional_keys__ if key in keys}
+    options = {key: keys.pop(key) for key in _OF_READING if key in keys}
     origin = Origin("eet.summarize", Path.cwd())
     suite = summarize_results(read(data, **options), keys, origin).suite
     assert suite is not None
@@ -218,11 +225,7 @@ def summarize(
 def summarize_results(results: "Results", keys: Mapping[str, Any], origin: Origin) -> Findings:
     keys = _given(keys)
     baseline = keys.pop("baseline", None)
-    analysis: dict[str, Any] = {
-        key: keys.pop(key)
-        for key in ("maximize", "alpha", "tolerance", "error_floor", "missing", "average")
-        if key in keys
-    }
+    analysis: dict[str, Any] = {key: keys.pop(key) for key in _OF_VALUES if key in keys}
     if keys.get("kind") == "rate" and analysis.get("maximize") is None:
         analysis["maximize"] = True
     table = validated(AnalysisTable, analysis, origin)
@@ -258,8 +261,8 @@ def summarize_results(results: "Results", keys: Mapping[str, Any], origin: Origi
     return replace(existing.findings, grid=None, suite=Suite(summary=summary))
 
 
-@takes_keys(MEANINGS)
-def read(*sources: Any, **keywords: Unpack[ReadKeys]) -> "Results":
+@takes_keys(_OF_READING)
+def read(*sources: Any, **keywords: Any) -> "Results":
     """Read existing results. Print what it returns to see how they were understood.
 
     Args:
@@ -272,7 +275,7 @@ def read(*sources: Any, **keywords: Unpack[ReadKeys]) -> "Results":
         >>> read({"new": [1.5, 2.0], "old": [3.0, 4.5]}).algorithms
         ('new', 'old')
     """
-    options = ReadOptions(**dict[str, Any](keywords))
-    from eet_bench.studies.sources import read_sources  # pandas is slow to import.
+    options = ReadOptions(**keywords)
+    from eet_bench.existing.sources import read_sources  # pandas is slow to import.
 
     return read_sources(sources, Reading(options))

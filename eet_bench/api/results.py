@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from eet_bench.core import comparison as core
@@ -28,7 +29,9 @@ from eet_bench.report.sections.tuning import TuningAccount
 from eet_bench.report.sides import as_told
 from eet_bench.sensitivity.effects import Effect
 from eet_bench.sensitivity.findings import Tuned
+from eet_bench.store.folder import PathLike
 from eet_bench.store.journal import damage_in_words
+from eet_bench.studies.stored import StoredStudy
 from eet_bench.suite.across import Suite
 from eet_bench.suite.grid import Grid
 
@@ -410,7 +413,7 @@ def _frame(table: RunTable) -> "pd.DataFrame":
 def _row(x: core.ComparisonRecord) -> dict[str, Any]:
     return (
         ({"stage": x.stage} if x.stage else {})
-        | {name: x[name] for name in _PLAIN_FIELDS}
+        | {name: getattr(x, name) for name in _PLAIN_FIELDS}
         | {"delta_low": x.delta_ci[0], "delta_high": x.delta_ci[1]}
         | {
             "test": x.test.name,
@@ -419,3 +422,24 @@ def _row(x: core.ComparisonRecord) -> dict[str, Any]:
             "effect_estimate": x.effect.estimate,
         }
     )
+
+
+def load(folder: PathLike) -> Study:
+    """Open the study in a results folder. Nothing is run, and nothing is written.
+
+    Args:
+        folder: What was given as `out`, or `results/NAME` after `eet run NAME.toml`.
+
+    Returns:
+        Study: The same as the call that made it returned.
+
+    Example:
+        >>> import eet_bench as eet
+        >>> from tempfile import TemporaryDirectory
+        >>> keys = {"problems": "pymoo:sphere", "budget": 500, "runs": 3}
+        >>> with TemporaryDirectory() as out:
+        ...     _ = eet.run(algorithms=["eet:de", "eet:random"], out=out, **keys)
+        ...     len(eet.load(out).runs())
+        6
+    """
+    return Study(StoredStudy.open(Path(folder)).findings())

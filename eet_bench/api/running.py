@@ -1,42 +1,64 @@
-"""The calls that carry out a study: `run`, `tune`, `design` and `experiment`."""
+"""The calls that carry out a study, and `problem`, which gives one of its problems."""
 
 import logging
 from collections.abc import Callable, Sequence
-from typing import Any, Unpack
+from pathlib import Path
+from typing import Any
 
-from eet_bench.api.keyword_types import DesignKeys, StudyKeys, TuneKeys
-from eet_bench.api.keywords import meanings_of, takes_keys
+from eet_bench.api.keywords import Keyword, keywords_of, takes_keys
 from eet_bench.api.results import Comparison, Study
 from eet_bench.api.values import two_names
 from eet_bench.config.loading import MEASURE_TARGET
-from eet_bench.config.schema import ExperimentTable, KindTable
+from eet_bench.config.problems import ProblemReader
+from eet_bench.config.schema import Config, ExperimentTable, ProblemTable
+from eet_bench.config.searches import DesignTable, TuningTable
+from eet_bench.config.table import Table
+from eet_bench.config.validation import Origin, validated
+from eet_bench.model.budget import UNLIMITED
 from eet_bench.model.errors import InputError
+from eet_bench.problems.counting import CountedProblem
+from eet_bench.problems.objective import Objective
 from eet_bench.report.findings import Findings
 from eet_bench.store.folder import PathLike
-from eet_bench.studies.kinds import config_schema
-from eet_bench.studies.kinds.design import DesignTable
-from eet_bench.studies.kinds.tune_config import TuningTable
 from eet_bench.studies.session import Session
 from eet_bench.usercode.options import title_of
 
+_OF_THE_CALL = {
+    "out": Keyword(
+        PathLike | None, "The folder for the runs and the reports. With it, the same call resumes."
+    ),
+    "n_jobs": Keyword(
+        int, "The worker processes; -1 is every core. With 1, the default, runs happen here."
+    ),
+    "retry_failed": Keyword(bool, "Make failed runs again. The reports record it."),
+    "keep_runs": Keyword(
+        bool, "Keep stored runs although code or libraries changed. The reports record it."
+    ),
+    "confirm": Keyword(
+        bool,
+        "Run the study as it now is on seeds that `out` has never used, and report only those "
+        "runs.",
+    ),
+    "space": Keyword(dict[str, Any], "By algorithm: the range of each parameter to be tuned."),
+}
+_TARGET = keywords_of(ExperimentTable)["target"]
+_OF_A_TUNING = {
+    MEASURE_TARGET: Keyword(_TARGET.kind, f"{_TARGET.meaning} It is `target` in `run`.")
+}
+_OF_A_PROBLEM = (
+    "functions dimensions objectives instances index instance params bounds n_var n_obj encoding "
+    "maximize shift rotate noisy family"
+)
 
-def _meanings(*own: type[KindTable]) -> dict[str, str]:
-    return meanings_of(config_schema(), ExperimentTable, *own) | {
-        "out": "The folder for the runs and the reports. With it, the same call resumes.",
-        "n_jobs": "The worker processes; -1 is every core. With 1, the default, runs happen here.",
-        "retry_failed": "Make failed runs again. The reports record it.",
-        "keep_runs": "Keep stored runs although code or libraries changed. The reports record it.",
-        "confirm": (
-            "Run the study as it now is on seeds that `out` has never used, and report only "
-            "those runs."
-        ),
-        "space": "By algorithm: the range of each parameter that may be tuned.",
-        MEASURE_TARGET: meanings_of(ExperimentTable)["target"] + " It is `target` in `run`.",
-    }
+
+def _keywords(*own: type[Table]) -> dict[str, Keyword]:
+    """Return those of a study. Any table may be given as a dict, and `use` as an object."""
+    top = {name: Keyword(Any, x.meaning) for name, x in keywords_of(Config).items()}
+    return _OF_THE_CALL | top | keywords_of(ExperimentTable, *own)
 
 
-@takes_keys(_meanings())
-def run(config: PathLike | None = None, **keys: Unpack[StudyKeys]) -> Study:
+@takes_keys(_keywords())
+def run(config: PathLike | None = None, **keys: Any) -> Study:
     """Run algorithms until every comparison settles.
 
     Args:
@@ -58,8 +80,8 @@ def run(config: PathLike | None = None, **keys: Unpack[StudyKeys]) -> Study:
     return Study(_carry_out("run", "eet.run", config, **keys))
 
 
-@takes_keys(_meanings(TuningTable))
-def tune(config: PathLike | None = None, **keys: Unpack[TuneKeys]) -> Study:
+@takes_keys(_keywords(TuningTable) | _OF_A_TUNING)
+def tune(config: PathLike | None = None, **keys: Any) -> Study:
     """Tune every algorithm with the same effort, and tell a real advantage from a tuned one.
 
     Args:
@@ -81,8 +103,8 @@ def tune(config: PathLike | None = None, **keys: Unpack[TuneKeys]) -> Study:
     return Study(_carry_out("tune", "eet.tune", config, **keys))
 
 
-@takes_keys(_meanings(DesignTable))
-def design(config: PathLike | None = None, **keys: Unpack[DesignKeys]) -> Study:
+@takes_keys(_keywords(DesignTable))
+def design(config: PathLike | None = None, **keys: Any) -> Study:
     """Generate a mutation for eet:de or eet:ga, and test it against the tuned baseline.
 
     Args:
@@ -107,13 +129,13 @@ def design(config: PathLike | None = None, **keys: Unpack[DesignKeys]) -> Study:
     return Study(_carry_out("design", "eet.design", config, **keys))
 
 
-@takes_keys(_meanings())
+@takes_keys(_keywords())
 def experiment(
     f_a: Callable[..., Any],
     f_b: Callable[..., Any],
     *,
     names: Sequence[str] = ("A", "B"),
-    **keys: Unpack[StudyKeys],
+    **keys: Any,
 ) -> Comparison:
     """Call two functions of a seed until it is clear how A stands against B.
 
@@ -153,8 +175,45 @@ def _carry_out(
     confirm: bool = False,
     **keys: Any,
 ) -> Findings:
-    session = Session.prepare(study_kind, config, keys, caller, out)
+    session = Session.prepare(study_kind, config, keys, caller)
     session.plan.events.on("notice", logging.getLogger("eet_bench").warning)
     return session.carry_out(
         out, n_jobs, retry_failed=retry_failed, keep_runs=keep_runs, confirm=confirm
     )
+
+
+@takes_keys(keywords_of(ProblemTable, only=_OF_A_PROBLEM))
+def problem(use: Any, **keys: Any) -> CountedProblem:
+    """Give one problem as an optimiser would get it, but with no budget.
+
+    Args:
+        use: As in a config: a name such as "cec:2017", or a function of one solution.
+        functions: The number of one function of a suite.
+        dimensions: Its dimension.
+        instances: Its instance, or the seed of `shift` and `rotate`. Left out, the first.
+
+    Returns:
+        Callable: A function of one solution, or of a row each. It has `xl`, `xu`, `n_var` and
+        `optimum`, and counts its `evaluations`.
+
+    Example:
+        >>> import eet_bench as eet
+        >>> eet.problem("pymoo:rastrigin", params={"n_var": 2})([1.0, 0.0])
+        1.0
+    """
+    origin = Origin("eet.problem", Path.cwd())
+    reader = ProblemReader(
+        "problem", validated(ProblemTable, {"use": use, **keys}, origin), origin, False
+    )
+    sources = list(reader.sources().values())
+    if len(sources) > 1:
+        what = f"these keys name {len(sources)} problems."
+        raise InputError(origin.name, what, "Give one number for each of functions and dimensions.")
+    if not isinstance(objective := sources[0].build(0), Objective):
+        raise InputError(
+            origin.name,
+            "this is not a problem that can be evaluated.",
+            "If it is an objective, add bounds and n_var.",
+        )
+    name = use if isinstance(use, str) else "problem"
+    return CountedProblem(name, objective, UNLIMITED, sources[0])

@@ -16,21 +16,22 @@ def schema() -> None:
 
 def schema_text() -> str:
     from eet_bench.config.json_schema import json_schema
-    from eet_bench.studies.kinds import config_schema
+    from eet_bench.config.schema import Config
 
-    return json.dumps(json_schema(config_schema()), indent=1) + "\n"
+    return json.dumps(json_schema(Config), indent=1) + "\n"
 
 
 def list_(as_json: AsJson = False) -> None:
     """List the algorithms, problems, operators and tests that can be named."""
     with console.command():
+        from eet_bench.config.providers import providers
         from eet_bench.core.policy import choices_by_node
         from eet_bench.core.template import standard_template
         from eet_bench.experimental.schedule import SCHEDULES
         from eet_bench.experimental.spending import SPENDING
         from eet_bench.generation.primitives import PRIMITIVES
         from eet_bench.measures.built_in import MEASURES
-        from eet_bench.providers import ROLES, providers
+        from eet_bench.problems.provider import ROLES
         from eet_bench.report.blocks import Paragraph
         from eet_bench.usercode.loading import ENTRY_POINT_GROUP
 

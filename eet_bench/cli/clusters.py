@@ -53,7 +53,7 @@ def submit(
         last = shard_from(f"{array}/{array}" if array else None, shard_runs)
         config, folder, kind = located(config, out)
         keys = console.keys_from(settings, None, None)
-        session = Session.prepare(kind or kind_of(config, tuning=tuning), config, keys, out=folder)
+        session = Session.prepare(kind or kind_of(config, tuning=tuning), config, keys)
         session.plan.events.on("notice", console.say)
         flags = [word for setting in settings or () for word in ("--set", setting)]
         flags += ["--keep-runs"] if keep_runs else []
@@ -88,9 +88,9 @@ def merge(
 ) -> None:
     """Join the folders of a study's shards. They are left as they are."""
     with console.command("The same command goes on."):
-        from eet_bench.cli.status_view import unfinished_shards
+        from eet_bench.cli.views import unfinished_shards
+        from eet_bench.folders import merging
         from eet_bench.model.numbers import count
-        from eet_bench.studies import merging
 
         merged = merging.merge(folders, out)
         for warning in (*merged.warnings, *unfinished_shards(merged.shards)):

@@ -231,8 +231,8 @@ def summarize(
     with console.command():
         from eet_bench.api.comparing import summarize_results
         from eet_bench.config.validation import Origin
+        from eet_bench.existing.sources import read_sources
         from eet_bench.studies.output import write_reports
-        from eet_bench.studies.sources import read_sources
 
         keys = console.keys_from(
             None,

@@ -24,8 +24,8 @@ FolderOrArchive = Annotated[
 def status(folder: FolderPath, as_json: AsJson = False) -> None:
     """Show what is settled, what is open, failures, and the time left."""
     with console.command():
-        from eet_bench.cli.status_view import status_view
-        from eet_bench.studies.status import status as read_status
+        from eet_bench.cli.views import status_view
+        from eet_bench.folders.status import status as read_status
 
         found = read_status(folder)
     if as_json:
@@ -37,7 +37,7 @@ def status(folder: FolderPath, as_json: AsJson = False) -> None:
 def report(folder: FolderOrArchive, as_json: AsJson = False, explain: Explain = False) -> None:
     """Rebuild the reports from the stored runs, as the config's [report] table now says."""
     with console.command():
-        from eet_bench.studies.records import current_layout, record_edits
+        from eet_bench.studies.history import current_layout, record_edits
         from eet_bench.studies.session import job_count, write_outputs
         from eet_bench.studies.stored import StoredStudy
 
@@ -50,7 +50,7 @@ def report(folder: FolderOrArchive, as_json: AsJson = False, explain: Explain = 
 
 
 def _unpacked_beside(archive: Path) -> Path:
-    from eet_bench.studies import archives
+    from eet_bench.folders import archives
 
     if (target := archive.with_suffix("")).exists():
         fix = (
@@ -81,8 +81,8 @@ def pack(
 ) -> None:
     """Make one archive with all that a reviewer needs."""
     with console.command():
+        from eet_bench.folders import packing
         from eet_bench.model.numbers import listing, shortened
-        from eet_bench.studies import packing
 
         packed = packing.pack(folder, out, leave_out or (), anonymous=anonymous)
         for warning in packed.warnings:
@@ -139,7 +139,7 @@ def export(
 
 def _export_cec(folder: Path, form: str, out: Path | None, *, as_json: bool) -> None:
     with console.command():
-        from eet_bench.studies.cec_files import write_cec_files
+        from eet_bench.folders.cec_files import write_cec_files
 
         if form != "cec" or out is None:
             what = "--format cec and --out go together, and the only other format is csv."
@@ -167,8 +167,8 @@ def verify(
 ) -> None:
     """Repeat stored runs and every decision. Fails if anything has changed."""
     with console.command():
+        from eet_bench.folders import verifying
         from eet_bench.report.blocks import Paragraph
-        from eet_bench.studies import verifying
         from eet_bench.studies.session import job_count
 
         runs, workers = None if everything else sample, job_count(jobs)
@@ -216,8 +216,8 @@ def redo(
 ) -> None:
     """Withdraw stored runs, so that resuming makes them again. The report says so."""
     with console.command():
+        from eet_bench.folders import redoing
         from eet_bench.model.numbers import count
-        from eet_bench.studies import redoing
 
         names = redoing.redo(folder, runs, reason)
     if as_json:
@@ -236,14 +236,14 @@ def replay(
 ) -> None:
     """Repeat one run in the foreground, where prints and debuggers work."""
     with console.command():
+        from eet_bench.folders import verifying
         from eet_bench.model.runs import run_difference
         from eet_bench.report.blocks import Paragraph
-        from eet_bench.studies import verifying
         from eet_bench.studies.stored import StoredStudy
 
         stored = StoredStudy.open(folder, runs_only=True)
         before = verifying.find_runs(stored, [run])[0]
-        result = verifying.session_of(stored).bench.execute(before.spec)
+        result = verifying.session_of(stored).code.execute(before.spec)
         difference = run_difference(before.result, result)
         if result.error:
             console.say(result.error)

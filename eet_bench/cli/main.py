@@ -13,7 +13,7 @@ import typer
 from eet_bench import __version__
 from eet_bench.cli import catalog, clusters, existing, folders, starters, studies
 from eet_bench.cli.console import Interrupted
-from eet_bench.execution.worker import STOPPING
+from eet_bench.execution.processes import STOPPING
 from eet_bench.studies.kinds import KINDS
 
 app = typer.Typer(

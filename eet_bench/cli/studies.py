@@ -92,7 +92,7 @@ def study_command(own_kind: str) -> Callable[..., None]:
             shard = shard_from(part, shard_runs)
             config, folder, kind = located(config, out)
             keys = console.keys_from(settings, overrides, plugins)
-            session = Session.prepare(kind or own_kind, config, keys, out=folder, copy=as_submitted)
+            session = Session.prepare(kind or own_kind, config, keys, copy=as_submitted)
             if session.plan.announces_cost and not shard:
                 _announce_cost(session, jobs, folder)
             how: dict[str, Any] = {"retry_failed": retry_failed, "stored_before": stored_before}
@@ -122,7 +122,7 @@ def study_command(own_kind: str) -> Callable[..., None]:
 def located(config: Path, out: Path | None) -> tuple[Path, Path, str | None]:
     """The config and the results folder. A folder stands for both, and knows its kind of study."""
     from eet_bench.store.manifest import RESOLVED
-    from eet_bench.studies.records import rerunnable_kind
+    from eet_bench.studies.history import rerunnable_kind
 
     if os.path.isdir(config):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         return config / RESOLVED, out or config, rerunnable_kind(config)

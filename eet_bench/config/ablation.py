@@ -8,8 +8,8 @@ from eet_bench.config.algorithms import make_algorithm
 from eet_bench.config.schema import AlgorithmTable
 from eet_bench.config.spaces import read_schema
 from eet_bench.config.validation import Origin
-from eet_bench.execution.bench import Bench
-from eet_bench.experimental.ablation import PutBack
+from eet_bench.execution.loaded_code import LoadedCode
+from eet_bench.experimental.ablation import AblatedSetting
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.json import to_json
 from eet_bench.optimizers.algorithm import Algorithm
@@ -21,24 +21,24 @@ _DEFAULT = "default"
 def ablations(
     tables: Mapping[str, AlgorithmTable],
     baseline: str | None,
-    bench: Bench,
+    code: LoadedCode,
     unsuited: Container[tuple[str, str]],
     origin: Origin,
-) -> tuple[dict[PutBack, Algorithm], list[str]]:
+) -> tuple[dict[AblatedSetting, Algorithm], list[str]]:
     """Those that can be built, and a caution for each that cannot."""
     found, cautions = {}, []
     for name, table in ((name, x) for name, x in tables.items() if x.ablate):
         parent = _parent(name, tables, baseline, origin)
-        problems = {k: x for k, x in bench.problems.items() if (name, k) not in unsuited}
+        problems = {k: x for k, x in code.problems.items() if (name, k) not in unsuited}
         problem = next(iter(problems))
-        in_effect, any_differs = to_json(bench.settings(name, problem)), False
+        in_effect, any_differs = to_json(code.settings(name, problem)), False
         for part, changed in _put_back(name, table, tables[parent]):
             if part.name in tables:
                 what = f"ablate needs the name '{part.name}'."
                 raise InputError(origin.at("algorithms", part.name), what, "Rename it.")
             try:
                 built = make_algorithm(name, changed, read_schema(name, changed, origin), origin)
-                alone = replace(bench, algorithms={name: built}, problems=problems)
+                alone = replace(code, algorithms={name: built}, problems=problems)
                 for refusal in alone.check().values():
                     raise refusal
             except InputError as error:
@@ -76,9 +76,11 @@ def _parent(
 
 def _put_back(
     name: str, own: AlgorithmTable, parent: AlgorithmTable
-) -> Iterator[tuple[PutBack, AlgorithmTable]]:
-    def part(setting: str, value: object, old: object) -> PutBack:
-        return PutBack(algorithm=name, setting=setting, value=_text(value), put_back_to=_text(old))
+) -> Iterator[tuple[AblatedSetting, AlgorithmTable]]:
+    def part(setting: str, value: object, old: object) -> AblatedSetting:
+        return AblatedSetting(
+            algorithm=name, setting=setting, value=_text(value), put_back_to=_text(old)
+        )
 
     program = {key: getattr(parent, key) for key in _PROGRAM}
     if differing := [key for key, x in program.items() if not _same(x, getattr(own, key))]:

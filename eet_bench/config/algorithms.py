@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from eet_bench.config.patterns import files_matching
+from eet_bench.config.providers import look_up
 from eet_bench.config.schema import AlgorithmTable
 from eet_bench.config.spaces import Schema
 from eet_bench.config.validation import Origin
@@ -16,7 +17,6 @@ from eet_bench.optimizers.base import Optimizer
 from eet_bench.optimizers.function import FunctionOptimizer
 from eet_bench.optimizers.program import Program
 from eet_bench.problems.python import derives_from
-from eet_bench.providers import look_up
 from eet_bench.usercode.loading import existing_file
 from eet_bench.usercode.options import load, title_of
 
@@ -144,7 +144,7 @@ def _optimizer(
         return target
     loaded = load(target)
     if derives_from(loaded, "Algorithm"):
-        from eet_bench.providers.pymoo.optimizer import PymooOptimizer
+        from eet_bench.optimizers.pymoo.optimizer import PymooOptimizer
 
         return PymooOptimizer(target)
     if not callable(loaded) or inspect.isclass(loaded) or derives_from(loaded, "Operator"):

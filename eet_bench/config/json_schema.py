@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from eet_bench.config.providers import providers
 from eet_bench.config.schema import Config, MeasureTable, ParameterTable
 from eet_bench.measures.built_in import MEASURES
-from eet_bench.providers import Role, providers
+from eet_bench.problems.provider import Role
 
 
 def json_schema(config: type[Config]) -> dict[str, Any]:

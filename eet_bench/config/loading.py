@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from eet_bench.config.scenario import is_scenario, read_scenario
-from eet_bench.config.schema import Config, ExperimentTable, KindTable, keys_of
+from eet_bench.config.schema import Config, ExperimentTable, keys_of
 from eet_bench.config.validation import Origin, validated
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.usercode.files import MEGABYTE, read_typed_text
@@ -69,11 +69,10 @@ def load_config(
     path: str | PathLike[str] | None,
     keywords: Mapping[str, Any],
     caller: str,
-    schema: type[Config],
-    own: type[KindTable] | None = None,
+    table: str = "",
     copy: Path | None = None,
 ) -> tuple[Config, Origin]:
-    """Keywords win over the file. Those of [experiment] and of `own` may be bare.
+    """Keywords win over the file. Those of [experiment] and of `table` may be bare.
 
     A `copy` of the file is read in its place.
     """
@@ -90,31 +89,31 @@ def load_config(
         raise InputError(caller, f"a {type(path).__name__} is not a config.", fix)
     bare = {key: ("experiment", key) for key in keys_of(ExperimentTable)}
     bare[MEASURE_TARGET] = "experiment", "target"
-    if own:
-        bare |= {key: (own.NAME, key) for key in keys_of(own)}
+    if table:
+        bare |= {key: (table, key) for key in keys_of(type(getattr(Config(), table)))}
     # Whole tables first, so that a bare key wins over the same key in one.
     for key, value in sorted(keywords.items(), key=lambda item: item[0] in bare):
         if key in ("algorithms", "problems"):
             data[key] = _named(value, key, caller)
         elif key == "space" and isinstance(value, Mapping):
             continue
-        elif key in keys_of(schema):
+        elif key in keys_of(Config):
             both = isinstance(value, Mapping) and isinstance(data.get(key), dict)
             data[key] = {**data[key], **value} if both else value
         elif key in bare:
-            table, name = bare[key]
-            data[table] = {**data.get(table, {}), name: value}
+            home, name = bare[key]
+            data[home] = {**data.get(home, {}), name: value}
         elif "." in key:
             data = _with_value(data, key.split("."), value)
         else:
-            known = [*keys_of(schema), *bare]
+            known = [*keys_of(Config), *bare]
             raise InputError(caller, f"there is no keyword '{key}'.", suggest(key, known))
     for name, space in keywords.get("space", {}).items():
         if name not in data.get("algorithms", {}):
             fix = "Give space={algorithm's name: {parameter: range}}."
             raise InputError(caller, f"space names '{name}', which is not an algorithm.", fix)
         data["algorithms"][name] = {**data["algorithms"][name], "space": space}
-    config = validated(schema, data, origin)
+    config = validated(Config, data, origin)
     if config.root:
         origin = replace(origin, folder=origin.folder / config.root)
     return config, origin

@@ -10,9 +10,8 @@ from eet_bench.config.budgets import budget_of
 from eet_bench.config.schema import BudgetTable, Config, MeasureTable, ProblemTable
 from eet_bench.config.validation import Origin, validated
 from eet_bench.measures.built_in import MEASURES, natural_measure
-from eet_bench.measures.measure import Measure, Need
 from eet_bench.measures.own import OwnValues, recorded_measure
-from eet_bench.measures.scoring import Scorer
+from eet_bench.measures.scoring import Measure, Need, Scorer
 from eet_bench.model.budget import UNLIMITED
 from eet_bench.model.curves import SOLVED
 from eet_bench.model.errors import InputError

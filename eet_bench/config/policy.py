@@ -20,14 +20,12 @@ from eet_bench.experimental.schedule import (
 )
 from eet_bench.experimental.spending import ON_A_SUITE, ON_ONE_PROBLEM, OPEN_ENDED, SPENDING
 from eet_bench.experimental.stopping_plan import Scope, StoppingPlan
-from eet_bench.model.conventions import Conventions
 from eet_bench.model.errors import InputError, describe, suggest
 from eet_bench.model.layout import PRESET_KEYS, Layout
 from eet_bench.suite.means import Request, ValueKind
 from eet_bench.usercode.loading import find
 
 _FIRST_RUNS = {"each": 8, "overall": 3}
-_TODAYS = Conventions()
 
 
 def make_policy(table: AnalysisTable, origin: Origin) -> Policy:
@@ -108,29 +106,22 @@ def _overrides(table: AnalysisTable, template: Template, where: str) -> dict[str
     return overrides
 
 
-def spending_of(table: StoppingTable, conventions: Conventions) -> Any:
-    """A schedule of the user's, like a study that began under Pocock's function, keeps that."""
+def spending_of(table: StoppingTable) -> Any:
+    """Return the spending function. Under the user's own schedule, the default is Pocock's."""
     given = table.model_fields_set
-    is_closed = "schedule" in given or not conventions.spends_open_endedly
-    return "pocock" if is_closed and "spending" not in given else table.spending
+    return "pocock" if "schedule" in given and "spending" not in given else table.spending
 
 
-def make_stopping(
-    table: StoppingTable, origin: Origin, conventions: Conventions = _TODAYS, problems: int = 1
-) -> StoppingPlan:
+def make_stopping(table: StoppingTable, origin: Origin, problems: int = 1) -> StoppingPlan:
     if table.question != "best":
-        return _stopping(table, table.question, origin, conventions)
+        return _stopping(table, table.question, origin)
     if table.precision:
         what = "a race ends at its margin, so precision would have no effect."
         raise InputError(origin.setting("experiment"), what, "Lower the margin instead.")
-    return replace(
-        _stopping(table, "overall" if problems > 1 else "each", origin, conventions), races=True
-    )
+    return replace(_stopping(table, "overall" if problems > 1 else "each", origin), races=True)
 
 
-def _stopping(
-    table: StoppingTable, scope: Scope, origin: Origin, conventions: Conventions
-) -> StoppingPlan:
+def _stopping(table: StoppingTable, scope: Scope, origin: Origin) -> StoppingPlan:
     where, given = origin.setting("experiment"), table.model_fields_set
     passes = getattr(table, "runs_per_instance", None)
     if fixed := passes or table.runs:
@@ -152,7 +143,7 @@ def _stopping(
     schedule, max_runs = table.schedule, table.max_runs
     open_ended = ON_A_SUITE if scope == "overall" else ON_ONE_PROBLEM
     known = {OPEN_ENDED: open_ended, **SPENDING}
-    spending = named_function("spending", spending_of(table, conventions), known, origin, where)
+    spending = named_function("spending", spending_of(table), known, origin, where)
     if "schedule" not in given and spending is open_ended:
         schedule = round_numbers
     elif "schedule" not in given and scope == "overall":

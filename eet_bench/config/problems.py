@@ -5,15 +5,15 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from eet_bench.config.algorithms import resolved
 from eet_bench.config.instances import best_known, expanded, names_a_set, same_for_one_file, split
+from eet_bench.config.providers import look_up, provider_of
 from eet_bench.config.schema import Numbering, ProblemTable
 from eet_bench.config.validation import Origin
-from eet_bench.model.conventions import Conventions
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.text import decode
 from eet_bench.problems.base import ProblemSource
@@ -21,9 +21,9 @@ from eet_bench.problems.built_set import BuiltSet
 from eet_bench.problems.external import ExternalInstances, file_of, words_in
 from eet_bench.problems.file_set import FileSet
 from eet_bench.problems.objective import Objective, attribute_of
+from eet_bench.problems.provider import FileProvider, Provider
 from eet_bench.problems.python import FunctionProblem, PythonProblem, derives_from
 from eet_bench.problems.transform import Transformed
-from eet_bench.providers import FileProvider, Provider, look_up, provider_of
 from eet_bench.usercode.files import MEGABYTE, read_bytes
 from eet_bench.usercode.loading import existing_file
 from eet_bench.usercode.options import load
@@ -40,7 +40,6 @@ class ProblemReader:
     table: ProblemTable
     origin: Origin
     maximize: bool  # The study's direction, for a problem that has none of its own.
-    conventions: Conventions = field(default_factory=Conventions)
 
     def with_tests(self, seed: int) -> Iterator[tuple[str, ProblemSource, bool]]:
         """Each problem's name and source, and whether it is the test set of the one before."""
@@ -59,6 +58,9 @@ class ProblemReader:
                 tested = replace(tested, is_test=True)
             yield from ((*x, False) for x in self._groups(name, training))
             yield from ((f"{label}_test", x, True) for label, x in self._groups(name, tested))
+
+    def with_table(self, table: ProblemTable) -> "ProblemReader":
+        return replace(self, table=table)
 
     @property
     def grouped_by(self) -> list[str]:
@@ -158,12 +160,11 @@ class ProblemReader:
 
     def _on_instances(self, given: str | list[str]) -> ProblemSource:
         folder, table = self.origin.folder, self.table
-        whole = isinstance(given, str) and not self.conventions.expands_folders
-        instances = tuple(expanded([str(given)] if whole else given, folder, self.where))
+        instances = tuple(expanded(given, folder, self.where))
         for instance in instances:
             if _looks_like_a_path(instance, folder) and not file_of(instance, folder):
                 existing_file(instance, folder, self.where)
-        if table.use is None or not self.conventions.builds_on_instances:
+        if table.use is None:
             self.only("a program's instances", "instance", "params")
             return ExternalInstances(instances=instances, params=table.params, folder=folder)
         source = self._coded(look_up(table.use, "problem", folder, self.where), "instance")

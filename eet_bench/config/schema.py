@@ -1,12 +1,11 @@
 """Every key that a config may hold, with its meaning."""
 
-from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Discriminator, Field, PrivateAttr, Tag, create_model, model_validator
+from pydantic import Discriminator, Field, PrivateAttr, Tag, model_validator
 
-from eet_bench.config.cluster import DaskTable, SlurmTable
+from eet_bench.config.searches import DesignTable, TuningTable
 from eet_bench.config.table import Count, key
 from eet_bench.config.table import Table as Table
 from eet_bench.core.samples import Kind
@@ -20,7 +19,9 @@ from eet_bench.problems.objective import Encoding
 from eet_bench.sensitivity.effects import ParameterGrid
 from eet_bench.suite.means import Mean, ValueKind
 
-K = TypeVar("K", bound="KindTable")
+Word = Annotated[str, Field(pattern=r"^[\w.,@+-]+$")]
+
+
 MOST_RUNS = 1_000_000
 
 Runs = Annotated[int, Field(ge=2, le=MOST_RUNS)]
@@ -33,11 +34,44 @@ Range = Annotated[list[float | str], Field(min_length=2, max_length=2)]
 Numbering = int | str | list[int]  # 3, "1-5, 8" or [1, 2]
 
 
-class KindTable(Table):
-    """The table of one kind of study. Its keys are keywords of that kind's call."""
+class SlurmTable(Table):
+    time: Annotated[str, Field(pattern=r"^(\d+-)?\d+(:\d+){0,2}$")] | Count = key(
+        "1:00:00", 'The wall time of one attempt of one job or task. `"2:00"` is two minutes.'
+    )
+    cpus: Count = key(4, "The cores of one job or task.")
+    memory: Annotated[str, Field(pattern=r"^\d+[KMGT]?B?$")] | None = key(
+        None, 'As for sbatch, such as `"8G"`.'
+    )
+    partition: Word | None = key(None, "As for sbatch.")
+    account: Word | None = key(None, "As for sbatch.")
+    warning: Annotated[int, Field(ge=1, le=65535)] = key(
+        120,
+        "The seconds before the wall time at which a job stops and requeues itself. It must be "
+        "less than `time`, and Slurm may be a minute early.",
+    )
+    options: list[Annotated[str, Field(pattern=r"^--[\w-]+(=[^\n\r\"\\]*)?$")]] = key(
+        [], 'More sbatch flags, such as `["--qos=long"]`.'
+    )
+    setup: list[str] = key([], 'Lines of shell to run first, such as `["module load gcc"]`.')
 
-    NAME: ClassVar[str]
-    MEANING: ClassVar[str]
+
+class DaskTable(Table):
+    address: str | None = key(None, "An existing scheduler. Left out, one is started.")
+    cluster: Literal["local", "slurm", "pbs", "sge", "lsf"] = key(
+        "local",
+        "The kind of cluster to start. Job queues go through dask-jobqueue, which replaces lost "
+        "workers.",
+    )
+    workers: Count | None = key(
+        None,
+        "The most workers. All are asked for when there is work for them, and one that idles "
+        "for a minute is given up.",
+    )
+    options: dict[str, Any] = key(
+        {},
+        'Passed to the cluster\'s class, such as `{ memory = "4GB", walltime = "02:00:00" }`; '
+        "with `address`, to the client.",
+    )
 
 
 class AnalysisTable(Table):
@@ -422,8 +456,6 @@ class TunedTable(Table):
 
 
 class Config(Table):
-    """Each kind of study adds its own table to these: see `with_tables`."""
-
     seed: int = key(1, "Every run's seed is derived from this one.")
     budget: BudgetKey | None = key(
         None,
@@ -457,6 +489,12 @@ class Config(Table):
     )
     slurm: SlurmTable = key(SlurmTable(), "The table of what `eet submit` asks of Slurm.")
     dask: DaskTable | None = key(None, "The table that sends the runs to a Dask cluster.")
+    tuning: TuningTable = key(
+        TuningTable(), "The table of how much `eet tune` spends, and on what."
+    )
+    design: DesignTable = key(
+        DesignTable(), "The table of how `eet design` searches for an operator."
+    )
 
     _grids: dict[str, ParameterGrid] = PrivateAttr(default_factory=dict)
     _as_written: dict[str, AlgorithmTable] | None = PrivateAttr(default=None)
@@ -476,16 +514,6 @@ class Config(Table):
         expanded = self.model_copy(update={"algorithms": algorithms})
         expanded._grids, expanded._as_written = grids, self.algorithms
         return expanded
-
-    def own(self, table: type[K]) -> K:
-        found: K = getattr(self, table.NAME)
-        return found
-
-
-@cache
-def with_tables(*tables: type[KindTable]) -> type[Config]:
-    fields: dict[str, Any] = {table.NAME: (table, key(table(), table.MEANING)) for table in tables}
-    return create_model("Config", __base__=Config, **fields)
 
 
 def keys_of(table: type[Table]) -> list[str]:

@@ -7,13 +7,13 @@ from eet_bench.core.blindness import Blindness
 from eet_bench.core.cautions import cautions
 from eet_bench.core.cleaning import clean
 from eet_bench.core.comparison import ComparisonRecord, EffectResult, TestResult
-from eet_bench.core.effects.dominance import CliffsDelta
-from eet_bench.core.effects.shift import HodgesLehmann
+from eet_bench.core.effects import CliffsDelta
 from eet_bench.core.failures import Failures
 from eet_bench.core.parts import Outcome
 from eet_bench.core.policy import FIXED_NODES, Policy
 from eet_bench.core.recorder import Names, Recorder
 from eet_bench.core.samples import UndefinedError
+from eet_bench.core.shift import HodgesLehmann
 from eet_bench.core.tree import Chosen, Tree, guarded
 from eet_bench.core.verdict import (
     Significance,

@@ -8,8 +8,7 @@ import numpy as np
 
 from eet_bench.core.samples import Samples
 from eet_bench.model.numbers import percent
-from eet_bench.model.precision import Precision
-from eet_bench.model.samples import Bools, Sample
+from eet_bench.model.samples import Bools, Precision, Sample
 
 _ENOUGH_DIGITS = 1.001e-5  # Of a value, as with six digits. Coarser steps may hide what matters.
 _CAUSES = (

@@ -12,8 +12,7 @@ from eet_bench.core.samples import Kind, Samples, on_shared_instances
 from eet_bench.model.errors import InputError
 from eet_bench.model.notes import Amount, Note
 from eet_bench.model.numbers import count
-from eet_bench.model.precision import Precision, with_ties_restored
-from eet_bench.model.samples import Sample
+from eet_bench.model.samples import Precision, Sample, with_ties_restored
 from eet_bench.model.steps import Decider, Step
 
 _KIND_REASONS = {

@@ -9,11 +9,11 @@ from eet_bench.core.verdict import Verdict, margin_in_words, wins_in_words
 from eet_bench.model.json import to_json
 from eet_bench.model.notes import on_problem
 from eet_bench.model.numbers import count, delta_range, delta_text, p_text
-from eet_bench.model.steps import Record, Step
+from eet_bench.model.steps import Step
 
 
 @dataclass(frozen=True, slots=True)
-class TestResult(Record):
+class TestResult:
     __test__ = False  # Keeps pytest from collecting it.
 
     name: str
@@ -21,14 +21,14 @@ class TestResult(Record):
 
 
 @dataclass(frozen=True, slots=True)
-class EffectResult(Record):
+class EffectResult:
     name: str
     estimate: float
     ci: tuple[float, float]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ComparisonRecord(Record):
+class ComparisonRecord:
     """A against B. Positive effects favour A, whichever way the problem is optimised."""
 
     a: str

@@ -221,3 +221,13 @@ class Check(Part, ABC):
         Args:
             samples: The results of both algorithms.
         """
+
+
+class ForIndependentValues(Part):
+    def fits(self, samples: Samples) -> bool:
+        return samples.kind == "real" and not samples.paired
+
+
+class ForPairedValues(Part):
+    def fits(self, samples: Samples) -> bool:
+        return samples.kind == "real" and samples.paired

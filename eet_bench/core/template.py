@@ -3,20 +3,40 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, get_args
 
-from eet_bench.core.checks.normality import ShapiroFrancia, ShapiroWilk
-from eet_bench.core.checks.shape import Kurtosis, Skew, Symmetry
-from eet_bench.core.checks.sizes import Balance, Size
-from eet_bench.core.checks.variance import Bartlett, BrownForsythe
-from eet_bench.core.effects.dominance import A12, CliffsDelta, RankBiserial
-from eet_bench.core.effects.odds import OddsRatio
-from eet_bench.core.effects.shift import HodgesLehmann
-from eet_bench.core.effects.standardized import CohensDz, GlassDelta, HedgesG
-from eet_bench.core.hypothesis_tests.brunner_munzel import BrunnerMunzel, PermutedBrunnerMunzel
-from eet_bench.core.hypothesis_tests.means import PairedT, Student, Welch
-from eet_bench.core.hypothesis_tests.ranks import MannWhitney, Sign, SignedRank
-from eet_bench.core.hypothesis_tests.success import Fisher, McNemar
-from eet_bench.core.hypothesis_tests.times import LogRank
+from eet_bench.core.brunner_munzel import BrunnerMunzel, PermutedBrunnerMunzel
+from eet_bench.core.checks import (
+    Balance,
+    Bartlett,
+    BrownForsythe,
+    Kurtosis,
+    ShapiroFrancia,
+    ShapiroWilk,
+    Size,
+    Skew,
+    Symmetry,
+)
+from eet_bench.core.effects import (
+    A12,
+    CliffsDelta,
+    CohensDz,
+    GlassDelta,
+    HedgesG,
+    OddsRatio,
+    RankBiserial,
+)
+from eet_bench.core.hypothesis_tests import (
+    Fisher,
+    LogRank,
+    MannWhitney,
+    McNemar,
+    PairedT,
+    Sign,
+    SignedRank,
+    Student,
+    Welch,
+)
 from eet_bench.core.parts import Check, EffectSize, Facts, HypothesisTest, Part, Precondition
+from eet_bench.core.shift import HodgesLehmann
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.events import Events, PublicEvent
 

@@ -13,9 +13,9 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from eet_bench.execution.attribution import Judge, name_of
-from eet_bench.execution.bench import Bench
 from eet_bench.execution.dask_setup import DaskSetup, require
 from eet_bench.execution.executors import Finished, Job, pickled
+from eet_bench.execution.loaded_code import LoadedCode
 from eet_bench.execution.run_log import Log
 from eet_bench.execution.supervision import Limits, Worker, WorkerClosedError
 from eet_bench.model.errors import StudyError
@@ -34,7 +34,7 @@ _held = threading.local()  # On a Dask worker: this thread's study, worker proce
 
 
 def run_chunk(
-    study: str, key: str, bench: bytes, limits: Limits, specs: Sequence[RunSpec]
+    study: str, key: str, code: bytes, limits: Limits, specs: Sequence[RunSpec]
 ) -> tuple[list[RunResult], bytes]:
     """Also returns what the runs printed."""
     host = require("distributed").get_worker()
@@ -43,7 +43,7 @@ def run_chunk(
         if hasattr(_held, "worker"):
             _held.worker.close()
         _held.study, _held.printed, _held.judge = study, deque[bytes](), Judge()
-        _held.worker = Worker(bench, limits, _held.printed.append)
+        _held.worker = Worker(code, limits, _held.printed.append)
         threading.Thread(target=_close_with, args=(host, _held.worker), daemon=True).start()
     make = partial(_held.judge.undisturbed, attempt=_held.worker.attempt)
     started = time.monotonic()
@@ -76,13 +76,13 @@ class _Chunk:
 class OnCluster:
     def __init__(
         self,
-        bench: Bench,
+        code: LoadedCode,
         limits: Limits,
         log: Path | None,
         setup: DaskSetup,
         notice: Callable[[str], None],
     ) -> None:
-        self._bench, self._limits, self._log = pickled(bench), limits, Log(log)
+        self._code, self._limits, self._log = pickled(code), limits, Log(log)
         self._setup, self._notice = setup, notice
         self._study, self._stack = secrets.token_hex(8), ExitStack()
         self._client: Any = None
@@ -191,7 +191,7 @@ class OnCluster:
     def _send(self) -> None:
         while self._waiting and len(self._running) < self.capacity:
             jobs, key = self._next_chunk(), f"runs-{secrets.token_hex(16)}"
-            arguments = self._study, key, self._bench, self._limits, [job.spec for job in jobs]
+            arguments = self._study, key, self._code, self._limits, [job.spec for job in jobs]
             future = self._client.submit(run_chunk, *arguments, key=key)
             self._running[key] = _Chunk(jobs, future)
             future.add_done_callback(lambda done: self._news.put((done.key, "")))

@@ -56,7 +56,6 @@ class Driver:
     referee: Referee | None = None
     events: Events = field(default_factory=Events)
     retry_before: int = 0  # Failed runs in the store's files below this number are made again.
-    lenient: bool = False  # In a replay: go on without runs that a procedure can dispense with.
     _ready: deque[_Task] = field(default_factory=deque, init=False)
     _orders: dict[Batch, _Order] = field(default_factory=dict, init=False)
     _jobs: dict[Job, tuple[_Order, int]] = field(default_factory=dict, init=False)
@@ -125,8 +124,8 @@ class Driver:
         else:
             task.ahead = request.ahead
             for order in filter(None, [self._place(batch, task) for batch in request.batches]):
-                order.awaited = not (self.lenient and request.dispensable)
-                task.awaited += order.awaited
+                order.awaited = True
+                task.awaited += 1
         if not task.awaited:
             self._ready.append(task)
 

@@ -15,10 +15,10 @@ from typing import Protocol
 import numpy as np
 
 from eet_bench.execution.attribution import Attempt, Judge, Try
-from eet_bench.execution.bench import Bench
+from eet_bench.execution.loaded_code import LoadedCode
+from eet_bench.execution.repeat_check import RepeatCheck
 from eet_bench.execution.run_log import Log
 from eet_bench.execution.supervision import Limits, Worker
-from eet_bench.execution.witness import Witness
 from eet_bench.model.errors import InputError, describe
 from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.usercode.parcels import pack
@@ -52,13 +52,13 @@ class Executor(Protocol):
 
 
 class InProcess:
-    """It hands over to a worker if the witness finds that results would differ from a worker's."""
+    """It hands over to a worker if a repeat shows that results would differ from a worker's."""
 
     capacity = 0
 
-    def __init__(self, bench: Bench, witness: Witness, log: Path | None) -> None:
-        self._bench, self._waiting, self._judge = bench, deque[Job](), Judge()
-        self._witness, self._log = witness, log
+    def __init__(self, code: LoadedCode, repeat_check: RepeatCheck, log: Path | None) -> None:
+        self._code, self._waiting, self._judge = code, deque[Job](), Judge()
+        self._repeat_check, self._log = repeat_check, log
         self._worker: Supervised | None = None
         self._restoring = ExitStack()  # Runs seed the global generators.
         self._restoring.callback(random.setstate, random.getstate())
@@ -73,10 +73,10 @@ class InProcess:
             self._waiting.clear()
             return self._worker.finished()
         job = self._waiting[0]
-        parcel = self._witness.before(job.spec)
-        made = self._judge.undisturbed(job.spec, lambda spec, _: Attempt(self._bench.execute(spec)))
-        if parcel and self._witness.finds_hash_order(parcel, job.spec, made.result):
-            self._worker = Supervised(self._bench, 1, Limits(), self._log)
+        parcel = self._repeat_check.before(job.spec)
+        made = self._judge.undisturbed(job.spec, lambda spec, _: Attempt(self._code.execute(spec)))
+        if parcel and self._repeat_check.finds_hash_order(parcel, job.spec, made.result):
+            self._worker = Supervised(self._code, 1, Limits(), self._log)
             self._restoring.callback(self._worker.close)
             return []
         job.keep(job.spec, made.result)
@@ -86,9 +86,9 @@ class InProcess:
         self._restoring.close()
 
 
-def pickled(bench: Bench) -> bytes:
+def pickled(code: LoadedCode) -> bytes:
     try:
-        return pack(bench)
+        return pack(code)
     except Exception as error:
         what = f"a generator or a problem cannot be sent to a worker: {describe(error)}."
         fix = "Open files and locks inside the function, or use n_jobs=1 without a timeout."
@@ -109,8 +109,8 @@ class Supervised:
     Its own process pool cannot time one task out, or say which task killed a worker.
     """
 
-    def __init__(self, bench: Bench, jobs: int, limits: Limits, log: Path | None) -> None:
-        payload, self.capacity, self._log = pickled(bench), jobs, Log(log)
+    def __init__(self, code: LoadedCode, jobs: int, limits: Limits, log: Path | None) -> None:
+        payload, self.capacity, self._log = pickled(code), jobs, Log(log)
         self._judge = Judge()
         self._workers = [Worker(payload, limits, self._log.write) for _ in range(jobs)]
         self._idle = deque(self._workers)  # One for each thread. The last used is already warm.

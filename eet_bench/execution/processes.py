@@ -7,6 +7,14 @@ from pathlib import Path
 
 import psutil
 
+# What people and batch systems send, often to every process of a job.
+STOPPING = [
+    getattr(signal, name)
+    for name in ("SIGTERM", "SIGINT", "SIGHUP", "SIGUSR1", "SIGUSR2")
+    if hasattr(signal, name)
+]
+
+
 RUNNING, STOPPED, ENDED = psutil.STATUS_RUNNING, psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE
 
 

@@ -7,8 +7,8 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from eet_bench.execution.attribution import name_of
-from eet_bench.execution.bench import Problem
 from eet_bench.execution.clean_room import CAN_FORK, SHARED, CleanRoom, NoAnswerError
+from eet_bench.execution.loaded_code import Problem
 from eet_bench.execution.revaluing import Claim, Revaluation, revalue_all
 from eet_bench.model.errors import StudyError, describe
 from eet_bench.model.runs import Refereed, RunResult, RunSpec

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from eet_bench.execution.bench import Problem, seed_global_generators
+from eet_bench.execution.loaded_code import Problem, seed_global_generators
 from eet_bench.model.curves import SOLVED
 from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.model.samples import Bools, Floats, Solutions

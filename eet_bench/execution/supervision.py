@@ -3,17 +3,27 @@
 import sys
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from eet_bench.execution.attribution import Attempt, Try
-from eet_bench.execution.processes import data_size
-from eet_bench.execution.run_clock import RunClock
+from eet_bench.execution.processes import (
+    RUNNING,
+    STOPPED,
+    data_size,
+    descendants,
+    handles_sigterm,
+    state_of,
+)
 from eet_bench.execution.run_log import Write
 from eet_bench.execution.worker_process import WorkerProcess
 from eet_bench.model.errors import StudyError
 from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.optimizers.program import how_it_ended, was_killed
+
+_LONGEST_TICK = 0.4  # After a longer one, the driver itself must have been suspended.
+_SURVEY_SECONDS = 1.0  # At most. A young run is looked at more often.
+
 
 _TICK_SECONDS = 0.1
 _STARTS = 3
@@ -23,6 +33,46 @@ _BLOAT = 0.05  # Of the memory limit.
 # A signal to a whole job may reach a run's programs before it reaches their worker. They may then
 # end as if all were well, above all if they handle it. So their results wait this many seconds.
 _DOUBT, _DOUBT_IF_HANDLED = 0.05, 1.0
+
+
+@dataclass(slots=True)
+class RunClock:
+    """Another thread makes it tick while the run is in flight."""
+
+    started: float
+    stopped: float = 0.0  # Seconds for which the run's processes were seen to be stopped.
+    unseen: float = 0.0  # Seconds for which the driver was, and so perhaps the run too.
+    handles_sigterm: bool = False  # Some process that it started does.
+    _ticked: float = field(init=False)
+    _surveyed: float = field(init=False)
+    _was_stopped: bool = False
+
+    def __post_init__(self) -> None:
+        self._ticked = self._surveyed = self.started
+
+    @property
+    def seconds(self) -> float:
+        return self._ticked - self.started - self.stopped - self.unseen
+
+    def tick(self) -> None:
+        now = time.monotonic()
+        if (gap := now - self._ticked) > _LONGEST_TICK:
+            self.unseen += gap
+            self._surveyed += gap
+        self._ticked = now
+
+    @property
+    def survey_is_due(self) -> bool:
+        return self._ticked - self._surveyed >= min(self.seconds / 4, _SURVEY_SECONDS)
+
+    def survey(self, worker: int, guard: int) -> None:
+        started = [x for x in descendants(worker) if x != guard]
+        self.handles_sigterm |= any(map(handles_sigterm, started))
+        states = {state_of(x) for x in (*started, worker)}
+        is_stopped = STOPPED in states and RUNNING not in states
+        if is_stopped or self._was_stopped:
+            self.stopped += self._ticked - self._surveyed
+        self._surveyed, self._was_stopped = self._ticked, is_stopped
 
 
 class WorkerClosedError(Exception):
@@ -38,7 +88,7 @@ class Limits:
 
 class Worker:
     def __init__(self, bench: bytes, limits: Limits, write: Write) -> None:
-        self._bench, self._limits, self._write = bench, limits, write
+        self._code, self._limits, self._write = bench, limits, write
         self._process: WorkerProcess | None = None
         self._lock = threading.Lock()
         self.closed = False
@@ -145,7 +195,7 @@ class Worker:
                 if self.closed:
                     raise WorkerClosedError
                 self._process = process = WorkerProcess(self._write)
-            if answer := process.ask((sys.path, self._limits.memory), self._bench):
+            if answer := process.ask((sys.path, self._limits.memory), self._code):
                 break
             code = process.kill()
         problem, guard = answer or (how_it_ended(code), 0)

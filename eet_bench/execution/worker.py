@@ -11,12 +11,7 @@ import sys
 import threading
 from contextlib import suppress
 
-# What people and batch systems send, often to every process of a job.
-STOPPING = [
-    getattr(signal, name)
-    for name in ("SIGTERM", "SIGINT", "SIGHUP", "SIGUSR1", "SIGUSR2")
-    if hasattr(signal, name)
-]
+from eet_bench.execution.processes import STOPPING
 
 
 def _report_signals(witness: int) -> None:

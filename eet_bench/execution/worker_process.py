@@ -12,9 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from eet_bench.execution.processes import kill_with_descendants
+from eet_bench.execution.processes import STOPPING, kill_with_descendants
 from eet_bench.execution.run_log import Excerpt, Write
-from eet_bench.execution.worker import STOPPING
 from eet_bench.model.errors import StudyError
 from eet_bench.optimizers.program import steady_environment
 from eet_bench.usercode.pools import unused_folder
@@ -31,11 +30,11 @@ class WorkerProcess:
         self.ended = threading.Event()
         self._signaled_at = self._continued_at = -1.0
         self._lock, self._scratch = threading.Lock(), unused_folder()
-        self._lifeline = self._witness = None
+        self._lifeline = self._repeat_check = None
         theirs: list[int] = []
         if _POSIX:
-            (lifeline, self._lifeline), (self._witness, witness) = os.pipe(), os.pipe()
-            os.set_blocking(self._witness, False)
+            (lifeline, self._lifeline), (self._repeat_check, witness) = os.pipe(), os.pipe()
+            os.set_blocking(self._repeat_check, False)
             theirs = [lifeline, witness]
         script = Path(__file__).with_name("worker.py")
         try:
@@ -101,9 +100,9 @@ class WorkerProcess:
         return self._process.returncode
 
     def _clear_up(self) -> None:
-        for descriptor in filter(None, (self._lifeline, self._witness)):
+        for descriptor in filter(None, (self._lifeline, self._repeat_check)):
             os.close(descriptor)
-        self._lifeline = self._witness = None
+        self._lifeline = self._repeat_check = None
         for pipe in filter(None, (self._process.stdin, self._process.stdout)):
             with suppress(OSError):
                 pipe.close()
@@ -112,10 +111,10 @@ class WorkerProcess:
 
     def listen(self) -> None:
         with self._lock:
-            if self._witness is None:
+            if self._repeat_check is None:
                 return
             try:
-                numbers = set(os.read(self._witness, 65536))
+                numbers = set(os.read(self._repeat_check, 65536))
             except BlockingIOError:
                 return
             if numbers.intersection(STOPPING):

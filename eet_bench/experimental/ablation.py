@@ -14,7 +14,6 @@ from eet_bench.experimental.sharding import experiment_shard
 from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.notes import Note, listed, on_problem
 from eet_bench.model.procedures import Procedure, Shard
-from eet_bench.model.steps import Record
 from eet_bench.suite.overall import Overall
 
 T = TypeVar("T")
@@ -22,7 +21,7 @@ STAGE = "ablation"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class PutBack:
+class AblatedSetting:
     """One setting of an algorithm, put back to that of another."""
 
     algorithm: str
@@ -43,7 +42,7 @@ class PutBack:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Ablation(Record):
+class Ablation:
     """Having a setting against not having it: over the suite, or on the only problem."""
 
     algorithm: str
@@ -61,7 +60,7 @@ class Ablation(Record):
 class AblationStudy:
     """Its runs are its own: those that made a variant look good would flatter its parts too."""
 
-    parts: Sequence[PutBack]
+    parts: Sequence[AblatedSetting]
     problems: Sequence[ScoredProblem]
     stopping: StoppingPlan
     seed: int

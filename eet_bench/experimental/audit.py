@@ -12,7 +12,6 @@ from eet_bench.model.procedures import Batch
 from eet_bench.model.runs import RunResult, RunSpec
 
 _UNUSED_BUDGET_THAT_MATTERS = 0.1
-_MOST_START_UP = 0.5  # Seconds. A run's stored time includes building its problem.
 _WHAT_TO_CALL = "Only what it evaluates counts: call problem(x) on each new best solution x."
 _LAPSES = {
     "returned": "{name} returned something better than all that it had evaluated, in {runs}. "
@@ -98,19 +97,8 @@ def _of_the_referee(name: str, runs: Sequence[RunResult]) -> Iterator[Note]:
 
 
 def _of_the_budget(name: str, runs: Sequence[RunResult], budget: Budget) -> Iterator[Note]:
-    """Runs that overran it, failed within it, or wasted it."""
+    """Yield notes on runs that failed, or wasted their budget."""
     finished = [run for run in runs if not run.failed]
-    self_timed = (run for run in finished if run.evaluations is None)
-    if late := sum(
-        budget.on(x.instance).is_overrun_by(x.cpu_seconds or 0, _MOST_START_UP) for x in self_timed
-    ):
-        yield Note(  # Only an earlier release let such runs stand.
-            "overtime",
-            "{name} overran its budget of time in {runs}, which flatters it. `eet redo` makes them "
-            "again.",
-            name=name,
-            runs=Amount(late, noun="run"),
-        )
     if causes := Counter(run.cause for run in runs if run.failed):
         cause = causes.most_common(1)[0][0]
         yield Note("failure", "The commonest failure of {name}: {cause}", name=name, cause=cause)

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 
 from eet_bench.model.notes import Note, listed
 from eet_bench.model.numbers import count, from_to, percent
-from eet_bench.model.steps import Record
 from eet_bench.suite.cycles import find_cycles, in_words
 
 _MOST_NAMED = 5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Entrant(Record):
+class Entrant:
     algorithm: str
     runs: int  # The most on one problem.
     lost_to: str | None
@@ -22,7 +21,7 @@ class Entrant(Record):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Best(Record):
+class Best:
     winner: str | None  # It is shown to trail no other by more than the margin.
     remaining: tuple[str, ...]  # Those that could still be best, the leader first.
     sentence: str

@@ -1,7 +1,7 @@
 """A problem, with how runs on it are scored and judged."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from eet_bench.core.policy import Policy
 from eet_bench.model.budget import UNLIMITED, Budget
@@ -17,19 +17,19 @@ class ScoredProblem:
     policy: Policy
     budget: Budget = UNLIMITED
     unsuited: frozenset[str] = frozenset()  # The algorithms that cannot take it.
-    instances: int = 0  # How many a search tells apart. 0 if it has one, or pools them.
+    instances: int = 0  # How many it has, if several.
     average: Average = "median"  # By which results are summed up.
-    searches_mean: bool = False  # Whether a search goes by means, and not by ranks.
     penalizes: bool = False  # A run that passes the timeout counts as a long time.
     others: Sequence["ScoredProblem"] = ()  # The same problem under each further measure.
+
+    @property
+    def searches_mean(self) -> bool:
+        """Whether a search goes by means, and not by ranks."""
+        return self.average == "mean"
 
     def without_unsolved(self, runs: Sequence[RunResult]) -> list[RunResult]:
         """Return them but for the timeouts, if those are results and not failures."""
         return [run for run in runs if not (self.penalizes and run.status == "timeout")]
-
-    def as_searched(self, sample: Sample) -> Sample:
-        """Return it without its instances, if the search pools them."""
-        return sample if self.instances else replace(sample, instances=None)
 
 
 def by_other_measures(problems: Sequence[ScoredProblem]) -> list[Sequence[ScoredProblem]]:

@@ -17,17 +17,12 @@ from eet_bench.experimental.race import Race
 from eet_bench.experimental.scored_problem import ScoredProblem, by_other_measures
 from eet_bench.experimental.stopping import StoppingRule
 from eet_bench.experimental.stopping_plan import StoppingPlan
-from eet_bench.model.notes import Amount, Note
+from eet_bench.model.notes import Note
 from eet_bench.model.procedures import Batch, Procedure, Wait
 from eet_bench.model.runs import RunResult, RunSpec, Setting
 from eet_bench.model.samples import Sample
 from eet_bench.model.seeds import numbered_seeds
 from eet_bench.suite.overall import Overall
-
-_LACKING = (
-    "This folder was made under an earlier rule. The corrected one needs {runs} runs of each "
-    "here, which the folder lacks. Resume the study to make them."
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,14 +129,9 @@ class Gathered:
         while rule.open:
             look = rule.looks_taken
             batches = {cell: self._batch(look, cell) for cell in asked.cells(rule.open)}
-            yield Wait(list(batches.values()), ahead, dispensable=look > 0)
+            yield Wait(list(batches.values()), ahead)
             if not look:
                 require_some_result(list(batches.values()))
-            if lacking := {cell for cell, batch in batches.items() if not batch.done}:
-                stuck = [x for x in rule.open if lacking.intersection(asked.cells_of(x))]
-                rule.suspend(stuck, Note("lacking", _LACKING, runs=Amount(rule.runs_wanted)))
-                for cell in lacking:
-                    self.batches[cell].pop()
             rule.look()
 
     def _batch(self, look: int, cell: Cell) -> Batch:

@@ -8,7 +8,6 @@ from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.generation.primitives import Expression
 from eet_bench.model.json import to_json
 from eet_bench.model.runs import RunResult, Setting
-from eet_bench.model.steps import Record
 
 DESIGNED = "designed"  # The name of the algorithm that has the new operator.
 TREE = "mutation.tree"  # The parameter that holds it.
@@ -16,7 +15,7 @@ TRIAL_RUNS = 2  # Of the baseline on each problem, before the search.
 
 
 @dataclass(frozen=True, slots=True)
-class Spent(Record):
+class Spent:
     runs: int
     evaluations: int
     _seconds: float = field(repr=False, compare=False)  # Kept out of JSON, which repeats exactly.
@@ -28,7 +27,7 @@ class Spent(Record):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Designed(Record):
+class Designed:
     improved: bool  # Better on at least one held-out problem.
     conclusion: str
     expression: Expression

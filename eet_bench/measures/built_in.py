@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from eet_bench.measures.measure import Measure, Need
-from eet_bench.measures.scoring import Scorer, seconds_of
+from eet_bench.measures.scoring import Measure, Need, Scorer, seconds_of
 from eet_bench.model.curves import SOLVED
 from eet_bench.model.errors import InputError
 from eet_bench.model.runs import RunResult

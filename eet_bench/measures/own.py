@@ -12,18 +12,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from eet_bench.measures.measure import Measure, Need
-from eet_bench.measures.scoring import Scorer
+from eet_bench.measures.scoring import Measure, Need, Scorer
 from eet_bench.model.errors import InputError, describe, nearest
 from eet_bench.model.json import to_json
 from eet_bench.model.runs import RunResult
 from eet_bench.model.samples import Censored
 from eet_bench.model.seeds import digest
-from eet_bench.model.steps import Record
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Run(Record):
+class Run:
     """One finished run, as a user's measure is given it. What a run lacks is None or empty."""
 
     value: float | None

@@ -2,26 +2,70 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Flag, auto
 from itertools import chain
+from typing import Literal
 
 import numpy as np
 
-from eet_bench.measures.fronts import front_of
 from eet_bench.measures.indicators import FrontScale
-from eet_bench.measures.measure import Measure, Need
 from eet_bench.model.budget import UNLIMITED, Budget
 from eet_bench.model.curves import SOLVED, Curve
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import listing
-from eet_bench.model.points import FrontKind, Points
-from eet_bench.model.precision import Precision
-from eet_bench.model.runs import RunResult, instance_of
-from eet_bench.model.samples import Censored, Sample
+from eet_bench.model.points import FrontKind, Points, as_points, unpacked
+from eet_bench.model.runs import RunResult, Snapshot, instance_of
+from eet_bench.model.samples import Censored, Precision, Sample
+from eet_bench.suite.means import ValueKind
 
 _NOT_YET_FEASIBLE = float(np.finfo(float).max)
 _FAILED = math.nan, math.inf, False
+
+
+_REDO = "`eet redo` withdraws the runs, or choose another folder with --out."
+
+
+class Need(Flag):
+    """What a measure needs of a problem and its runs."""
+
+    NOTHING = 0
+    VALUE = auto()  # One objective.
+    FRONT = auto()  # Several.
+    REFERENCE_FRONT = auto()
+    OPTIMUM = auto()
+    BEST_KNOWN = auto()  # Errors are then in percent of it.
+    TARGET = auto()
+    TRACE = auto()
+    WHOLE_TRACE = auto()  # It reads every point, so no trace is thinned.
+    HORIZON = auto()  # A budget of evaluations that all runs share.
+    FEASIBLE_START = auto()
+    WHOLE_RUN = auto()  # It is not known at a cutoff.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Measure:
+    name: str
+    title: str
+    # Of a run that finished, as it stood at the cutoff.
+    score: Callable[[RunResult, "Scorer"], float | Censored]
+    needs: Need = Need.VALUE
+    # "objective" is the problem's own direction. "unstated" leaves it to the results.
+    direction: Literal["minimize", "maximize", "objective", "unstated"] = "minimize"
+    kind: ValueKind = "score"  # It decides the mean over a suite.
+    is_time_to_target: bool = False
+    is_floored: bool = False  # Its values are errors, and those under `error_floor` count as 0.
+    blind_at: float | None = None  # What it gives to every run that is too poor to be measured.
+    is_clocked: bool = False  # It depends on the machine, and on what else that is doing.
+    penalty: int = 0  # If given, a run that solves nothing counts as so many times the limit.
+    # What an infeasible run gets: the last place, with or without its value; or a score like any.
+    infeasible: Literal["last", "last_with_value", "scored"] = "last"
+    caveat: str = ""  # A warning that goes with its verdicts.
+    # What a figure shows of the runs on their way.
+    curve: Literal["value", "error", "arrivals"] = "value"
+    # Given the runs of a pair: why it cannot tell them apart and what would, or else nothing.
+    blindness: Callable[[Sequence[RunResult], "Scorer"], str] = lambda runs, scorer: ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -200,3 +244,23 @@ def seconds_of(result: RunResult) -> Sequence[float]:
 def name_of_measure(scorers: Mapping[str, Scorer]) -> str:
     """Return the name of one item of `measure`, which may follow each problem."""
     return listing(list(dict.fromkeys(scorer.name for scorer in scorers.values())))
+
+
+def front_of(run: RunResult, kind: FrontKind, cutoff: int | None = None) -> Points:
+    is_early = cutoff is not None and cutoff < (run.evaluations or 0)
+    if run.population is None and run.front and (is_early or kind == "final"):
+        what = "this folder's runs are from a release that kept only the archive at the end."
+        raise InputError("cutoff" if is_early else "front", what, f"Remove that key. Or {_REDO}")
+    if not (is_early and run.front):
+        return run.final if kind == "final" else run.front
+    snapshots = {x[0]: x for x in run.snapshots}
+    if cutoff not in snapshots:
+        what = f"the stored runs have no front after {cutoff:,} evaluations."
+        kept = listing([*map(str, snapshots), str(run.evaluations)])
+        raise InputError("cutoff", what, f"They have one after {kept}. For another, {_REDO}")
+    return front_in(snapshots[cutoff], kind)
+
+
+def front_in(snapshot: Snapshot, kind: FrontKind) -> Points:
+    _, archive, population = snapshot
+    return as_points(unpacked((kind == "final" and population) or archive))

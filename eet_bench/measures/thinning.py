@@ -6,8 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from eet_bench.measures.measure import Need
-from eet_bench.measures.scoring import Scorer
+from eet_bench.measures.scoring import Need, Scorer
 from eet_bench.model.runs import RunResult
 from eet_bench.model.samples import Floats
 

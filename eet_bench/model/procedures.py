@@ -30,7 +30,6 @@ class Wait:
     batches: Sequence[Batch]
     # Asked when workers would idle: batches that are certain to be waited for later.
     ahead: Callable[[], Iterable[Batch]] | None = None
-    dispensable: bool = False  # It can also go on without them, if an old folder lacks them.
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,23 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 Decider = Literal["rule", "config", "prompt"]
 Evidence = Mapping[str, float | str]
 
 
-class Record:
-    """A dataclass that can also be read like its JSON: `step.node` or `step["node"]`."""
-
-    __slots__ = ()
-
-    def __getitem__(self, name: str) -> Any:
-        return getattr(self, name)
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Step(Record):
+class Step:
     """One decision, with the evidence that a reader needs to check it.
 
     Attributes:

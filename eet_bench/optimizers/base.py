@@ -2,11 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from eet_bench.model.budget import FUNCTION_START_UP, Budget
-from eet_bench.model.conventions import Conventions
 from eet_bench.model.errors import InputError
 
 
@@ -23,7 +22,6 @@ class Task:
     instance: str | int | None = None
     needs_cpu_time: bool = False  # Some measure is made of it.
     is_only_timed: bool = False  # Then it need give no result.
-    conventions: Conventions = field(default_factory=Conventions)
 
     @property
     def is_counted(self) -> bool:

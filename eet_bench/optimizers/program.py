@@ -8,20 +8,22 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
+
 from eet_bench.model.budget import PROGRAM_START_UP
 from eet_bench.model.errors import InputError
 from eet_bench.model.runs import RunFailedError, RunResult
 from eet_bench.optimizers.arguments import arguments_for
 from eet_bench.optimizers.base import Optimizer, Task, flatten
-from eet_bench.optimizers.cpu_limit import limited
 from eet_bench.optimizers.program_output import Output
 from eet_bench.usercode.dependencies import Dependencies, content_hash, is_executable, is_program
 
@@ -33,6 +35,9 @@ _THREADED = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR", "NUMBA")
 _OF_SOLVERS = (10, 20, 30)  # The exit statuses with which SAT solvers and their kin answer.
 _SHOWN_OUTPUT = 2000
 _DRAIN_SECONDS = 1.0
+
+
+_TICK_SECONDS = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -247,3 +252,28 @@ def was_killed(code: int) -> bool:
     sent = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGUSR1", "SIGUSR2")
     numbers = {getattr(signal, name) for name in sent if hasattr(signal, name)}
     return -code in numbers or code - 128 in numbers or code - 256 in {-n for n in numbers}
+
+
+@contextmanager
+def limited(pid: int, seconds: float | None) -> Iterator[threading.Event]:
+    """Kill the process and its descendants once they have used so much. The event says so."""
+    ended, killed = threading.Event(), threading.Event()
+
+    def watch(limit: float) -> None:
+        pause = limit  # A run that ends in time is never looked at, so its time is its own.
+        while not ended.wait(pause):
+            with suppress(psutil.Error):
+                tree = [root := psutil.Process(pid), *root.children(recursive=True)]
+                if (used := sum(sum(x.cpu_times()[:4]) for x in tree)) > limit:
+                    killed.set()
+                    for process in tree:
+                        with suppress(psutil.Error):
+                            process.kill()
+                pause = max(limit - used, _TICK_SECONDS)
+
+    if seconds:
+        threading.Thread(target=watch, args=(seconds,), daemon=True).start()
+    try:
+        yield killed
+    finally:
+        ended.set()

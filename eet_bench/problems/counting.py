@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 
-from eet_bench.metaheuristics.extremes import lowest
 from eet_bench.model.budget import Budget
+from eet_bench.model.extremes import lowest
 from eet_bench.model.json import to_json
 from eet_bench.model.runs import BudgetSpent, RunFailedError, RunResult
 from eet_bench.model.samples import Bools, Floats, Solutions

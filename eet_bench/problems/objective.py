@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from eet_bench.metaheuristics.extremes import highest, lowest
+from eet_bench.model.extremes import highest, lowest
 from eet_bench.model.samples import Bools, Floats, Solutions
 
 Encoding = Literal["real", "integer", "binary", "permutation", "own"]

@@ -10,8 +10,7 @@ import numpy as np
 
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.numbers import count, listing
-from eet_bench.model.precision import Precision
-from eet_bench.model.samples import Sample
+from eet_bench.model.samples import Precision, Sample
 from eet_bench.readers import cells, names
 from eet_bench.readers.cells import Cell
 from eet_bench.readers.curves import only_improves

@@ -7,7 +7,7 @@ import numpy as np
 from eet_bench.model.curves import SOLVED, Curve
 from eet_bench.model.errors import InputError
 from eet_bench.model.samples import Floats, Sample
-from eet_bench.providers.cec import COMPETITIONS, checkpoints
+from eet_bench.problems.suites.cec import COMPETITIONS, checkpoints
 from eet_bench.readers.framing import NoTableError
 from eet_bench.readers.names import is_run_label
 from eet_bench.readers.options import Reading

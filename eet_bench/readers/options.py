@@ -7,7 +7,7 @@ from shlex import quote
 from typing import Literal, get_args
 
 from eet_bench.model.errors import InputError, suggest
-from eet_bench.model.steps import Ask, Question, Record, Step
+from eet_bench.model.steps import Ask, Question, Step
 from eet_bench.model.text import decode, encoding_of
 
 LARGEST_FILE = 1024 * 2**20
@@ -109,7 +109,7 @@ class ReadOptions:
 
 
 @dataclass(frozen=True, slots=True)
-class Role(Record):
+class Role:
     """What a part of the input was taken for."""
 
     source: str

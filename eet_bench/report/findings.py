@@ -18,7 +18,7 @@ from eet_bench.model.deferred import Deferred
 from eet_bench.model.json import to_json
 from eet_bench.model.layout import Layout
 from eet_bench.model.runs import RunResult
-from eet_bench.model.steps import Record, Step
+from eet_bench.model.steps import Step
 from eet_bench.report.blocks import Block, Cite
 from eet_bench.report.run_tables import RunTables
 from eet_bench.report.setup import Setup
@@ -32,7 +32,7 @@ RULES = 4  # Raise it when the same runs could get another verdict, or be too fe
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class MoreRuns(Record):
+class MoreRuns:
     algorithm: str
     problem: str
     add: int

@@ -8,8 +8,7 @@ from pathlib import PurePosixPath
 from statistics import fmean
 from typing import NamedTuple
 
-from eet_bench.measures.measure import Need
-from eet_bench.measures.scoring import Scorer
+from eet_bench.measures.scoring import Need, Scorer
 from eet_bench.model.runs import RunResult, instance_of
 from eet_bench.model.samples import Sample, quantile
 from eet_bench.model.text import naturally

@@ -10,8 +10,7 @@ from itertools import pairwise
 from eet_bench.core.strata import Strata
 from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.runs import Setting
-from eet_bench.model.steps import Record
-from eet_bench.sensitivity.candidates import Candidate, joined
+from eet_bench.sensitivity.candidates import Candidate, scored
 from eet_bench.sensitivity.scoring import duels, gain_percent, mean_ranks
 from eet_bench.sensitivity.tunable import UNTUNED, Tunable
 
@@ -19,7 +18,7 @@ MOST_STEPS = 8  # The last one takes all the changes that are left.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class AblationStep(Record):
+class AblationStep:
     changes: Setting  # The new values. A choice brings the parameters that it switches on.
     delta: float  # Against the step before.
     delta_ci: tuple[float, float]
@@ -45,7 +44,7 @@ def ablation_path(
             for n, x in enumerate(options, start=1)
         ]
         yield from together([x.extend(looks[0]) for x in tried])
-        ranks = mean_ranks(joined(tried, slice(None)), len(tried), best.problems, by_seed=True)
+        ranks = mean_ranks(scored(tried, slice(None)), len(tried), best.problems, by_seed=True)
         path.append(options[ranks.argmin()])
     path.append(best.setting)
     valued = [replace(best, setting=x, stage=f"path.{n}", rounds=[]) for n, x in enumerate(path)]

@@ -16,8 +16,8 @@ Numbering = Callable[[ScoredProblem, int], int]
 PANEL = LOOKS[-1]  # The instances on which a landscape is explored: the first of the shuffle.
 
 
-def in_order(problem: ScoredProblem, round_: int, skip: int = 0) -> int:
-    return skip + round_ + 1
+def in_order(problem: ScoredProblem, round_: int) -> int:
+    return round_ + 1
 
 
 def on_panel(problem: ScoredProblem, round_: int) -> int:
@@ -77,17 +77,11 @@ class Candidate:
         ]
 
     def samples(self, rounds: slice = slice(None)) -> ByProblem:
-        return joined([self], rounds)
+        return scored([self], rounds)
 
     @property
     def results(self) -> list[RunResult]:
         return [result for row in self.rounds for result in row]
-
-
-def joined(candidates: Sequence[Candidate], rounds: slice) -> ByProblem:
-    """Return these rounds of each, one candidate after the other, as a search sees them."""
-    runs = scored(candidates, rounds)
-    return {x.name: x.as_searched(runs[x.name]) for x in candidates[0].problems}
 
 
 def scored(candidates: Sequence[Candidate], rounds: slice = slice(None)) -> ByProblem:

@@ -11,7 +11,6 @@ from eet_bench.model.layout import Printed
 from eet_bench.model.notes import Note
 from eet_bench.model.numbers import count, delta_range, delta_text, listing, shortened
 from eet_bench.model.runs import Setting
-from eet_bench.model.steps import Record
 from eet_bench.suite.overall import Overall
 
 Interval = tuple[float, float]
@@ -19,7 +18,7 @@ Found = ComparisonRecord | Overall  # On one problem, or over all.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Advantage(Record):
+class Advantage:
     """A's delta against B, on the validation runs of their defaults and of their winners."""
 
     a: str
@@ -112,12 +111,6 @@ class Conclusion:
         return f"On {self.advantage.problem}: " if self.advantage.problem else ""
 
     def __str__(self) -> str:
-        looks = [x.choice for x in self.default.trace if x.node.startswith("look.")]
-        if looks[-1:] == ["continue"]:
-            return (
-                f"{self.opening}The comparison of the defaults needs runs that this folder lacks, "
-                "so nothing is concluded yet."
-            )
         before, after = _winner_and_loser(self.default), _winner_and_loser(self.tuned)
         side = (before or after or (self.tuned.a,))[0]
         effort = f"{count(self.tunings, 'tuning')} of {count(self.trials, 'trial')}"

@@ -26,7 +26,7 @@ class Size:
         searching, validating = len(tuned) * problems * effort.rounds, len(self.parameters) * fresh
         # Where a default wins, the best that the search found by itself is validated too.
         unaided = len(tuned) * sum(map(effort.fresh_runs, self.held_out or self.training))
-        hides = effort.conventions.hides_default and len(self.parameters) > 1 and most > 1
+        hides = len(self.parameters) > 1 and most > 1
         found = {
             "search": (fewest * searching, most * searching),
             "validation": (fewest * validating, most * (validating + hides * unaided)),

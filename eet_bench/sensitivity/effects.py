@@ -10,7 +10,6 @@ import numpy as np
 from scipy import special
 
 from eet_bench.model.samples import Floats, Sample
-from eet_bench.model.steps import Record
 from eet_bench.sensitivity.importance import apportioned, influence, interactions
 from eet_bench.sensitivity.parameters import Parameter
 from eet_bench.suite.grid import Grid
@@ -39,7 +38,7 @@ class ParameterGrid:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Effect(Record):
+class Effect:
     algorithm: str
     parameters: tuple[str, ...]  # One, or two for an interaction.
     share: float  # Of the variance of the runs' ranks. 0 unless it is detected.

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from eet_bench.experimental.screening import LOOKS
 from eet_bench.experimental.spending import ON_A_SUITE, pocock
 from eet_bench.experimental.stopping_plan import StoppingPlan
-from eet_bench.model.conventions import Conventions
 from eet_bench.sensitivity.candidates import PANEL
 
 SamplerChoice = str | Callable[..., Any]  # "tpe", "random", "qmc", or f(seed=...) -> sampler
@@ -33,7 +32,6 @@ class Effort:
     samples: int = 64
     screening: tuple[int, ...] = LOOKS  # The runs after which a sampled setting is looked at.
     target: float | None = None
-    conventions: Conventions = field(default_factory=Conventions)
 
     @property
     def rounds(self) -> int:
@@ -58,8 +56,6 @@ class Effort:
     @property
     def most_incumbents(self) -> int:
         """Of one tuning, that are tried against the target: twice what chance gives."""
-        if not self.conventions.has_lean_landscape:
-            return self.trials + 1
         return math.ceil(2 * math.log(self.trials)) + 2
 
     def fresh_runs(self, instances: int) -> int:

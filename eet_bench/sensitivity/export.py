@@ -9,7 +9,7 @@ from optuna.trial import create_trial
 
 from eet_bench.model.curves import SOLVED
 from eet_bench.model.samples import Floats
-from eet_bench.sensitivity.candidates import joined
+from eet_bench.sensitivity.candidates import scored
 from eet_bench.sensitivity.parameters import Parameter, is_number
 from eet_bench.sensitivity.samplers import plain_distribution, quiet_optuna
 from eet_bench.sensitivity.tunable import Tunable
@@ -46,7 +46,7 @@ def as_study(tunable: Tunable, tuning: Tuning, options: dict[str, Any]) -> optun
 def _results(tuning: Tuning) -> tuple[str, Floats, bool]:
     """Return what they are, a result for each trial, and whether higher is better."""
     trials, problems = tuning.trials, tuning.trials[0].problems
-    runs = joined(trials, slice(min(len(x.rounds) for x in trials)))
+    runs = scored(trials, slice(min(len(x.rounds) for x in trials)))
     ways = {x.policy.maximize for x in problems}
     with np.errstate(invalid="ignore"):
         means = np.array(

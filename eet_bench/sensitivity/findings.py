@@ -9,7 +9,7 @@ from eet_bench.experimental.sequential import Experiment
 from eet_bench.model.errors import InputError
 from eet_bench.model.runs import Setting
 from eet_bench.model.samples import Average
-from eet_bench.model.steps import Record, Step
+from eet_bench.model.steps import Step
 from eet_bench.sensitivity.ablation import AblationStep
 from eet_bench.sensitivity.conclusions import Advantage, Conclusion
 from eet_bench.sensitivity.effort import Effort
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Tuned(Record):
+class Tuned:
     """One algorithm. The fields that need a schema or a landscape are None or empty without."""
 
     default: float  # The median on fresh seeds; with several problems, the median of those.

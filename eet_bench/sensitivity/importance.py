@@ -10,7 +10,6 @@ from scipy import special, stats
 from eet_bench.model.procedures import Batch, Procedure, Wait
 from eet_bench.model.runs import Setting, run_difference
 from eet_bench.model.samples import Floats, Ints
-from eet_bench.model.steps import Record
 from eet_bench.sensitivity.candidates import Candidate
 from eet_bench.sensitivity.effort import PROBES
 from eet_bench.sensitivity.parameters import Parameter
@@ -50,7 +49,7 @@ def influence(
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Interaction(Record):
+class Interaction:
     parameters: tuple[str, str]
     share: float  # Of the variance of ranks, beyond what the two explain alone.
 
@@ -148,8 +147,8 @@ def changes_nothing(
         for base, x in moved
     ]
     batches = [Batch(probe.specs(range(1))) for probe in probes]
-    yield Wait(batches, dispensable=True)  # An earlier release may have probed other settings.
+    yield Wait(batches)
     return bool(probes) and all(
-        batch.done and not any(map(run_difference, base.rounds[0], batch.results))
+        not any(map(run_difference, base.rounds[0], batch.results))
         for (base, _), batch in zip(moved, batches, strict=True)
     )

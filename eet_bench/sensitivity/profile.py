@@ -16,7 +16,7 @@ from eet_bench.model.runs import Setting
 from eet_bench.model.samples import Floats, quantile
 from eet_bench.sensitivity import importance, ranges
 from eet_bench.sensitivity.ablation import ablation_path
-from eet_bench.sensitivity.candidates import Candidate, joined, on_panel
+from eet_bench.sensitivity.candidates import Candidate, on_panel, scored
 from eet_bench.sensitivity.effort import STARTUP_TRIALS
 from eet_bench.sensitivity.findings import Tuned
 from eet_bench.sensitivity.repeats import Repeat, Repeater
@@ -159,11 +159,9 @@ class Profile:
         procedures: list[Procedure[Any]] = [
             explore(sample, standards, effort.screening),
             *(trials_to_target(x, n, target, effort) for n, x in enumerate(self.tunings, start=1)),
+            ablation_path(self.tunable, best, effort.screening),
         ]
-        if effort.conventions.has_ablation_path:
-            procedures.append(ablation_path(self.tunable, best, effort.screening))
-        landscape, *needed = yield from together(procedures)
-        path = needed.pop() if effort.conventions.has_ablation_path else []
+        landscape, *needed, path = yield from together(procedures)
         robustness, robustness_ci = share_meeting(landscape.as_good_as_tuned, policy.alpha)
         reaches, reaches_ci = share_meeting(landscape.on_target, policy.alpha)
         found = yield from self._with_importance(found, landscape, best)
@@ -183,13 +181,12 @@ class Profile:
     def _unsteered(self, landscape: Landscape) -> tuple[list[Setting], Floats]:
         """The even sample and the samplers' first trials, which are random too, with ranks."""
         effort, problems = self.study.effort, self.study.training
-        given = 1 + len(self.tunable.starts) if effort.conventions.tries_default else 0
+        given = 1 + len(self.tunable.starts)
         end = {"tpe": STARTUP_TRIALS, "random": None, "qmc": None}.get(effort.sampler_name, 0)
         trials = [x for tuning in self.tunings for x in tuning.trials[given:end]]
-        ranked_by = LOOKS[0] if effort.conventions.has_lean_landscape else effort.rungs[0]
-        groups = [(landscape.sample, ranked_by)]
+        groups = [(landscape.sample, LOOKS[0])]
         groups += [(trials, effort.rungs[0])] if trials else []
-        runs = one_after_another([joined(x, slice(rounds)) for x, rounds in groups])
+        runs = one_after_another([scored(x, slice(rounds)) for x, rounds in groups])
         by_run = np.mean([run_ranks(runs[x.name], x) for x in problems], axis=0)
         owners = np.repeat(
             np.arange(len(landscape.sample) + len(trials)), [n for x, n in groups for _ in x]

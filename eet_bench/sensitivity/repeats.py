@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Literal
 
 from eet_bench.experimental.audit import BrokenAlgorithmError
@@ -11,8 +11,7 @@ from eet_bench.experimental.screening import ByProblem
 from eet_bench.model.notes import on_problem
 from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.runs import RunResult, Setting
-from eet_bench.model.steps import Record
-from eet_bench.sensitivity.candidates import Candidate, in_order, scored, shuffled
+from eet_bench.sensitivity.candidates import Candidate, scored, shuffled
 from eet_bench.sensitivity.effort import Effort
 from eet_bench.sensitivity.tunable import UNTUNED, Tunable
 from eet_bench.sensitivity.tuner import Tuning, behind, sampling, search
@@ -24,7 +23,7 @@ _HOPELESS_TRIALS = 40  # If these and the default all fail, the fault is not in 
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class TuningProgress(Record):
+class TuningProgress:
     algorithm: str
     tuning: int  # From 1.
     state: str  # searching, validating or finished
@@ -119,7 +118,7 @@ class Repeater:
 
     def _search(self, tunable: Tunable, number: int) -> Procedure[Tuning]:
         effort, name, stream = self.effort, tunable.name, f"search.{number}"
-        given = [UNTUNED, *tunable.starts] if effort.conventions.tries_default else []
+        given = [UNTUNED, *tunable.starts]
         pattern = Candidate(
             algorithm=name,
             setting=UNTUNED,
@@ -127,9 +126,7 @@ class Repeater:
             stage=stream,
             seed=self.seed,
             stream=stream,
-            numbering=shuffled(self.training, self.seed, name, stream)
-            if effort.conventions.tells_instances_apart
-            else partial(in_order, skip=(number - 1) * effort.runs_per_trial),
+            numbering=shuffled(self.training, self.seed, name, stream),
         )
 
         def watch(tuning: Tuning) -> None:
@@ -143,12 +140,10 @@ class Repeater:
             proposals = behind(
                 given, sampling(name, tunable.space, effort, self.seed, number), *given
             )
-        return search(pattern, proposals, effort, seeded=len(given[:1]), watch=watch)
+        return search(pattern, proposals, effort, seeded=1, watch=watch)
 
     def require_some_result(self, candidates: Sequence[Candidate]) -> None:
         """Stop the study if on some problem no run of these, all of one algorithm, finished."""
-        if not self.effort.conventions.stops_hopeless_tunings:
-            return
         tried, finished = dict[str, RunResult](), set[str]()
         for candidate in candidates:
             for column, problem in enumerate(candidate.problems):

@@ -49,11 +49,6 @@ class Space:
         ]
         return to_json([ranges, [rule.description for rule in self._forbidden]])
 
-    def unrounded(self) -> "Space":
-        return Space(
-            [replace(p, digits=None) for p in self.parameters], self._forbidden, self._where
-        )
-
     def setting(self, value_of: Callable[[Parameter], object]) -> Setting:
         """Asks for the value of each parameter that is active, given those before it."""
         setting: dict[str, object] = {}

@@ -11,19 +11,21 @@ from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
 from eet_bench.experimental.family import conclude_together
 from eet_bench.experimental.questions import Cell
+from eet_bench.experimental.scored_problem import ScoredProblem
 from eet_bench.experimental.screening import LOOKS, ByProblem, Standard
 from eet_bench.experimental.sequential import Experiment, experiment
 from eet_bench.experimental.sharding import experiment_shard
 from eet_bench.experimental.stopping_plan import StoppingPlan
-from eet_bench.model.notes import Note
+from eet_bench.model.notes import Note, listed
+from eet_bench.model.numbers import count, from_to
 from eet_bench.model.procedures import Procedure, Shard, together
 from eet_bench.model.runs import RunResult
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
-from eet_bench.sensitivity.account import landscape_step, plan_steps
-from eet_bench.sensitivity.candidates import joined
+from eet_bench.sensitivity.candidates import PANEL, scored
 from eet_bench.sensitivity.concluding import Concluder
 from eet_bench.sensitivity.conclusions import plain_conclusion
+from eet_bench.sensitivity.effort import Effort
 from eet_bench.sensitivity.findings import Tuned, TuningFindings, details_of
 from eet_bench.sensitivity.profile import Profile
 from eet_bench.sensitivity.repeats import Repeat, Repeater
@@ -188,10 +190,7 @@ class TuningStudy(Repeater):
                 node="tuning.target", choice=f"{value:g}", reason=reason, decided_by="config"
             )
             return Standard(runs, 0.0), step
-        tuned = [
-            {x.name: x.as_searched(pooled(one.tuned, x.name)) for x in self.training}
-            for one in everyone
-        ]
+        tuned = [{x.name: pooled(one.tuned, x.name) for x in self.training} for one in everyone]
         leader = best_of(tuned, self.training)
         name, margin = everyone[leader].tunable.name, self._policy.margin
         reason = Note.of(
@@ -207,7 +206,7 @@ class TuningStudy(Repeater):
         explored = {
             name: found.sample for name, x in algorithms.items() if (found := details_of(x)[1])
         }
-        everyones = one_after_another([joined(x, slice(LOOKS[0])) for x in explored.values()])
+        everyones = one_after_another([scored(x, slice(LOOKS[0])) for x in explored.values()])
         trials, alpha = self.effort.trials, self._policy.alpha
         return dict(algorithms) | {
             name: replace(
@@ -233,3 +232,78 @@ class TuningStudy(Repeater):
             if a in times and b in times
         ]
         return conclude_together(analyses, self.stopping.correction)
+
+
+def plan_steps(
+    effort: Effort,
+    tunings: int,
+    training: Sequence[ScoredProblem],
+    held_out: Sequence[ScoredProblem],
+    *,
+    hides_default: bool,
+) -> list[Step]:
+    return [
+        Step(
+            node="tuning.sampler",
+            choice=effort.sampler_name,
+            reason=_budget(effort, tunings, training, hides_default=hides_default),
+        ),
+        Step(
+            node="tuning.validation",
+            choice="held_out" if held_out else "fresh_seeds",
+            reason=_validation(held_out, training),
+        ),
+    ]
+
+
+def landscape_step(effort: Effort, training: Sequence[ScoredProblem]) -> Step:
+    instances = max(problem.instances for problem in training)
+    runs = from_to(effort.screening[0], effort.screening[-1])
+    where = f", on {min(instances, PANEL)} training instances" if instances else ""
+    reason = (
+        f"Robustness came from {effort.samples} settings of a Sobol sequence, each with "
+        f"{runs} runs against {effort.reference_runs(instances)} of the best setting{where}."
+    )
+    return Step(node="tuning.robustness", choice="sobol", reason=reason)
+
+
+def _budget(
+    effort: Effort, tunings: int, training: Sequence[ScoredProblem], *, hides_default: bool
+) -> str:
+    problems, instances = len(training), max(problem.instances for problem in training)
+    times = "once" if tunings == 1 else f"{tunings} times"
+    if len(effort.looks) > 1:
+        times += (
+            f", by a rule that adds tunings until the verdicts settle, up to {effort.looks[-1]}"
+        )
+    sentences = [
+        f"Each algorithm with parameters to tune was tuned {times}.",
+        f"A tuning had {count(effort.trials, 'trial')} in batches of {effort.batch}, and exactly "
+        f"{count(effort.rounds * problems, 'run')}.",
+        f"A setting outside the best third after {count(effort.rungs[0], 'run')} was dropped, and "
+        "the runs so saved went to a race among the best.",
+        "The default was the first trial, and was always in that race.",
+    ]
+    if hides_default:
+        sentences.append("The sampler was never told of it.")
+    if training[0].searches_mean:
+        sentences.append("Settings were ranked by their mean results.")
+    if instances:
+        ranked = ", and ranked runs only against others on their instance"
+        own = "" if training[0].searches_mean else ranked
+        sentences.append(f"Each tuning took the instances in a shuffle of its own{own}.")
+    return " ".join(sentences)
+
+
+def _validation(held_out: Sequence[ScoredProblem], training: Sequence[ScoredProblem]) -> str:
+    reason = (
+        "The verdicts came from fresh seeds on {problems}, which no tuning saw."
+        if held_out
+        else (
+            "The verdicts came from fresh seeds on the training problems, so they say nothing "
+            "of others."
+        )
+    )
+    if any(problem.instances for problem in held_out or training):
+        reason += " Each winner ran on every instance there."
+    return Note.of(reason, problems=listed(problem.name for problem in held_out))

@@ -12,8 +12,7 @@ from eet_bench.experimental.screening import LOOKS, ByProblem, Standard, screen
 from eet_bench.model.notes import Note, on_problem
 from eet_bench.model.procedures import Procedure
 from eet_bench.model.samples import Floats, Ints, Sample
-from eet_bench.model.steps import Record
-from eet_bench.sensitivity.candidates import Candidate, in_order, joined
+from eet_bench.sensitivity.candidates import Candidate, in_order, scored
 from eet_bench.sensitivity.effort import Effort
 from eet_bench.sensitivity.scoring import mean_ranks, on_one_scale
 from eet_bench.sensitivity.tuner import Tuning
@@ -48,7 +47,7 @@ def as_times(needed: Sequence[int | None], trials: int) -> Sample:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Curve(Record):
+class Curve:
     """The expected result of the best of 1, 2, ... random settings, with a pointwise band."""
 
     expected: list[float]
@@ -67,7 +66,7 @@ def expected_best(
     Doing both with the same runs would count luck as tuning.
     """
     half, size, problems = LOOKS[0] // 2, len(sample), sample[0].problems
-    halves = [joined(sample, part) for part in (slice(half), slice(half, 2 * half))]
+    halves = [scored(sample, part) for part in (slice(half), slice(half, 2 * half))]
     ranks = [mean_ranks(part, size, problems) for part in halves]
     resampled = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), _RESAMPLES)
     shares = np.vstack([np.ones(size), resampled]) / size

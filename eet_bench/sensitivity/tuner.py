@@ -12,7 +12,7 @@ from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.runs import Setting
 from eet_bench.model.samples import Floats
 from eet_bench.model.seeds import derive_seed
-from eet_bench.sensitivity.candidates import Candidate, joined
+from eet_bench.sensitivity.candidates import Candidate, scored
 from eet_bench.sensitivity.effort import Effort
 from eet_bench.sensitivity.proposals import Ask, Proposals
 from eet_bench.sensitivity.scoring import mean_ranks, one_after_another
@@ -133,7 +133,7 @@ class _Rung:
         newcomers = [trials[place] for place in places]
         yield from together([x.extend(self._rounds) for x in newcomers])
         self.members += places
-        self._runs = [one_after_another([*self._runs, joined(newcomers, slice(self._rounds))])]
+        self._runs = [one_after_another([*self._runs, scored(newcomers, slice(self._rounds))])]
         self.ranks = mean_ranks(self._runs[0], len(self.members), trials[0].problems, by_seed=True)
         best = np.argsort(self.ranks, kind="stable")[: math.ceil(_PROMOTED_SHARE * len(self.ranks))]
         promoted = set(np.take(self.members, best).tolist())
@@ -172,7 +172,7 @@ def _race(
         budget -= _cost(rivals, rounds)
         yield from together([x.extend(rounds) for x in rivals])
         if rounds >= max(len(x.rounds) for x in rivals):  # Else the search knew more than this.
-            runs = joined(rivals, slice(rounds))
+            runs = scored(rivals, slice(rounds))
             ranks = mean_ranks(runs, len(rivals), rivals[0].problems, by_seed=True)
             places = [places[i] for i in np.argsort(ranks, kind="stable")]
         half = math.ceil(len(places) / 2)

@@ -51,7 +51,7 @@ def nested(flat: Mapping[Owner, Any]) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, slots=True)
-class Unseen:
+class HiddenChange:
     """A change that left the identity as it was, and that a stored run gave away."""
 
     reason: str
@@ -69,7 +69,7 @@ class Versions:
     aliases: dict[str, str] = field(init=False)  # From an identity's hash to the one it took over.
     changes: list[dict[str, object]] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    _unseen: Mapping[Owner, Unseen] = field(default_factory=dict)
+    _hidden: Mapping[Owner, HiddenChange] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.aliases = dict(self.folder.manifest.get("aliases", {}))
@@ -89,8 +89,8 @@ class Versions:
         """Those whose runs are filed under another hash than they now have, with the reasons."""
         records = by_owner(self.folder.manifest.get("identities", {}))
         return {
-            owner: [self._unseen[owner].reason]
-            if owner in self._unseen
+            owner: [self._hidden[owner].reason]
+            if owner in self._hidden
             else differences(records[owner], self.now[owner]) or [_EARLIER]
             for owner, then in by_owner(self.folder.manifest.get("hashes", {})).items()
             if owner in self.now and then != self.hash_of(owner)
@@ -115,7 +115,7 @@ class Versions:
             self.changes.append({"node": "keep_runs", "key": _names(owners), "text": text})
             self.notices.append(text)
 
-    def supersede(self, found: Mapping[Owner, Unseen]) -> None:
+    def supersede(self, found: Mapping[Owner, HiddenChange]) -> None:
         """File these under other hashes: an earlier one if the change was undone, or a new one."""
         hashes = {owner: self.hash_of(owner) for owner in self.now}
         earlier = dict(self.folder.manifest.get("unseen_versions", {}))  # By an identity's hash.
@@ -129,10 +129,10 @@ class Versions:
                 and change.holds_today(then)
             )
             self.aliases[own] = next(undone, digest(known))
-        self._unseen = found
+        self._hidden = found
         self.commit([], unseen_versions=earlier)
 
-    def keep_despite(self, found: Mapping[Owner, Unseen], why: str) -> None:
+    def keep_despite(self, found: Mapping[Owner, HiddenChange], why: str) -> None:
         """Record that the runs so far are kept, and are not to be tried again."""
         vouched = dict(self.folder.manifest.get("vouched_before", {}))
         for owner, change in found.items():

@@ -18,8 +18,8 @@ from eet_bench.model.procedures import results_of
 from eet_bench.model.runs import RunResult, RunSpec, run_difference
 from eet_bench.model.seeds import derive_seed
 from eet_bench.report.findings import setting_differences
-from eet_bench.studies.kinds.centre import FACTOR, CentreProbe
-from eet_bench.studies.kinds.plan import Plan
+from eet_bench.studies.centre import FACTOR, CentreProbe
+from eet_bench.studies.plan import Plan
 from eet_bench.studies.session import Session
 
 TRIAL_SECONDS = 20.0
@@ -87,15 +87,15 @@ def check(session: Session, jobs: int, seconds: float = TRIAL_SECONDS) -> Checke
     problems = list(plan.scorers)
     problems = problems[:: -(-len(problems) // _PROBLEMS_TRIED)]
     every = sorted(plan.cells(problems), key=lambda cell: problems.index(cell[1]))
-    probe = CentreProbe.of(plan.survey, plan.scorers)
-    bench = replace(session.bench, problems={**session.bench.problems, **probe.problems})
+    probe = CentreProbe.of(plan.facts, plan.scorers)
+    code = replace(session.code, problems={**session.code.problems, **probe.problems})
     first_turn = len(plan.config.algorithms)
     groups = [
         *map(_trial_specs, every[:first_turn]),
         probe.specs,
         *map(_trial_specs, every[first_turn:]),
     ]
-    made = _within(seconds, replace(session, bench=bench), groups, jobs)
+    made = _within(seconds, replace(session, code=code), groups, jobs)
     probed = made.pop(first_turn) if made[first_turn:] else []
     cells, triples = every[: len(made)], made
     centre_bias = dict.fromkeys(plan.config.algorithms) | (probe.findings(probed) if probed else {})
@@ -142,7 +142,7 @@ def check(session: Session, jobs: int, seconds: float = TRIAL_SECONDS) -> Checke
         ),
         trials=trials,
         centre_bias=centre_bias,
-        differences=setting_differences(plan.survey.settings),
+        differences=setting_differences(plan.facts.settings),
         power=powers,
         power_under_pocock=list(_under_pocock(plan)),
         power_in_tunings=list(filter(None, map(plan.power_in_tunings, _DELTAS))),
@@ -173,7 +173,7 @@ def _within(
     """Return the results of as many groups as there is time for, and at least of one."""
     limits, made = session.limits, list[list[RunResult]]()
     limits = replace(limits, timeout=min(limits.timeout or seconds, seconds))
-    with closing(Supervised(session.bench, jobs, limits, None)) as executor:
+    with closing(Supervised(session.code, jobs, limits, None)) as executor:
         started = time.monotonic()
         for specs in groups:
             if made and time.monotonic() - started > seconds:
@@ -218,9 +218,7 @@ def _choices(plan: Plan, pace: float) -> Iterator[Choice]:
         for question, correction in _CHOICES:
             chosen = table.model_copy(update={"question": question, "correction": correction})
             for delta in (0.0, table.margin):
-                found = _power(
-                    plan, make_stopping(chosen, plan.origin, plan.survey.conventions), delta
-                )
+                found = _power(plan, make_stopping(chosen, plan.origin), delta)
                 yield Choice(
                     question=question,
                     correction=correction,

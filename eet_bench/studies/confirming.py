@@ -8,8 +8,8 @@ from eet_bench.model.errors import InputError
 from eet_bench.store.folder import Folder
 from eet_bench.store.standing import Confirmation, confirmations_in, version_of
 from eet_bench.store.versions import Versions
-from eet_bench.studies.kinds.plan import Plan
-from eet_bench.studies.records import analysis_of
+from eet_bench.studies.history import analysis_of
+from eet_bench.studies.plan import Plan
 from eet_bench.studies.stored import StoredStudy
 
 LEAST_RUNS = 10  # For a sound table, and for whether a difference carries to new problems.
@@ -35,7 +35,7 @@ def _first_runs(folder: Folder) -> int:
     settled = []
     if folder.manifest:
         with suppress(UnfinishedError, InputError):  # Its plug-ins may be gone.
-            found = StoredStudy.of(folder).replay(lenient=True)
+            found = StoredStudy.of(folder).replay()
             overall = (found.suite and found.suite.overall) or ()
             settled = [
                 x.n_a for x in found.comparisons if x.verdict != "inconclusive" and not x.stage

@@ -5,9 +5,9 @@ from eet_bench.config.schema import Config
 from eet_bench.config.validation import Origin
 from eet_bench.model.errors import InputError
 from eet_bench.problems.objective import Objective
+from eet_bench.problems.suites.ioh import IohProblem
 from eet_bench.problems.transform import Transformed
-from eet_bench.providers.ioh import IohProblem
-from eet_bench.studies.kinds.plan import Plan
+from eet_bench.studies.plan import Plan
 
 # What is counted: the most, and the fix.
 _LIMITS = {

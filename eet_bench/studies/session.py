@@ -9,36 +9,36 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from eet_bench.config.bench import load_bench
+from eet_bench.config.facts import StudyFacts
+from eet_bench.config.load_code import load_code
 from eet_bench.config.schema import Config
 from eet_bench.config.validation import Origin
 from eet_bench.execution import shards
-from eet_bench.execution.bench import Bench
 from eet_bench.execution.clean_room import SHARED
 from eet_bench.execution.driver import Driver
 from eet_bench.execution.executors import Executor, InProcess, Supervised
+from eet_bench.execution.loaded_code import LoadedCode
 from eet_bench.execution.referee import Referee
+from eet_bench.execution.repeat_check import RepeatCheck
 from eet_bench.execution.source_watch import SourceWatch
 from eet_bench.execution.supervision import Limits
-from eet_bench.execution.witness import Witness
-from eet_bench.migration import conventions_of, lacks_proposals, stored_survey, take_over_runs
-from eet_bench.model.errors import InputError, StudyError
+from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import count
 from eet_bench.model.procedures import Shard, results_of
 from eet_bench.model.runs import DamagedRunError, RunResult, RunSpec
 from eet_bench.report.findings import Findings
 from eet_bench.store.folder import Folder, PathLike, write_text
 from eet_bench.store.journal import damage_in_words
-from eet_bench.store.manifest import OWN_VALUES, Manifest
+from eet_bench.store.manifest import OWN_VALUES
 from eet_bench.store.runs import Stored
 from eet_bench.store.standing import in_force
 from eet_bench.store.versions import Owner, Versions, nested, records_of, users_among
 from eet_bench.studies.confirming import confirmation_for
+from eet_bench.studies.history import close_record, open_record, with_record
 from eet_bench.studies.kinds import kind_for, plan_class
-from eet_bench.studies.kinds.plan import Plan
 from eet_bench.studies.limits import require_size_to_load, require_size_to_run
 from eet_bench.studies.output import write_reports
-from eet_bench.studies.records import close_record, open_record, with_record
+from eet_bench.studies.plan import Plan
 from eet_bench.studies.staleness import Staleness
 from eet_bench.studies.stored import StoredStudy, arranged, run_tables
 from eet_bench.usercode.identity import Identities, IdentityRecord
@@ -55,7 +55,7 @@ _ANOTHER_MACHINE = (
 class Session:
     title: str
     plan: Plan
-    bench: Bench
+    code: LoadedCode
 
     @classmethod
     def prepare(
@@ -64,7 +64,6 @@ class Session:
         path: PathLike | None,
         keys: Mapping[str, Any],
         caller: str = "",
-        out: PathLike | None = None,
         copy: Path | None = None,
     ) -> "Session":
         """Finds all that is wrong with the input, and starts no run."""
@@ -75,12 +74,11 @@ class Session:
         require_size_to_load(config, origin, planning)
         if any(table.use for table in config.problems.values()):
             SHARED.warm_up(Referee.__module__)
-        manifest = {} if out is None else Manifest(Path(out)).entries
-        bench, survey = load_bench(config, origin, conventions_of(manifest))
+        code, survey = load_code(config, origin)
         plan = planning(config, survey, origin)
-        plan.check(bench)
+        plan.check(code)
         require_size_to_run(plan)
-        return cls(Path(path).stem if path else "study", plan, bench)
+        return cls(Path(path).stem if path else "study", plan, code)
 
     @property
     def limits(self) -> Limits:
@@ -89,7 +87,7 @@ class Session:
         if memory and os.name != "posix":
             raise InputError("memory", "a limit cannot be set on this system.", "Remove it.")
         timed = any(
-            x.is_clocked or (x.budget.seconds and self.plan.survey.uncounted)
+            x.is_clocked or (x.budget.seconds and self.plan.facts.uncounted)
             for scorers in self.plan.scorings
             for x in scorers.values()
         )
@@ -116,10 +114,10 @@ class Session:
                 options=dask.options,
                 folder=log and log.parent,
             )
-            return OnCluster(self.bench, limits, log, setup, self._notice)
+            return OnCluster(self.code, limits, log, setup, self._notice)
         if jobs == 1 and not (limits.timeout or limits.memory or isolate):
-            return InProcess(self.bench, Witness(self.bench, users, self._notice), log)
-        return Supervised(self.bench, jobs, limits, log)
+            return InProcess(self.code, RepeatCheck(self.code, users, self._notice), log)
+        return Supervised(self.code, jobs, limits, log)
 
     def run_all(self, specs: Sequence[RunSpec], jobs: int = 1) -> list[RunResult]:
         """On this machine, apart from the study: they are neither stored nor counted."""
@@ -127,17 +125,13 @@ class Session:
             return Driver(executor=executor).drive(results_of(list(specs)))
 
     def referee(self) -> Referee:
-        facts = self.plan.survey.problems
+        facts = self.plan.facts.problems
         return Referee(
-            {k: x for k, x in self.bench.problems.items() if facts[k].counted}, self._notice
+            {k: x for k, x in self.code.problems.items() if facts[k].counted}, self._notice
         )
 
     def versions(self, folder: Folder, identities: Identities, *, repeat: bool) -> Versions:
-        config = self.plan.config
-        versions = Versions(folder, self._records(identities))
-        again = self.run_all if repeat else None
-        take_over_runs(versions, config, self.plan.origin, self.bench, identities, again)
-        return versions
+        return Versions(folder, self._records(identities))
 
     def carry_out(
         self,
@@ -154,7 +148,7 @@ class Session:
 
         `stored_before` confines `retry_failed` to the store's files below that number.
         """
-        plan, jobs, identities = self.plan, job_count(n_jobs), self.bench.identities()
+        plan, jobs, identities = self.plan, job_count(n_jobs), self.code.identities()
         if out is None and confirm:
             what = "only a folder knows which seeds have been used, and how often."
             raise InputError("confirm", what, "Give out=, here and while you explore.")
@@ -170,7 +164,7 @@ class Session:
             with self._driver(identities, jobs, folder.path / LOG, isolate=isolate) as driver:
                 self._try_stored_runs(versions, driver, identities, keep_runs=keep_runs)
                 driver.use(folder, retry_failed=retry_failed, stored_before=stored_before)
-                plan.events.on("scales_fixed", lambda: folder.update(survey=plan.survey))
+                plan.events.on("scales_fixed", lambda: folder.update(survey=plan.facts))
                 plan.events.on("runs_asked", partial(self._write_interim, folder, jobs))
                 findings = driver.drive(plan.conduct(self.title))
             if any(x.objects for own in identities.values() for x in own.values()):
@@ -194,7 +188,7 @@ class Session:
         isolate: bool = False,
     ) -> None:
         """Other shards may be at work in the same folder."""
-        plan, jobs, identities = self.plan, job_count(n_jobs), self.bench.identities()
+        plan, jobs, identities = self.plan, job_count(n_jobs), self.code.identities()
         with closing(Folder.for_writing(out, shared=True)) as folder:
             versions = self._open(folder, identities, jobs, keep_runs=keep_runs, confirm=confirm)
             with shards.noting(folder, shard, jobs, plan.events):
@@ -210,9 +204,7 @@ class Session:
     def begin(self, out: Path) -> None:
         """Record the study in its folder, and make no run."""
         with closing(Folder.for_writing(out, shared=True)) as folder:
-            self._open(
-                folder, self.bench.identities(), self.plan.config.slurm.cpus, keep_runs=False
-            )
+            self._open(folder, self.code.identities(), self.plan.config.slurm.cpus, keep_runs=False)
 
     def _records(self, identities: Identities) -> dict[Owner, IdentityRecord]:
         paired = bool(self.plan.config.experiment.paired)
@@ -259,7 +251,7 @@ class Session:
         versions, apart = Versions(opened.folder, opened.now), Driver(executor=driver.executor)
         staleness = Staleness(
             versions=versions,
-            bench=self.bench,
+            code=self.code,
             users=users_among(identities),
             referee=driver.referee,
             make=lambda spec: apart.drive(results_of([spec]))[0],
@@ -312,17 +304,16 @@ class Session:
         keep_runs: bool,
         confirm: bool = False,
     ) -> Versions:
-        if lacks_proposals(folder):
-            with suppress(InputError, StudyError):
-                StoredStudy.of(folder).replay(lenient=True)
-            folder.recover = None
         versions = self.versions(folder, identities, repeat=True)
         if keep_runs:
             versions.keep_runs()
         if folder.manifest:
-            then, changed = stored_survey(folder.manifest).problems, versions.changed()
+            then, changed = (
+                StudyFacts.from_json(folder.manifest["survey"]).problems,
+                versions.changed(),
+            )
             same = {name: x for name, x in then.items() if ("problems", name) not in changed}
-            self.plan.survey = self.plan.survey.with_fronts(same)
+            self.plan.facts = self.plan.facts.with_fronts(same)
         self._require_scores(versions)
         self._choose_seeds(versions, confirm=confirm)
         dask = self.plan.config.dask

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from eet_bench.execution.attribution import name_of
-from eet_bench.execution.bench import Bench
+from eet_bench.execution.loaded_code import LoadedCode
 from eet_bench.execution.referee import Referee
 from eet_bench.model.numbers import listing, shortened
 from eet_bench.model.runs import DamagedRunError, RunResult, RunSpec, run_difference
 from eet_bench.store.runs import Stored
-from eet_bench.store.versions import Owner, Unseen, Versions, owners_of
+from eet_bench.store.versions import HiddenChange, Owner, Versions, owners_of
 
 _SAMPLE = 10_000  # Of the stored runs, among which the cheapest are looked for.
 # What repeating may cost: a share of the stored runs' time, or so many seconds if that is more.
@@ -26,18 +26,18 @@ class Staleness:
     """Finds the algorithms and problems whose stored runs no longer come out as they did."""
 
     versions: Versions
-    bench: Bench
+    code: LoadedCode
     users: Collection[Owner]  # Those with code or files of the user's.
     referee: Referee
     make: Callable[[RunSpec], RunResult]
     shards: int = 1  # That share the cost.
-    stale: dict[Owner, Unseen] = field(default_factory=dict, init=False)
+    stale: dict[Owner, HiddenChange] = field(default_factory=dict, init=False)
     notices: list[str] = field(default_factory=list, init=False)
     _runs: dict[Owner, list[Stored]] = field(default_factory=dict, init=False)  # Cheapest first.
     _made: dict[str, RunResult] = field(default_factory=dict, init=False)  # By key.
     _skipped: dict[str, list[str]] = field(default_factory=dict, init=False)  # By reason.
 
-    def find(self) -> Mapping[Owner, Unseen]:
+    def find(self) -> Mapping[Owner, HiddenChange]:
         seconds = self._gather() / self.shards
         for group, (share, least) in ALLOWANCES.items():
             allowance = max(share * seconds, least)
@@ -73,7 +73,7 @@ class Staleness:
         return (x for x in runs if self.stale.keys().isdisjoint(owners_of(x.spec)))
 
     def _untimed(self, runs: list[Stored]) -> Iterator[Stored]:
-        problems = self.bench.problems
+        problems = self.code.problems
         return (x for x in self._standing(runs) if not problems[x.spec.problem].budget.seconds)
 
     def _repeat_one(self, owner: Owner, runs: list[Stored], allowance: float) -> float:
@@ -127,10 +127,10 @@ class Staleness:
             for _ in range(max(times, _LEAST_REPEATS) - 1)
         )
 
-    def _not_repeated(self, run: Stored, difference: str) -> Unseen:
+    def _not_repeated(self, run: Stored, difference: str) -> HiddenChange:
         again, is_certain = self._made[run.key], self._rounds_alike(run)
         cause = ", so something that it reads or calls is not as it was" if is_certain else ""
-        return Unseen(
+        return HiddenChange(
             f"{_run_name(run.spec)} no longer repeats ({difference}){cause}",
             run.spec,
             lambda stored: not run_difference(stored, again),
@@ -157,7 +157,7 @@ class Staleness:
     def _revalued(self, run: Stored) -> bool:
         """Whether its solution now has another value, which makes its problem stale."""
         if fault := self._fault(run):
-            self.stale["problems", run.spec.problem] = Unseen(
+            self.stale["problems", run.spec.problem] = HiddenChange(
                 f"{_run_name(run.spec)} no longer holds ({fault})",
                 run.spec,
                 lambda stored: not self._fault(replace(run, result=stored)),

@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+from eet_bench.config.facts import StudyFacts
 from eet_bench.execution.driver import Driver, UnfinishedError
-from eet_bench.migration import survey_of
 from eet_bench.model.errors import InputError
 from eet_bench.model.runs import RunSpec, instance_of
-from eet_bench.report.findings import RULES, Findings
+from eet_bench.report.findings import Findings
 from eet_bench.report.run_tables import RunTables
 from eet_bench.store.folder import Folder
 from eet_bench.store.manifest import OWN_VALUES, RESOLVED
 from eet_bench.store.runs import Stored
 from eet_bench.store.standing import in_force
+from eet_bench.studies.history import with_record
 from eet_bench.studies.kinds import plan_class
-from eet_bench.studies.kinds.plan import Plan
-from eet_bench.studies.records import with_record
+from eet_bench.studies.plan import Plan
 
 _NO_PLUGINS: dict[str, Any] = {
     "plugins": [],
@@ -50,19 +50,19 @@ class StoredStudy:
         if runs_only:
             experiment = config.experiment.model_copy(update=_NO_SCHEDULE)
             config = config.model_copy(update={"experiment": experiment})
-        plan = planning(config, survey_of(folder, config, origin), origin)
+        plan = planning(config, StudyFacts.from_json(folder.manifest["survey"]), origin)
         plan.take_seeds_of(in_force(folder.manifest))
         plan.own_values.read(folder.path / OWN_VALUES)
         return cls(folder, plan, may_stop_early)
 
-    def replay(self, *, lenient: bool = False) -> Findings:
-        driver = Driver(executor=None, folder=self.folder, lenient=lenient)
+    def replay(self) -> Findings:
+        driver = Driver(executor=None, folder=self.folder)
         return driver.drive(self.plan.conduct(self.folder.manifest["title"]))
 
     def findings(self) -> Findings:
         with closing(self.folder):
             try:
-                found = self.replay(lenient=self.folder.manifest.get("rules", 1) < RULES)
+                found = self.replay()
             except UnfinishedError:
                 if self.plan.interim is None:
                     raise
@@ -105,7 +105,7 @@ def arranged(runs: Iterable[Stored], plan: Plan) -> list[Stored]:
     algorithms, problems = (
         {name: place for place, name in enumerate(names)}
         for names in (
-            [*plan.config.algorithms, *(x.name for x in plan.survey.ablations)],
+            [*plan.config.algorithms, *(x.name for x in plan.facts.ablations)],
             plan.scorers,
         )
     )
@@ -125,7 +125,7 @@ def arranged(runs: Iterable[Stored], plan: Plan) -> list[Stored]:
     distinct = {order(x): x for x in runs if x.spec.algorithm in algorithms}
     found = [distinct[place] for place in sorted(distinct)]
     for run in found:  # A run that crashed, or is of format 1, could not say these itself.
-        facts, result = plan.survey.problems[run.spec.problem], run.result
+        facts, result = plan.facts.problems[run.spec.problem], run.result
         result.dimension = result.dimension or facts.dimension
         if result.instance is None and facts.instance_names:
             result.instance = facts.instance_names[

@@ -14,7 +14,7 @@ from eet_bench.model.deferred import Deferred
 from eet_bench.model.json import to_json
 from eet_bench.model.notes import Note, joined, listed
 from eet_bench.model.numbers import count, p_text
-from eet_bench.model.steps import Record, Step
+from eet_bench.model.steps import Step
 from eet_bench.suite import ranks as rank_tests
 from eet_bench.suite.anytime import Anytime, Pair, anytime_of
 from eet_bench.suite.cycles import Cycle, find_cycles, in_words
@@ -22,15 +22,15 @@ from eet_bench.suite.grid import Grid
 from eet_bench.suite.improvement import Improvement, Profiles, improvements, profiles
 from eet_bench.suite.means import Request
 from eet_bench.suite.overall import Overall, problems_needed, with_new_problems
+from eet_bench.suite.ranks import u_scores
 from eet_bench.suite.summary import Summary, summarize_grid
-from eet_bench.suite.u_score import u_scores
 
 _RUNS_FOR_RANKS = 5
 MOST_PAIRS = 12  # That are followed over the budget, or drawn.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Suite(Record):
+class Suite:
     """A part is None where it does not apply, as ranks do not to a single problem."""
 
     overall: tuple[Overall, ...] | None = None

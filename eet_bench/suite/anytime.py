@@ -13,7 +13,6 @@ from eet_bench.core.strata import Strata
 from eet_bench.model.curves import SOLVED, Curve, Curves
 from eet_bench.model.runs import DamagedRunError
 from eet_bench.model.samples import Floats, Sample
-from eet_bench.model.steps import Record
 from eet_bench.suite.grid import Grid
 from eet_bench.suite.running_time import RunningTime, running_times
 
@@ -24,7 +23,7 @@ _PERCENTS = np.array([1, 2, 3, 5, *range(10, 101, 10)])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Ecdf(Record):
+class Ecdf:
     """The share of (run, target) pairs reached. Problems count equally."""
 
     evaluations_per_dimension: tuple[float, ...]
@@ -32,7 +31,7 @@ class Ecdf(Record):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class OverBudget(Record):
+class OverBudget:
     """The overall delta of A against B in error, had the runs been stopped early."""
 
     a: str
@@ -52,7 +51,7 @@ class OverBudget(Record):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Anytime(Record):
+class Anytime:
     problems: tuple[str, ...]  # Those on which the errors of every algorithm's runs are known.
     at_checkpoints: bool  # Some errors are known only there, so all runs are read only there.
     aocc: dict[str, float]

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from eet_bench.model.notes import Note, joined, on_problem
-from eet_bench.model.steps import Record
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Cycle(Record):
+class Cycle:
     problem: str  # Empty for wins across the suite, and where there is only one problem.
     algorithms: tuple[str, ...]  # Each beats the next, and the last beats the first.
     entangled: tuple[str, ...]  # These and any others that lie on a cycle with them.

@@ -10,7 +10,6 @@ from eet_bench.core.duels import Rules
 from eet_bench.core.samples import on_shared_instances
 from eet_bench.core.strata import Strata
 from eet_bench.model.samples import Floats, Sample
-from eet_bench.model.steps import Record
 from eet_bench.suite.grid import Grid, tied_within
 
 RESAMPLES = 2000
@@ -18,7 +17,7 @@ _RUNS_RESAMPLED = 300  # Per cell. The duels are held as a matrix; fewer runs on
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Improvement(Record):
+class Improvement:
     """The chance that a run of A beats a run of B on a problem picked at random."""
 
     a: str
@@ -81,7 +80,7 @@ def _weights(rng: np.random.Generator, runs: int) -> Floats:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Profiles(Record):
+class Profiles:
     """For each algorithm, its distance from the best on each problem, sorted."""
 
     # A ratio (Dolan and More, 2002) needs positive values. A gap runs from 0 (best) to 1.

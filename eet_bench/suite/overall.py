@@ -19,8 +19,7 @@ from eet_bench.core.failures import Failures
 from eet_bench.core.multiplicity import benjamini_hochberg, holm
 from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
-from eet_bench.core.samples import Samples, turned
-from eet_bench.core.shared_seeds import TiedStrata, tied_by_seeds
+from eet_bench.core.samples import Samples, TiedStrata, tied_by_seeds, turned
 from eet_bench.core.strata import Strata
 from eet_bench.core.verdict import Significance, Verdict, agreeing, margin_in_words, wins_in_words
 from eet_bench.model.layout import Printed
@@ -33,7 +32,7 @@ from eet_bench.model.numbers import (
     p_text,
     shortened,
 )
-from eet_bench.model.steps import Record, Step
+from eet_bench.model.steps import Step
 from eet_bench.suite.gain import gain_in_words
 
 _MOST_NAMED = 6
@@ -51,7 +50,7 @@ class FirstLook:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Overall(Record):
+class Overall:
     """A against B on these problems. Positive favours A."""
 
     a: str

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -10,25 +10,28 @@ from scipy import special, stats
 
 from eet_bench.core.duels import Rules
 from eet_bench.core.exact import SMALLEST_P, mean_flip_p
-from eet_bench.core.hypothesis_tests.ranks import SignedRank
+from eet_bench.core.hypothesis_tests import SignedRank
 from eet_bench.core.multiplicity import holm
 from eet_bench.core.samples import Samples
+from eet_bench.model.curves import SOLVED, Curves
+from eet_bench.model.runs import DamagedRunError
 from eet_bench.model.samples import Floats, Sample
-from eet_bench.model.steps import Record
 from eet_bench.suite.cycles import Cycle
-from eet_bench.suite.grid import Grid
+from eet_bench.suite.grid import Grid, delta_of
 from eet_bench.suite.overall import Overall, by_function
+
+_BELOW_ANY_ERROR = -1e15
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Omnibus(Record):
+class Omnibus:
     statistic: float  # Corrected for ties, as in R.
     p_value: float
     uncorrected: float  # The statistic as most papers print it.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class PostHoc(Record):
+class PostHoc:
     a: str
     b: str
     wins: int  # Problems on which A ranks ahead of B.
@@ -200,3 +203,32 @@ def shares_beaten(samples: Sequence[Sample], rules: Rules) -> list[Floats]:
     pooled = Sample.join(*samples)
     shares = (1 + rules.duel_scores(pooled, pooled)) / 2
     return np.split(shares, np.cumsum([len(x) for x in samples])[:-1])
+
+
+def u_scores(grid: Grid, curves: Curves) -> dict[str, float] | None:
+    """The grid must be complete and levelled, since more runs would score more wins."""
+    scores = dict.fromkeys(grid.algorithms, 0.0)
+    for problem in grid.problems:
+        try:
+            samples = {x: _ranked_by(grid, curves, x, problem) for x in grid.algorithms}
+        except DamagedRunError:
+            return None
+        for a, b in combinations(grid.algorithms, 2):
+            duels = len(samples[a]) * len(samples[b])
+            delta = delta_of(samples[a], samples[b], grid.rules[problem])
+            scores[a] += duels * (1 + delta) / 2
+            scores[b] += duels * (1 - delta) / 2
+    return {name: round(score, 6) for name, score in scores.items()}
+
+
+def _ranked_by(grid: Grid, curves: Curves, algorithm: str, problem: str) -> Sample:
+    """Where the protocol says so, solved runs rank by when they were solved."""
+    sample = grid.cells[algorithm, problem]
+    solved = sample.values == 0
+    if grid.rules[problem].maximize or not (solved.any() and grid.is_covered(curves, problem)):
+        return sample
+    own = curves[algorithm, problem][: len(sample)]
+    if len(own) < len(sample) or not own[0].by_speed:
+        return sample
+    times = np.array([min(x.first_hits(np.array([SOLVED]))[0], x.spent) for x in own])
+    return replace(sample, values=np.where(solved, _BELOW_ANY_ERROR + times, sample.values))

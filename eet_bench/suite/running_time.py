@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from eet_bench.model.curves import Curve
-from eet_bench.model.steps import Record
 
 TARGETS = np.array([1e1, 1e0, 1e-1, 1e-2, 1e-3, 1e-5, 1e-7, 1e-8])  # Those of COCO's tables.
 _DRAWS = 2000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class RunningTime(Record):
+class RunningTime:
     algorithm: str
     problem: str
     target: float  # An error.

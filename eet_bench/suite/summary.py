@@ -11,7 +11,7 @@ from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.notes import Note, joined, listed
 from eet_bench.model.numbers import count, number
 from eet_bench.model.samples import Floats
-from eet_bench.model.steps import Record, Step
+from eet_bench.model.steps import Step
 from eet_bench.suite.cycles import Cycle
 from eet_bench.suite.grid import Grid, tied_within
 from eet_bench.suite.improvement import RESAMPLES
@@ -23,7 +23,7 @@ _FEW_PROBLEMS = 5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Summary(Record):
+class Summary:
     mean: Mean
     values: dict[str, float]
     reason: str

@@ -18,10 +18,9 @@ def instances(folder, seed=1, **table):
     )
     algorithms = dict.fromkeys("xy", lambda seed, problem: 0.0)
     keys = {"algorithms": algorithms, "problems": {"p": table}, "root": str(folder), "seed": seed}
-    bench = Session.prepare("run", None, keys).bench
+    code = Session.prepare("run", None, keys).code
     return {
-        name: [x.replace("lists/../", "") for x in p.instances]
-        for name, p in bench.problems.items()
+        name: [x.replace("lists/../", "") for x in p.instances] for name, p in code.problems.items()
     }
 
 

@@ -155,12 +155,12 @@ def folder(tmp_path, monkeypatch):
 def prepared(kind, keys):
     """All that the runs and the analysis are given, apart from the config itself."""
     session = Session.prepare(kind, None, {"budget": 20} | keys)
-    plan, bench = session.plan, session.bench
+    plan, code = session.plan, session.code
     problems = Driver(executor=session.executor(1, None, isolate=False)).drive(
         plan.scored_problems()
     )
     own = {k: x for k, x in vars(plan).items() if k not in ("config", "origin", "events")}
-    state = own, problems, plan.families, bench, bench.identities(), session.limits
+    state = own, problems, plan.families, code, code.identities(), session.limits
     return unfolded(state)
 
 

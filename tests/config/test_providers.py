@@ -1,7 +1,7 @@
 import pytest
 
 import eet_bench as eet
-from eet_bench.providers import providers
+from eet_bench.config.providers import providers
 from tests.support import write
 
 

@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from eet_bench.model.runs import RunSpec, run_difference
-from eet_bench.providers.pymoo import catalog
+from eet_bench.optimizers.pymoo.provider import catalog
 from eet_bench.studies.checking import check
 from eet_bench.studies.session import Session
 from tests.support import ROOT
@@ -62,12 +62,12 @@ def in_a_worker(several, slow):
 )
 def test_contract(name):
     session, remote = in_a_worker(name in SEVERAL, name in SLOW)[name]
-    here = session.bench.execute(spec(name))
+    here = session.code.execute(spec(name))
     assert here.status == "ok", here.error
     assert here.evaluations == BUDGET
     assert not run_difference(here, remote) or name in CANNOT_REPEAT
     if name != "DIRECT":  # It is deterministic.
-        assert run_difference(here, session.bench.execute(spec(name, seed=2)))
+        assert run_difference(here, session.code.execute(spec(name, seed=2)))
 
 
 @pytest.mark.slow

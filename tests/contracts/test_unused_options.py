@@ -6,7 +6,7 @@ import pytest
 
 import eet_bench as eet
 from eet_bench.model.runs import RunSpec
-from eet_bench.providers.pymoo import catalog
+from eet_bench.optimizers.pymoo.provider import catalog
 from eet_bench.studies.session import Session
 from eet_bench.usercode.options import accepted
 
@@ -38,8 +38,8 @@ def is_ignored(name, role):
         "budget": 320,
     }
     try:
-        bench = Session.prepare("run", None, keys).bench
-        return bench.execute(RunSpec(algorithm="a", problem="p", run=1, seed=1)).status == "ok"
+        code = Session.prepare("run", None, keys).code
+        return code.execute(RunSpec(algorithm="a", problem="p", run=1, seed=1)).status == "ok"
     except (Sprung, eet.InputError):
         return False
 

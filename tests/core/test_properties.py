@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import eet_bench as eet
-from eet_bench.core import selection
+from eet_bench.core import shift as selection
 from eet_bench.core.cliff_paired import PairedCliff
 from eet_bench.core.duels import Rules
 from eet_bench.core.exact import split_p

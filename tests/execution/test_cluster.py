@@ -12,7 +12,7 @@ import pytest
 
 import eet_bench as eet
 from eet_bench.execution.executors import pickled
-from eet_bench.studies.status import status
+from eet_bench.folders.status import status
 from eet_bench.usercode.loading import find
 from tests.execution.test_attribution import programs
 from tests.execution.test_isolation import SLOW, TUNING, wait_for

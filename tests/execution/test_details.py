@@ -10,8 +10,8 @@ import optuna
 import pytest
 
 import eet_bench as eet
+from eet_bench.folders.status import status
 from eet_bench.store.runs import StoredRows
-from eet_bench.studies.status import status
 from tests.in_process import eet_here
 from tests.support import run_noting, warned, write
 

@@ -28,9 +28,7 @@ def algorithms(count):
     ],
 )
 def test_the_limit_is_named(monkeypatch, problem, keys, message):
-    monkeypatch.setattr(
-        "eet_bench.studies.session.load_bench", lambda *_: pytest.fail("It loaded.")
-    )
+    monkeypatch.setattr("eet_bench.studies.session.load_code", lambda *_: pytest.fail("It loaded."))
     with pytest.raises(eet.InputError, match=message):
         eet.run(**{"algorithms": algorithms(2), "problems": {"p": problem}, "budget": 9} | keys)
 

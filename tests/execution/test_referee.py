@@ -8,8 +8,8 @@ import pytest
 from pymoo.core.problem import Problem
 
 import eet_bench as eet
+from eet_bench.folders.verifying import verify
 from eet_bench.store.runs import Store
-from eet_bench.studies.verifying import verify
 from tests.support import stored_runs, warned, write
 
 BOX = {"bounds": [-5, 5], "n_var": 3}

@@ -8,11 +8,11 @@ from collections import Counter
 import pytest
 
 import eet_bench as eet
+from eet_bench.folders.merging import merge
+from eet_bench.folders.status import status
 from eet_bench.model.procedures import Shard
 from eet_bench.store.folder import Folder
-from eet_bench.studies.merging import merge
 from eet_bench.studies.session import Session
-from eet_bench.studies.status import status
 from tests.in_process import eet_here
 from tests.support import EET, outcomes, run_noting, stored_runs, warned, write
 
@@ -165,7 +165,7 @@ def test_shards_that_start_together_record_a_change_once_and_heed_no_lock(config
     together, holder = [Folder.for_writing(out, shared=True) for _ in "12"], Folder.for_writing(out)
     session = Session.prepare("run", config, {"runs": 3, "alpha": 0.1})
     for folder in together:
-        session._open(folder, session.bench.identities(), 1, keep_runs=False)
+        session._open(folder, session.code.identities(), 1, keep_runs=False)
     for folder in (*together, holder):
         folder.close()
     assert sum("alpha was changed" in x for x in eet.load(out).warnings) == 1

@@ -15,9 +15,9 @@ import numpy as np
 import pytest
 
 import eet_bench as eet
-from eet_bench.execution.bench import Bench
+from eet_bench.execution.loaded_code import LoadedCode
+from eet_bench.folders.status import status
 from eet_bench.studies import staleness
-from eet_bench.studies.status import status
 from eet_bench.usercode.fingerprint import fingerprint
 from tests.support import TWO_FUNCTIONS, normal, run_noting, warned, write
 
@@ -88,7 +88,7 @@ def test_the_user_can_keep_runs_that_no_longer_repeat(tmp_path, study):
 
 
 def test_runs_from_another_kind_of_machine_are_kept_with_a_warning(tmp_path, study, monkeypatch):
-    monkeypatch.setattr("eet_bench.studies.records.arithmetic", lambda: "another")
+    monkeypatch.setattr("eet_bench.studies.history.arithmetic", lambda: "another")
     write(tmp_path, {"step.txt": "1.000000000000001"})
     assert not study()[0].warnings
     write(tmp_path, {"step.txt": "2"})
@@ -100,9 +100,9 @@ def test_runs_from_another_kind_of_machine_are_kept_with_a_warning(tmp_path, stu
 def test_it_costs_a_run_for_each_algorithm_and_problem_and_reading_costs_none(
     tmp_path, study, monkeypatch
 ):
-    made, execute = [], Bench.execute
-    monkeypatch.setattr("eet_bench.execution.witness.Witness.before", lambda *_: b"")
-    monkeypatch.setattr(Bench, "execute", lambda *x: made.append(x[1]) or execute(*x))
+    made, execute = [], LoadedCode.execute
+    monkeypatch.setattr("eet_bench.execution.repeat_check.RepeatCheck.before", lambda *_: b"")
+    monkeypatch.setattr(LoadedCode, "execute", lambda *x: made.append(x[1]) or execute(*x))
     eet.load(tmp_path / "out").runs()
     status(tmp_path / "out")
     assert made == []

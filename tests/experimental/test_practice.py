@@ -1,7 +1,6 @@
 """Adding runs, trying variants and sharing seeds."""
 
 import json
-import shutil
 import sys
 from pathlib import Path
 
@@ -17,9 +16,7 @@ from eet_bench.config.policy import make_stopping
 from eet_bench.config.schema import StoppingTable
 from eet_bench.config.validation import Origin
 from eet_bench.core.policy import Policy
-from eet_bench.model.conventions import Conventions
 from tests.in_process import eet_here
-from tests.released.test_format_2 import FORMAT_2
 from tests.support import TWO_FUNCTIONS, normal, run_noting, stored_runs, warned, write
 
 pytestmark = pytest.mark.usefixtures("no_reports")
@@ -179,23 +176,6 @@ def test_a_variant_on_its_baselines_stream_is_not_better_unless_pairs_are_asked_
         "a is better than b on p, on these 3 instances, on the same seed:"
         in paired.comparisons[0].sentence
     )
-
-
-def test_an_old_folder_keeps_its_seeds_and_is_warned_only_if_exposed(tmp_path, monkeypatch):
-    old = Conventions(seeds_apart_on_instances=False)
-    monkeypatch.setattr("eet_bench.studies.session.conventions_of", lambda _: old)
-    keys = {"problems": {"p": {"instance": [*"012"]}}, "runs": 6}
-    exposed = eet.run(algorithms={"a": practice._polished, "b": practice._baseline}, **keys)
-    assert exposed.runs()["seed"].nunique() == 6
-    assert warned(exposed, "a and b seem to share a random stream")
-    assert not eet.run(algorithms={"a": normal(), "b": practice._baseline}, **keys).warnings
-
-
-def test_a_stored_study_keeps_its_rule(tmp_path):
-    folder = shutil.copytree(FORMAT_2, tmp_path / "copy") / "overall"
-    assert eet.load(folder).standing == "planned"
-    raised = eet.run(folder / "resolved.toml", out=folder, max_runs=200)
-    assert (raised._findings.stopping.spending_name, raised.standing) == ("pocock", "exploratory")
 
 
 def test_runs_of_one_seed_in_a_file_are_not_set_against_each_other():

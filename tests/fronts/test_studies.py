@@ -13,7 +13,7 @@ from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 
 import eet_bench as eet
-from eet_bench.metaheuristics.pareto import crowding_distances
+from eet_bench.optimizers.builtin.pareto import crowding_distances
 from eet_bench.studies.session import Session
 from tests.in_process import eet_here
 from tests.support import outcomes, warned
@@ -161,7 +161,7 @@ def test_suites_have_their_standard_sizes_and_count_once_for_each_function():
     plan = Session.prepare(
         "run", None, {"algorithms": PAIR, "problems": problems, "budget": 9}
     ).plan
-    assert {k: (x.n_obj, x.dimension) for k, x in plan.survey.problems.items()} == {
+    assert {k: (x.n_obj, x.dimension) for k, x in plan.facts.problems.items()} == {
         "dtlz1_m3": (3, 7),
         "dtlz1_m5": (5, 9),
         "dtlz2_m3": (3, 12),
@@ -200,8 +200,8 @@ def test_pop_size_chooses_the_directions():
     names = ("MOEAD", "NSGA3", "RVEA", "CTAEA")
     algorithms = {x: {"use": f"pymoo:{x}", "params": {"pop_size": 30}} for x in names}
     keys = {"algorithms": algorithms, "problems": {"p": "pymoo:dtlz2"}, "budget": 70}
-    bench = Session.prepare("run", None, keys).bench
-    assert [bench.attempt(x, bench.specimen(x, "p")).population for x in names] == [28, 30, 30, 28]
+    code = Session.prepare("run", None, keys).code
+    assert [code.attempt(x, code.specimen(x, "p")).population for x in names] == [28, 30, 30, 28]
 
 
 @pytest.mark.parametrize("question", ["each", "overall"])
@@ -288,10 +288,10 @@ def test_nsga2_takes_the_parts_of_ga_and_every_encoding():
 
     own = {"use": "eet:nsga2", "params": {"pop_size": 20, "mutation": {"use": Learner}}}
     problem = {"use": ones, "encoding": "binary", "n_var": 8, "n_obj": 2, "maximize": True}
-    bench = Session.prepare(
+    code = Session.prepare(
         "run", None, {"algorithms": PAIR | {"own": own}, "problems": {"p": problem}, "budget": 1500}
-    ).bench
-    assert sorted(bench.attempt("own", bench.specimen("own", "p")).final) == [
+    ).code
+    assert sorted(code.attempt("own", code.specimen("own", "p")).final) == [
         (n, 8 - n) for n in range(9)
     ]
     assert set(Learner.gains) == {-1, 0, 1}

@@ -105,8 +105,8 @@ def test_constraints_move_and_cut_fronts_as_their_formulas_say():
 def test_an_optimiser_comes_near_a_constrained_front_and_does_not_pass_it(name):
     small = {"use": f"pymoo:{name}", "params": {"n_var": 2 if "ctp" in name else 4}}
     keys = {"algorithms": {"a": "eet:nsga2", "b": "eet:random"}, "problems": {"p": small}}
-    bench = Session.prepare("run", None, keys | {"budget": 20_000}).bench
-    front = bench.attempt("a", bench.specimen("a", "p")).front
+    code = Session.prepare("run", None, keys | {"budget": 20_000}).code
+    front = code.attempt("a", code.specimen("a", "p")).front
     scale = scale_of(name, **small["params"])
     found, true = scale.scaled(front), scale.scaled(scale.reference_front)
     assert not (found[:, None] < true - 0.005).all(axis=2).any()

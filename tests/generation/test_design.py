@@ -72,9 +72,9 @@ def test_the_search_is_fair_and_designed_py_repeats_its_runs(tmp_path, host):
     tables = tomllib.loads((out / "designed.toml").read_text())["algorithms"]
     assert tables["designed"]["params"]["mutation"]["tree"] == found.to_dict()["expression"]
     tables["designed"]["params"]["mutation"] = {"use": "out/designed.py:mutate"}
-    bench = Session.prepare("run", out / "designed.toml", {"algorithms": tables}).bench
+    code = Session.prepare("run", out / "designed.toml", {"algorithms": tables}).code
     for run in judged:
-        again = bench.execute(
+        again = code.execute(
             RunSpec(**{key: run[key] for key in ("algorithm", "problem", "run", "seed")})
         )
         assert [list(point) for point in again.trace] == run["trace"]
@@ -179,8 +179,8 @@ def test_luck_in_the_search_does_not_become_a_win():
 def test_problems_are_shifted_unless_the_user_objects(config):
     def cost_of_the_center(**table):
         problems = {"seen": {"use": "pymoo:rastrigin"} | table, "unseen": "pymoo:ackley"}
-        bench = Session.prepare("design", config, {"problems": problems}).bench
-        return bench.task(RunSpec(algorithm="base", problem="seen", run=1, seed=1)).problem([0, 0])
+        code = Session.prepare("design", config, {"problems": problems}).code
+        return code.task(RunSpec(algorithm="base", problem="seen", run=1, seed=1)).problem([0, 0])
 
     assert cost_of_the_center(shift=False) == 0 < cost_of_the_center()
     problems = {

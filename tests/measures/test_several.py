@@ -8,7 +8,7 @@ import pytest
 
 import eet_bench as eet
 from benchmarks.measures import false_verdicts
-from eet_bench.studies.verifying import verify
+from eet_bench.folders.verifying import verify
 from tests.support import run_noting, step, warned, write
 
 STUDY = {

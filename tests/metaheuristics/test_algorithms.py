@@ -5,8 +5,8 @@ import pytest
 from pymoo.core.problem import Problem
 
 import eet_bench as eet
-from eet_bench.metaheuristics.shade import JsoHistory, jso_guides
 from eet_bench.model.runs import RunSpec
+from eet_bench.optimizers.builtin.shade import JsoHistory, jso_guides
 from eet_bench.studies.session import Session
 from tests.support import ROOT, write
 
@@ -22,7 +22,7 @@ def session(use, params, problem=SPHERE, budget=1500):
 
 def run(use, params, *arguments, setting=None, **keys):
     spec = RunSpec(algorithm="a", problem="p", run=1, seed=1, setting=setting or {})
-    return session(use, params, *arguments, **keys).bench.execute(spec)
+    return session(use, params, *arguments, **keys).code.execute(spec)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_pymoos_operators_work_too_and_are_named():
         "mutation": {"use": f"{ROOT}/problems/operators.py:CauchyMutation", "scale": 0.01},
     }
     assert run("eet:ga", params | {"pop_size": 20}).value < 1e-3
-    settings = session("eet:ga", params).plan.survey.settings["a"]
+    settings = session("eet:ga", params).plan.facts.settings["a"]
     assert [settings[key] for key in ("crossover", "crossover.eta", "mutation.scale")] == [
         "SBX",
         10,
@@ -184,12 +184,12 @@ def test_options_are_shown_or_called_out_as_idle():
 
     survey = session(
         "eet:de", {"F": 0.9, "mutation": {"use": Jump, "scale": 5}}, budget=100
-    ).plan.survey
+    ).plan.facts
     assert survey.settings["a"]["mutation.scale"] == 5
     assert [text[:18] for text in survey.cautions] == ["a: F has no effect", "a: the first popul"]
     assert not session(
         "eet:de", {"F": 0.9, "mutation": lambda X, rng, problem, F: X}
-    ).plan.survey.cautions
+    ).plan.facts.cautions
 
 
 def test_the_report_names_the_implementations(tmp_path):

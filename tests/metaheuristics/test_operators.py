@@ -14,8 +14,8 @@ from pymoo.operators.mutation.inversion import InversionMutation
 from pymoo.operators.mutation.pm import PM
 from scipy import stats
 
-from eet_bench.metaheuristics import crossovers, mutations
-from eet_bench.metaheuristics.de import Variant
+from eet_bench.optimizers.builtin import crossovers, mutations
+from eet_bench.optimizers.builtin.de import Variant
 from tests.support import counted
 
 ROWS = 4000

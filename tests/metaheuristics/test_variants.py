@@ -7,9 +7,9 @@ import pytest
 from pymoo.core.repair import Repair
 
 import eet_bench as eet
-from eet_bench.metaheuristics.shade import Binomial, CurrentToPBest, SuccessHistory
 from eet_bench.model.runs import RunSpec, run_difference
-from eet_bench.providers.minion import OPTIONS
+from eet_bench.optimizers.builtin.shade import Binomial, CurrentToPBest, SuccessHistory
+from eet_bench.optimizers.minion import OPTIONS
 from eet_bench.studies.session import Session
 
 BALL = {"use": lambda x: float((x - 1) @ (x - 1)), "bounds": [-5, 5], "n_var": 4}
@@ -18,10 +18,10 @@ HOSTS = ["eet:ga", "eet:de", "eet:lshade"]
 
 def runner(use, budget=400, problem=BALL, **params):
     algorithms = {"a": {"use": use, "params": params}, "b": "eet:random"}
-    bench = Session.prepare(
+    code = Session.prepare(
         "run", None, {"algorithms": algorithms, "problems": {"p": problem}, "budget": budget}
-    ).bench
-    return lambda seed=1: bench.execute(RunSpec(algorithm="a", problem="p", run=1, seed=seed))
+    ).code
+    return lambda seed=1: code.execute(RunSpec(algorithm="a", problem="p", run=1, seed=seed))
 
 
 @pytest.mark.parametrize(

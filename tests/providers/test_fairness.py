@@ -24,9 +24,9 @@ def one_run(algorithm, problem, budget=250, seed=1, run=1):
         "problems": {"p": problem},
         "budget": budget,
     }
-    bench = Session.prepare("run", None, keys).bench
-    return bench.execute(
-        RunSpec(algorithm="a", problem=next(iter(bench.problems)), run=run, seed=seed)
+    code = Session.prepare("run", None, keys).code
+    return code.execute(
+        RunSpec(algorithm="a", problem=next(iter(code.problems)), run=run, seed=seed)
     )
 
 
@@ -182,7 +182,7 @@ def test_a_shift_and_rotation_move_the_optimum_and_keep_its_value(name):
     }
     source = Session.prepare(
         "run", None, {"algorithms": {"a": tries(), "b": tries()}, "problems": {"p": keys}}
-    ).bench.problems["p"]
+    ).code.problems["p"]
     first, second, third = (source.source.build(source.instance_of(run)) for run in (1, 2, 3))
     assert first.evaluate(first.best_solution[None])["F"][0, 0] == pytest.approx(
         first.optimum, abs=1e-3

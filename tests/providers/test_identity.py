@@ -151,7 +151,7 @@ def test_the_record_is_plain_data_with_no_name_of_ours_and_no_path(tmp_path):
             "sub/ops.py": "import numpy\ndef f(X, rng, problem, k):\n    return X\n",
         },
     )
-    identities = Session.prepare("run", config, {}).bench.identities()
+    identities = Session.prepare("run", config, {}).code.identities()
     assert identities["algorithms"]["a"].record() == {
         "definition": {"use": "eet:ga", "params.mutation.use": "ops.py:f", "params.mutation.k": 2},
         "code": {"ops.py": digest(["import numpy", "def f(X, rng, problem, k):\n    return X"])},

@@ -5,9 +5,9 @@ import pytest
 from scipy import optimize
 
 from eet_bench import InputError
-from eet_bench.providers.knapsack import parse_knapsacks
-from eet_bench.providers.qaplib import parse_qaplib
-from eet_bench.providers.tsplib import parse_tsplib
+from eet_bench.problems.suites.knapsack import parse_knapsacks
+from eet_bench.problems.suites.qaplib import parse_qaplib
+from eet_bench.problems.suites.tsplib import parse_tsplib
 from tests.support import ROOT, public
 
 

@@ -22,9 +22,9 @@ def one_run(tmp_path, algorithm, script, setting=None):
     )
     path = write(tmp_path, {"study.toml": config, "solver": script})
     (tmp_path / "solver").chmod(0o755)
-    bench = Session.prepare("run", path, {}).bench
-    run = bench.problems["p"].instances_in_order.index("two 2") + 1
-    return bench.execute(
+    code = Session.prepare("run", path, {}).code
+    run = code.problems["p"].instances_in_order.index("two 2") + 1
+    return code.execute(
         RunSpec(algorithm="a", problem="p", run=run, seed=42, setting=setting or {})
     )
 
@@ -32,7 +32,7 @@ def one_run(tmp_path, algorithm, script, setting=None):
 def test_the_example_keeps_the_contract():
     session = Session.prepare("run", ROOT / "configs/program.toml", {})
     specs = [RunSpec(algorithm="annealing", problem="towns", run=1, seed=seed) for seed in (1, 2)]
-    first, other = map(session.bench.execute, specs)
+    first, other = map(session.code.execute, specs)
     assert first.status == "ok"
     assert not run_difference(first, session.run_all(specs[:1], 1)[0])
     assert run_difference(first, other)

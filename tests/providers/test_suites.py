@@ -11,10 +11,10 @@ from pymoo.core.problem import ElementwiseProblem
 from pymoo.core.variable import Choice, Integer, Real
 
 import eet_bench as eet
+from eet_bench.folders.cec_files import write_cec_files
+from eet_bench.folders.verifying import verify
 from eet_bench.measures.indicators import FrontScale
-from eet_bench.studies.cec_files import write_cec_files
 from eet_bench.studies.session import Session
-from eet_bench.studies.verifying import verify
 from tests.support import counted, public, warned, write
 
 pytestmark = pytest.mark.usefixtures("no_reports")
@@ -43,7 +43,7 @@ def test_a_suite_brings_its_protocol(year, keys, functions, budget):
     assert [(x.name, x.budget.evaluations) for x in plan.scorers.values()] == [
         ("error", budget)
     ] * functions
-    groups = [facts.protocol.group for facts in plan.survey.problems.values()]
+    groups = [facts.protocol.group for facts in plan.facts.problems.values()]
     assert list(dict.fromkeys(groups)) == ["unimodal", "multimodal", "hybrid", "composition"]
 
 

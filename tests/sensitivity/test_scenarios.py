@@ -90,7 +90,7 @@ def test_without_configurations_the_middle_is_the_default(tmp_path):
     session = Session.prepare("tune", scenario(tmp_path, "configurationsFile", "#"), {})
     params = session.plan.config.algorithms["solver"].params
     assert (params["level"], params["rate"], "tiny" in params) == ("mid", 1.5, False)
-    assert "the middle of each range" in session.plan.survey.cautions[1]
+    assert "the middle of each range" in session.plan.facts.cautions[1]
 
 
 def test_a_launcher_a_command_line_digits_and_a_file_of_forbidden_settings(tmp_path):
@@ -152,7 +152,7 @@ def test_the_real_irace_agrees_on_every_setting_and_every_argument(tmp_path):
     for problem, runs in (("instances", (1, 2)), ("instances_test", (1,))):
         for setting, run in ((x, n) for x in settings for n in runs):
             spec = RunSpec(algorithm="solver", problem=problem, run=run, seed=1, setting=setting)
-            assert session.bench.execute(spec).value == 1
+            assert session.code.execute(spec).value == 1
     assert len(settings) > 20
     assert theirs <= {call[1:] for call in calls(tmp_path)}
 

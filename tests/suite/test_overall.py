@@ -12,10 +12,10 @@ import eet_bench as eet
 from benchmarks.cec2017 import resampled
 from benchmarks.verdicts import AT_THE_MARGIN, EVEN, new_problems, scattered, settle, settle_pair
 from eet_bench.core.multiplicity import benjamini_hochberg
+from eet_bench.folders.status import status
 from eet_bench.report.sections.methods import methods
 from eet_bench.studies.checking import check
 from eet_bench.studies.session import Session
-from eet_bench.studies.status import status
 from tests.support import public, run_noting, shift_for, warned
 
 QUICK = {"overrides": {"enough": "yes"}}

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from eet_bench.model.errors import InputError, suggest
-from eet_bench.report.figures import across, anytime, style
+from eet_bench.report.figures import across, style
+from eet_bench.report.figures import across as anytime
 from eet_bench.report.figures import instances as by_instance
 from eet_bench.report.figures import problem as on_one
 from eet_bench.report.figures import race as of_many

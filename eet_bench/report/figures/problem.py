@@ -11,8 +11,7 @@ from matplotlib.figure import Figure
 
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.measures.built_in import MEASURES
-from eet_bench.measures.measure import Need
-from eet_bench.measures.scoring import Scorer
+from eet_bench.measures.scoring import Need, Scorer
 from eet_bench.model.runs import DamagedRunError, RunResult
 from eet_bench.model.samples import Floats, quantile
 from eet_bench.report.figures import style

@@ -1,24 +1,28 @@
 """The answer: verdicts in sentences, each with its warnings."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from eet_bench.core.comparison import ComparisonRecord
-from eet_bench.measures.measure import Need
-from eet_bench.measures.scoring import Scorer
+from eet_bench.measures.scoring import Need, Scorer
 from eet_bench.model.layout import Printed
-from eet_bench.model.notes import on_problem, told
+from eet_bench.model.notes import Note, on_problem, told, with_ranges
 from eet_bench.model.numbers import count, listing, percent
 from eet_bench.report.blocks import Block, Caution, Paragraph, Table
 from eet_bench.report.findings import Findings, setting_differences
-from eet_bench.report.sections.repeated_warnings import shared_warnings
 from eet_bench.suite.across import tally
 
 MARKS = {"better": "+", "worse": "\u2212", "equivalent": "=", "inconclusive": "?"}
 SPELLED_OUT = 12  # With more comparisons than this, the answer gives tallies instead.
 _PAIRS_IN_SENTENCES = _MOST_NAMED = 4
 _AFTER_OVERALL = 3
+
+
+_FEW_COMPARISONS = 3  # Up to this many each keep their own figures.
+_MOST_WARNINGS = 8
+_ASIDES = {"tests_disagree"}  # They change no verdict, so one example is enough.
 
 
 def _pair_of(comparison: ComparisonRecord, printed: Printed = str) -> str:
@@ -174,3 +178,46 @@ def value_text(value: object) -> str:
         return str(value).lower()
     text = "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
     return text if len(text) <= 60 else f"{text[:28]}...{text[-28:]}"
+
+
+@dataclass(frozen=True, slots=True)
+class Shared:
+    note: Note
+    holders: Sequence[ComparisonRecord]
+
+
+def shared_warnings(comparisons: Sequence[ComparisonRecord]) -> list[Shared]:
+    """Return every warning of these comparisons."""
+    each = [Shared(Note.of(text), [x]) for x in comparisons for text in x.warnings]
+    found: list[Shared] = []
+    for alike in _grouped(each, lambda x: x.subject):
+        groups = _grouped(alike, str) if len(alike) <= _FEW_COMPARISONS else [alike]
+        found += [_joined(with_ranges([x.note for x in group]), group) for group in groups]
+    return [
+        shown
+        for own in _grouped(found, lambda x: x.code)
+        for shown in (
+            [_one_for_all(own)]
+            if len(found) > _MOST_WARNINGS or own[0].note.code in _ASIDES
+            else own
+        )
+    ]
+
+
+def _grouped(warnings: Sequence[Shared], key: Callable[[Note], Hashable]) -> list[list[Shared]]:
+    groups = defaultdict(list)
+    for warning in warnings:
+        groups[key(warning.note)].append(warning)
+    return list(groups.values())
+
+
+def _joined(note: Note, group: Sequence[Shared]) -> Shared:
+    return Shared(note, list({id(x): x for warning in group for x in warning.holders}.values()))
+
+
+def _one_for_all(group: Sequence[Shared]) -> Shared:
+    """Of warnings that differ in their words, such as the algorithms that they name."""
+    if len(group) == 1:
+        return group[0]
+    wording = "{all} warnings of one kind, which the report has in full. One is: {first}"
+    return _joined(Note("several", wording, first=group[0].note, all=len(group)), group)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 
-from eet_bench.measures.measure import Need
+from eet_bench.measures.scoring import Need
 from eet_bench.model.layout import Printed
 from eet_bench.model.numbers import count, from_to, listing, scientific
 from eet_bench.report.blocks import Best, Block, Caution, Paragraph, Table

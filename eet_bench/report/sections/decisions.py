@@ -56,7 +56,7 @@ def second_opinion(comparison: ComparisonRecord, printed: Printed = str) -> str:
 
 def comparisons_table(findings: Findings) -> Table:
     comparisons, printed = findings.comparisons, findings.printed
-    optional = [key for key in ("stage", "problem") if any(x[key] for x in comparisons)]
+    optional = [key for key in ("stage", "problem") if any(getattr(x, key) for x in comparisons)]
     is_tested = not all(x.estimate_only for x in comparisons)
     size = "problems" if any(map(is_over_problems, comparisons)) else "runs"
     numbers = ["delta", "interval", *["p"] * is_tested, size]

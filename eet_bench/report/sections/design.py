@@ -34,7 +34,7 @@ class DesignAccount(Account):
         yield from _gap_and_cost(self.designed, findings)
 
     def evidence(self, findings: Findings) -> Iterator[Block]:
-        from eet_bench.report.figures.design import search  # matplotlib is slow to import.
+        from eet_bench.report.figures.tuning import search  # matplotlib is slow to import.
 
         caption = "The search: each candidate's rank among them all, on the training problems."
         yield Figure(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from eet_bench.core.policy import Policy
-from eet_bench.measures.measure import Need
+from eet_bench.measures.scoring import Need
 from eet_bench.report.blocks import Block, Figure, Fold, Paragraph, file_name
 from eet_bench.report.figures import across, race
 from eet_bench.report.figures.named import draw

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 
-from eet_bench.measures.measure import Need
+from eet_bench.measures.scoring import Need
 from eet_bench.model.numbers import fixed, from_to
 from eet_bench.report.blocks import Table
 from eet_bench.report.findings import Findings

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from eet_bench.core.samples import standardize, varies
-from eet_bench.measures.measure import Need
+from eet_bench.measures.scoring import Need
 from eet_bench.model.notes import on_problem
 from eet_bench.model.numbers import (
     digits_to_tell_apart,

@@ -117,11 +117,7 @@ class TuningAccount(Account):
                 "Each pair's verdict over all those problems tested the mean of their deltas, with "
                 "its variance taken between tunings. "
             )
-        if (
-            self.tuning.effort.conventions.hides_default
-            and self.tuning.advantages
-            and not self.tuning.effort.is_plain
-        ):
+        if self.tuning.advantages and not self.tuning.effort.is_plain:
             yield "An advantage counted as real only if it also held without the defaults. "
         if self.tuning.effort.samples:
             yield "The expected best of n trials"

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from eet_bench.measures.indicators import FrontScale
-from eet_bench.measures.measure import Need
+from eet_bench.measures.scoring import Need
 from eet_bench.model.notes import on_problem
 from eet_bench.model.numbers import from_to, listing, shortened
 from eet_bench.problems.archive import FRONT_SIZE

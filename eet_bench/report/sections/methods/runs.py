@@ -7,7 +7,7 @@ import numpy as np
 
 from eet_bench.core.comparison import ComparisonRecord, samples_of
 from eet_bench.experimental.stopping_plan import StoppingPlan
-from eet_bench.measures.measure import Need
+from eet_bench.measures.scoring import Need
 from eet_bench.model.numbers import count, from_to, listing, percent, shortened
 from eet_bench.model.samples import Bools, Sample
 from eet_bench.report.blocks import Cite, Parts

@@ -1,0 +1,73 @@
+"""What the analysis needs to know of the user's code. Stored, so that reports need no code."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from eet_bench.experimental.ablation import AblatedSetting
+from eet_bench.problems.base import Protocol
+from eet_bench.problems.facts import ProblemFacts
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StudyFacts:
+    problems: dict[str, ProblemFacts]
+    settings: dict[str, dict[str, Any]]  # By algorithm: every setting in effect.
+    uncounted: list[str]  # Algorithms that report their own result.
+    implementations: dict[str, str] = field(default_factory=dict)  # By algorithm.
+    # By algorithm: the parameters that it is not given where a setting leaves them inactive.
+    optional: dict[str, list[str]] = field(default_factory=dict)
+    cautions: list[str] = field(default_factory=list)
+    ablations: list[AblatedSetting] = field(default_factory=list)
+    trained_on: list[str] = field(default_factory=list)  # Problems that [tuned] leaves out.
+    # By name: a hash of the code of each measure that is a function of the user's.
+    own_measures: dict[str, str] = field(default_factory=dict)
+    # An algorithm, a problem that it cannot take, and why.
+    unsuited: list[list[str]] = field(default_factory=list)
+
+    @property
+    def absent(self) -> frozenset[tuple[str, str]]:
+        """The cells that are not applicable, by algorithm and problem."""
+        own = {(name, problem) for name, problem, _ in self.unsuited}
+        parts = {(x.name, p) for x in self.ablations for name, p in own if name == x.algorithm}
+        return frozenset(own | parts)
+
+    def with_fronts(self, fixed: Mapping[str, ProblemFacts]) -> Self:
+        """Return it with the scales of these problems as they were, unless the user gives one."""
+        problems = dict(self.problems)
+        for name in problems.keys() & fixed.keys():
+            now, then = problems[name], fixed[name]
+            if "given" not in (now.front_source, then.front_source):
+                problems[name] = replace(now, front=then.front, front_source=then.front_source)
+        return replace(self, problems=problems)
+
+    @property
+    def every_problem(self) -> list[str]:
+        return [*self.problems, *self.trained_on]
+
+    @property
+    def groupings(self) -> dict[str, dict[str, str]]:
+        problems = self.problems.items()
+        return {
+            "dimension": {
+                name: str(x.dimension)
+                for name, x in problems
+                if x.dimension and not x.standard_name
+            },
+            "objectives": {name: str(x.n_obj) for name, x in problems if x.n_obj > 1},
+            "group": {name: x.protocol.group for name, x in problems if x.protocol},
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        problems = {name: ProblemFacts(**facts) for name, facts in data["problems"].items()}
+        problems = {
+            k: replace(x, protocol=x.protocol and Protocol(*x.protocol))
+            for k, x in problems.items()
+        }
+        ablations = [AblatedSetting(**x) for x in data.get("ablations", ())]
+        read: dict[str, Any] = {
+            "problems": problems,
+            "ablations": ablations,
+        }
+        return cls(**{k: x for k, x in data.items() if k != "conventions"} | read)

@@ -1,1 +1,0 @@
-"""The characteristics of the data that steer the tree."""

@@ -1,1 +1,0 @@
-"""The built-in effect sizes. In all of them, larger favours A."""

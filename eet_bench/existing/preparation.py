@@ -1,0 +1,207 @@
+"""Gives results that were read their direction, floor, precision and pairing."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from eet_bench.config.schema import AnalysisTable
+from eet_bench.core.cleaning import floor_step, settle_missing
+from eet_bench.core.policy import Policy
+from eet_bench.existing.analysis import Cells, Existing
+from eet_bench.existing.stand_ins import limit_among, stand_in_warnings
+from eet_bench.experimental.family import pairs_among
+from eet_bench.model.errors import InputError, suggest
+from eet_bench.model.numbers import listing
+from eet_bench.model.samples import with_ties_restored
+from eet_bench.model.steps import Step
+from eet_bench.report.findings import Findings
+from eet_bench.store.provenance import environment
+from eet_bench.suite.families import families_of
+from eet_bench.suite.grid import Grid
+
+if TYPE_CHECKING:
+    from eet_bench.readers.results import Results
+
+_NOTHING_AT_0 = {"hv", "hypervolume", "aocc"}  # They give 0 to every run that is too poor.
+
+
+def prepared(
+    results: "Results",
+    table: AnalysisTable,
+    policy: Policy,
+    baseline: str | None,
+    kind: str | None,
+    least: int = 2,
+) -> Existing:
+    from eet_bench.readers.results import (
+        curves_of,
+        groupings_of,
+        lined_up,
+        published_of,
+    )
+
+    _require_algorithms(results, baseline, least)
+    size = len(pairs_among(results.algorithms, baseline)) * len(results.problems)
+    policy = replace(policy, may_share_seeds=True).among(size)
+    runs, paired = lined_up(results, paired=table.paired)
+    cells: Cells = {cell: x.sample for cell, x in runs.items()}
+    stated, floor_steps = "direction" in policy.overrides, list[Step]()
+    if kind == "error" or (kind is None and "error" in _words_in(results.quantity)):
+        cells, floor_steps = _floored(cells, table.error_floor)
+    # For the table. Each pair is brought to its own precision, which no third file decides.
+    shown, precision_steps = _at_one_precision(cells)
+    policies = {
+        x: replace(_policy_on(x, results, cells, policy), paired=x in paired)
+        for x in results.problems
+    }
+    doubts = list(_doubts_of_direction(results, policy))
+    values = np.concatenate([x.values[x.violations == 0] for x in cells.values()])
+    values, ways = values[np.isfinite(values)], {x.maximize for x in policies.values()}
+    if len(values) and len(ways) == 1:
+        doubts += stand_in_warnings(values, maximize=any(ways))
+        if (limit := limit_among(values, maximize=any(ways))) is not None:
+            policies = {k: replace(x, blind_at=limit) for k, x in policies.items()}
+    truth_values = not stated and all(sample.boolean for sample in cells.values())
+    grid = Grid(
+        algorithms=results.algorithms,
+        problems=results.problems,
+        cells={
+            cell: settle_missing(x, policy.overrides.get("missing", "drop"))
+            for cell, x in shown.items()
+        },
+        rules={
+            p: replace(x.rules, maximize=x.maximize or truth_values) for p, x in policies.items()
+        },
+        paired=frozenset(paired - {p for (_, p), sample in cells.items() if sample.missing.any()}),
+        average=table.average,
+        families=families_of(results.problems),
+    ).as_judged()
+    findings = Findings(
+        title="comparison",
+        policy=policy,
+        grid=grid,
+        baseline=baseline,
+        correction=table.correction,
+        steps=[
+            *results.trace,
+            *_reading_steps(results, grid, paired, stated=stated, by_instance=policy.by_instance),
+            *floor_steps,
+            *precision_steps,
+        ],
+        warnings=[*results.warnings, *doubts],
+        curves={
+            cell: [curve.floored(table.error_floor) for curve in own]
+            for cell, own in curves_of(runs).items()
+        },
+        groupings=groupings_of(results),
+        published=published_of(results),
+        quantity=results.quantity,
+        provenance=environment(),
+    )
+    return Existing(findings, cells, policies, table)
+
+
+def _words_in(quantity: str) -> list[str]:
+    return re.findall(r"[a-z]+", quantity.lower())
+
+
+def _at_one_precision(cells: Cells) -> tuple[Cells, list[Step]]:
+    rounded, steps, by_problem = dict(cells), {}, defaultdict(list)
+    for name, problem in cells:
+        by_problem[problem].append(name)
+    for problem, own in by_problem.items():
+        samples, used = with_ties_restored([cells[name, problem] for name in own])
+        rounded |= {(name, problem): sample for name, sample in zip(own, samples, strict=True)}
+        for precision in used:
+            reason = (
+                "The results differ in precision, so values were compared at the coarser one: "
+                f"{precision}."
+            )
+            steps[precision] = Step(node="input.precision", choice="coarser", reason=reason)
+    return rounded, list(steps.values())
+
+
+def _reading_steps(
+    results: "Results", grid: Grid, paired: frozenset[str], *, stated: bool, by_instance: bool
+) -> list[Step]:
+    ways = {rules.maximize for rules in grid.rules.values()}
+    choice = "by_problem" if len(ways) > 1 else "maximize" if True in ways else "minimize"
+    claim = {
+        "by_problem": "Each problem has its own direction",
+        "maximize": "Higher is better",
+        "minimize": "Lower is better",
+    }[choice]
+    why = "as asked" if stated else "by default"
+    if results.maximize and not stated:
+        from eet_bench.readers.results import direction_from
+
+        why = f"going by the input ({direction_from(results)})".removesuffix(" ()")
+    steps = [
+        Step(
+            node="input.direction",
+            choice=choice,
+            reason=f"{claim}, {why}.",
+            decided_by="config" if stated else "rule",
+        )
+    ]
+    stratified = sorted({p for (_, p), x in grid.cells.items() if x.instances is not None})
+    if stratified and by_instance:
+        reason = "Runs are compared within their instance, and instances count equally."
+        steps.append(Step(node="input.instances", choice="strata", reason=reason))
+        paired -= set(stratified)
+    if paired:
+        where = "" if len(paired) == len(grid.problems) else f" on {listing(sorted(paired))}"
+        reason = (
+            f"Runs are paired{where}: by their instance or number where they have one, else in "
+            "order."
+        )
+        steps.append(Step(node="input.pairing", choice="paired", reason=reason))
+    return steps
+
+
+def _require_algorithms(results: "Results", baseline: str | None, least: int) -> None:
+    if len(results.algorithms) < least:
+        what = f"it holds only {results.algorithms[0]}, and a comparison needs two."
+        raise InputError("the input", what, f"Add a file or a column. It was read so: {results}")
+    if baseline is not None and baseline not in results.algorithms:
+        what = f"there is no algorithm '{baseline}'."
+        raise InputError("baseline", what, suggest(baseline, results.algorithms))
+
+
+def _floored(cells: Cells, floor: float) -> tuple[Cells, list[Step]]:
+    floored = {cell: x.floored(floor) for cell, x in cells.items()}
+    before, after = (
+        sum(np.count_nonzero(x.values) for x in own.values()) for own in (cells, floored)
+    )
+    return (floored, [floor_step(floor, "input.error_floor")]) if after < before else (cells, [])
+
+
+def _policy_on(problem: str, results: "Results", cells: Cells, policy: Policy) -> Policy:
+    overrides = dict(policy.overrides)
+    if problem in results.maximize:
+        overrides.setdefault("direction", "maximize" if results.maximize[problem] else "minimize")
+    own = (
+        cells[name, problem].instances for name in results.algorithms if (name, problem) in cells
+    )
+    return replace(
+        policy,
+        overrides=overrides,
+        instances=len({n for x in own if x is not None for n in x.tolist()}),
+        blind_at=0.0 if _NOTHING_AT_0 & set(_words_in(results.quantity)) else None,
+    )
+
+
+def _doubts_of_direction(results: "Results", policy: Policy) -> Iterator[str]:
+    from eet_bench.readers.results import direction_doubt
+
+    if "direction" not in policy.overrides:
+        yield from filter(None, [direction_doubt(results)])
+    elif any(way != policy.maximize for way in results.maximize.values()):
+        yield (
+            f"The input suggests that {'lower' if policy.maximize else 'higher'} is better, but "
+            "the opposite was asked for."
+        )

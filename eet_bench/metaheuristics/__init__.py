@@ -1,1 +1,0 @@
-"""Built-in optimisers. They work on whole arrays, so as not to swamp a cheap objective."""

@@ -1,0 +1,1 @@
+"""The built-in optimisers and their operators, which `eet:NAME` names."""

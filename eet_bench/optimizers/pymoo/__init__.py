@@ -1,0 +1,1 @@
+"""pymoo's algorithms and operators, and all else that `pymoo:NAME` names."""

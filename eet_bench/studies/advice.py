@@ -1,0 +1,204 @@
+"""Warnings that need the plan as well as the results."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from statistics import median
+
+import numpy as np
+
+from eet_bench.config.facts import StudyFacts
+from eet_bench.core.comparison import ComparisonRecord
+from eet_bench.experimental.sequential import Experiment
+from eet_bench.measures.scoring import Need, Scorer
+from eet_bench.measures.thinning import STEPS_PER_DECADE, is_rough
+from eet_bench.model.curves import SOLVED
+from eet_bench.model.notes import Note, listed, on_problem
+from eet_bench.model.numbers import count, number
+from eet_bench.model.runs import RunResult
+
+_FRONTS_TRIED = 6
+_WAITING = 1.25  # Of wall time to CPU time.
+_FAR = 2  # Of a reference point. Papers use up to this.
+_UNLIKE_SIZES = 1.25  # Of populations. 100 against the 91 directions that it allows is usual.
+
+
+def fairness_warnings(study_facts: StudyFacts, scorers: Mapping[str, Scorer]) -> Iterator[str]:
+    yield from study_facts.cautions
+    if any(scorer.budget.seconds for scorer in scorers.values()):
+        yield (
+            "The budget is CPU time, so results depend on the machine and no run repeats exactly. "
+            "Make all the runs on one kind of machine."
+        )
+    for name, facts in study_facts.problems.items():
+        if facts.protocol and scorers[name].budget.evaluations != facts.protocol.budget:
+            yield (
+                f"The budget is not that of {facts.protocol.suite}'s protocol, so results cannot "
+                "be set beside published ones."
+            )
+            break
+    if study_facts.uncounted and any(scorer.budget.evaluations for scorer in scorers.values()):
+        yield Note.of(
+            "The harness cannot count the evaluations of {names}, so keeping to the budget is up "
+            "to that code.",
+            names=listed(study_facts.uncounted),
+        )
+
+
+def unsuited_warnings(study_facts: StudyFacts) -> Iterator[str]:
+    for name in dict.fromkeys(name for name, _, _ in study_facts.unsuited):
+        _, problems, reasons = zip(*(x for x in study_facts.unsuited if x[0] == name), strict=True)
+        yield Note.of(
+            "{name} is not applicable to {problems}. {reason} Its comparisons leave that out, and "
+            "so do the ranks and means of all.",
+            name=name,
+            problems=listed(problems, 6),
+            reason=reasons[0],
+        )
+
+
+def front_warnings(
+    scorings: Sequence[Mapping[str, Scorer]], runs: Mapping[tuple[str, str], Sequence[RunResult]]
+) -> Iterator[str]:
+    unheld, passed, unknown = dict[str, None](), dict[str, None](), dict[str, None]()
+    sizes: dict[str, dict[str, int]] = defaultdict(dict)
+    for scorers, ((name, problem), own) in product(scorings, runs.items()):
+        scorer, finished = scorers[problem], [run for run in own if run.front]
+        if not (scorer.scale and finished):
+            continue
+        if scorer.scale.source in ("pilots", "pooled"):
+            unknown[problem] = None
+        if scorer.front == "final" and not all(run.population for run in finished):
+            unheld[name] = None
+        elif scorer.front == "final":
+            sizes[problem][name] = max(run.population or 0 for run in finished)
+        if scorer.needs(Need.REFERENCE_FRONT) and scorer.scale.source in ("pilots", "given"):
+            shares = [
+                scorer.scale.share_passed(scorer.front_of(x)) for x in finished[:_FRONTS_TRIED]
+            ]
+            if median(shares) > 0.5:
+                passed[Note.of("{name}{where}", name=name, where=on_problem(problem))] = None
+    scales = (
+        x.scale
+        for own in scorings
+        for x in own.values()
+        if x.scale and x.measure.blind_at is not None
+    )
+    if far := next((x for x in scales if np.max(x.reference_point) > _FAR), None):
+        yield (
+            f"reference_point is {far.reference_point}, on a scale where the whole reference front "
+            "lies between 0 and 1. From so far, little but a front's ends counts. If it is in the "
+            "problem's own units, convert it, or give it as nadir with reference_point = 1."
+        )
+    if unknown:
+        yield Note.of(
+            "No true front is known{where}, so those values compare only within this study. If "
+            "you have one, give it as reference_front.",
+            where=on_problem(listed(unknown, 6)),
+        )
+    if passed:
+        yield Note.of(
+            "The fronts of {names} are mostly beyond the reference front. IGD punishes that, and "
+            "IGD+ cannot see it. Go by hypervolume, or give a better reference_front.",
+            names=listed(passed, 3),
+        )
+    if unheld:
+        yield Note.of(
+            "{names} held no final population, so all that it evaluated was scored, which "
+            "flatters it. If it is a function of yours, return its final solutions, or give them "
+            "to problem.hold_population(X) in each generation.",
+            names=listed(unheld),
+        )
+    for problem, by_name in sizes.items():
+        small, large = (pick(by_name, key=by_name.__getitem__) for pick in (min, max))
+        if by_name[large] > _UNLIKE_SIZES * by_name[small]:
+            yield Note.of(
+                "{large} holds {most} solutions{where} and {small} holds {fewest}. More points "
+                'score better by themselves, so make the sizes alike, or set front = "archive".',
+                large=large,
+                most=by_name[large],
+                where=on_problem(problem),
+                small=small,
+                fewest=by_name[small],
+            )
+            break
+
+
+def optimum_warnings(scorers: Mapping[str, Scorer], done: Experiment) -> Iterator[str]:
+    beaten: dict[str, float] = {}
+    for (_, problem), runs in done.runs.items():
+        scorer = scorers[problem]
+        if scorer.optimum is None and not (scorer.best_known or runs[0].evaluations):
+            continue
+        for run in runs:
+            if run.status == "ok" and run.value is not None and scorer.optimum_of(run) is not None:
+                error = scorer.error_of(run.value, run)
+                if error < min(-SOLVED * max(1, abs(run.value) * 1e-4), beaten.get(problem, 0)):
+                    beaten[problem] = error
+    if beaten:
+        by = (
+            Note.of(
+                "{problem} (by {amount})",
+                problem=problem or "the problem",
+                amount=number(-error) + "%" * scorers[problem].needs(Need.BEST_KNOWN),
+            )
+            for problem, error in beaten.items()
+        )
+        yield Note.of(
+            "Some runs beat the stated optimum of {problems}, so their errors are negative. Check "
+            "the optimum or best known value, the bounds and the constraints.",
+            problems=listed(by),
+        )
+
+
+def measure_warnings(scorers: Mapping[str, Scorer], done: Experiment) -> Iterator[str]:
+    yield from filter(None, {x.measure.caveat for x in scorers.values()})
+    yield from _of_the_clock(scorers, done)
+    yield from _of_traces(scorers, done)
+
+
+def _of_the_clock(scorers: Mapping[str, Scorer], done: Experiment) -> Iterator[str]:
+    runs = [
+        run
+        for (_, problem), own in done.runs.items()
+        if scorers[problem].measure.penalty and scorers[problem].timeout
+        for run in own
+    ]
+    solved = [(x.seconds, x.cpu_seconds or 0) for x in runs if not x.failed]
+    wall, cpu = np.sum(solved, axis=0) if solved else (0, 0)
+    if any(x.status == "timeout" for x in runs) and wall > _WAITING * cpu > 0:
+        yield (
+            f"Runs took {wall / cpu:.1f} times as long as they computed. timeout is wall time, so "
+            "a run that passed it may have had little CPU time. Use budget = { seconds = ... }."
+        )
+
+
+def _of_traces(scorers: Mapping[str, Scorer], done: Experiment) -> Iterator[str]:
+    rough = sum(
+        is_rough(run, scorers[problem])
+        for (_, problem), runs in done.runs.items()
+        for run in runs
+        if run.thinned_for
+    )
+    if rough:
+        yield (
+            f"The long traces of {count(rough, 'run')} were thinned under another measure, cutoff "
+            "or target. They are exact at the protocols' checkpoints and targets. Elsewhere an "
+            f"improvement may count up to {10 ** (1 / STEPS_PER_DECADE) - 1:.0%} of the "
+            "evaluations late. A new folder would be exact."
+        )
+
+
+def with_advice(scorers: Mapping[str, Scorer], done: Experiment) -> list[ComparisonRecord]:
+    """Return the comparisons, each with a note if its measure could not tell the runs apart."""
+    advised = []
+    for found in done.comparisons:
+        scorer = scorers[found.problem]
+        runs = [run for name in (found.a, found.b) for run in done.runs[name, found.problem]]
+        if not scorer.cutoff and (advice := scorer.measure.blindness(runs, scorer)):
+            note = Note("blind_measure", "{advice}, from the stored runs.", advice=advice)
+            others = (x for x in found.warnings if getattr(x, "code", "") != "all_tied")
+            found = replace(found, warnings=(*others, note))  # It says the same, and what to do.
+        advised.append(found)
+    return advised
