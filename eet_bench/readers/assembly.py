@@ -20,6 +20,7 @@ from eet_bench.readers.pieces import Piece, Runs
 from eet_bench.readers.problems import (
     matched_by_number,
     refuse_if_nothing_is_shared,
+    refuse_namesakes,
     refuse_strays,
     told_apart,
 )
@@ -40,6 +41,7 @@ def assemble(pieces: Sequence[Piece], reading: Reading) -> Results:
     if renames:
         old = next(iter(renames))
         raise InputError("rename", f"nothing is called '{old}'.", suggest(old, _names_in(pieces)))
+    refuse_namesakes(pieces)
     refuse_if_nothing_is_shared(pieces)
     refuse_strays([x for x in pieces if not any(runs.published for runs in x.runs)])
     _note_layouts(pieces, reading)

@@ -21,6 +21,7 @@ class Runs:
     curves: NDArray[Any] | None = None  # The `Curve` of each run.
     facts: Mapping[str, str] = field(default_factory=dict)  # Such as the dimension and the budget.
     published: tuple[float, float] | None = None  # A mean and an sd, where there are no runs.
+    definition: str = ""  # What a study knows the problem's function by, whatever it is called.
 
 
 @dataclass(slots=True, kw_only=True, eq=False)

@@ -100,3 +100,15 @@ def refuse_strays(pieces: Sequence[Piece]) -> None:
             what = "it shares no algorithm and no problem with the other files."
             fix = "Leave it out, or match a problem's name with --rename OLD=NEW."
             raise InputError(piece.source, what, fix)
+
+
+def refuse_namesakes(pieces: Sequence[Piece]) -> None:
+    """Two studies may give one name to two problems."""
+    first: dict[str, tuple[str, str]] = {}
+    for piece in pieces:
+        for runs in (x for x in piece.runs if x.definition):
+            definition, source = first.setdefault(runs.problem, (runs.definition, piece.source))
+            if definition != runs.definition:
+                what = f"{runs.problem} is not the problem that has this name in {source}."
+                fix = "Run the algorithms on the same problem, or compare each study alone."
+                raise InputError(piece.source, what, fix)

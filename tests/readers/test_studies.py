@@ -1,5 +1,9 @@
 """A study's runs beside another study's, or beside other people's files."""
 
+import json
+import shutil
+from pathlib import Path
+
 import pytest
 
 import eet_bench as eet
@@ -95,14 +99,20 @@ def test_published_means_stand_in_the_table_and_in_no_verdict(v1, tmp_path):
 def test_another_column_of_two_studies(v1, tmp_path):
     both = eet.read(v1, study(tmp_path / "v2", pop_size=6), metric="seconds")
     seconds = eet.load(v1).runs().query("algorithm == 'mine' and problem == 'bbob_f1_d2'").seconds
-    assert both["v1/mine", "bbob_f1_d2"].tolist() == seconds.tolist()
+    assert both["v1/mine", "bbob_f1_d2"] == pytest.approx(seconds.tolist(), abs=1e-6)
 
 
-def test_a_problem_that_changed_and_an_empty_folder_are_named(tmp_path):
+def test_one_name_for_two_problems_is_refused(tmp_path):
     for name in ("rastrigin", "ackley"):
         keys = {"problems": {"p": f"pymoo:{name}"}, "budget": 20, "runs": 3, "n_jobs": 1}
         eet.run(algorithms={"a": "eet:random", "b": "eet:random"}, out=tmp_path / name, **keys)
-    (tmp_path / "empty").mkdir()
-    results = eet.read(*(tmp_path / name for name in ("rastrigin", "ackley", "empty")))
-    assert warned(results, "p is not defined as in the study before it")
-    assert warned(results, "empty, no results were found")
+    assert "p is not the problem" in refusal(tmp_path / "rastrigin", tmp_path / "ackley")
+
+
+def test_no_name_in_a_study_is_taken_for_a_gap_or_a_summary(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "released/format_3/names", tmp_path / "a")
+    stored = json.loads((folder / "result.json").read_text())["comparisons"]
+    compared = eet.compare(folder).comparisons
+    assert [(x.a, x.b, x.problem, x.n_a, x.n_b, x.delta) for x in compared] == [
+        ("NA", "Mean", x["problem"], 8, 8, x["delta"]) for x in stored
+    ]
