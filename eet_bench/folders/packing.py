@@ -6,22 +6,28 @@ import re
 import shutil
 import sys
 import tempfile
+import tomllib
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from importlib import metadata
 from pathlib import Path
+from typing import Any
+
+import tomli_w
 
 import eet_bench
+from eet_bench.config.loading import read_toml
 from eet_bench.folders.anonymous import Anonymizer
 from eet_bench.folders.archives import CODE, INDEX, RESULTS, checksum
 from eet_bench.folders.verifying import session_of
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import listing, shortened
-from eet_bench.store.folder import make_folder
-from eet_bench.store.manifest import RESOLVED
+from eet_bench.store.folder import make_folder, write_bytes, write_text
+from eet_bench.store.journal import is_sound, sealed
+from eet_bench.store.manifest import MANIFEST, OWN_VALUES, RESOLVED
 from eet_bench.studies.history import current_layout
 from eet_bench.studies.session import Session, job_count, write_outputs
 from eet_bench.studies.stored import StoredStudy
@@ -49,11 +55,30 @@ and `eet report {results}` rebuilds the reports.
 """
 
 
+# All that is taken from a results folder. The reports are built afresh.
+_STORE = (
+    MANIFEST,
+    RESOLVED,
+    OWN_VALUES,
+    "record.json",
+    "runs/[0-9]*.jsonl",
+    "runs/[0-9]*.details",
+    "proposals/[0-9]*.jsonl",
+    "history/[0-9]*.jsonl",
+    "earlier/**/*",
+)
+_UNSEEN = (".lock", "__pycache__")  # Not worth a mention when they are left out.
+_CLUSTER_TABLES = ("slurm", "dask")
+_MENTIONS_CLUSTER = re.compile("|".join(_CLUSTER_TABLES).encode())
+_CONFIG_TEXTS = ("resolved", "config_text")  # The keys under which records hold a whole config.
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Packed:
     archive: Path
     code: list[str]  # The user's files in it.
-    left_out: list[str]
+    left_out: list[str]  # Files that the study uses, of which it has only the checksums.
+    not_needed: list[str]  # The config's cluster tables, and the rest of the results folder.
     warnings: list[str]
 
 
@@ -62,33 +87,101 @@ def pack(folder: Path, out: Path, leave_out: Sequence[str], *, anonymous: bool) 
     stored.findings()  # An unfinished study is refused.
     with _files_opened() as opened:
         session = session_of(stored)
-    home, title = session.plan.origin.folder.resolve(), stored.folder.manifest["title"]
-    own, installed = _users_files(session, stored, opened)
-    top = Path(os.path.commonpath([home, *(x.parent for x in own)]))
-    places = {f"{CODE}/{x.relative_to(top).as_posix()}": x for x in sorted(own)}
+    _require_unchanged(stored, session)
+    results, home = stored.folder.path.resolve(), session.plan.origin.folder.resolve()
+    store = {x for pattern in _STORE for x in results.glob(pattern) if x.is_file()}
+    config = Path(os.path.normpath(results / stored.folder.manifest.get("config", "")))
+    used, installed = _users_files(session, opened | {config}, store)
+    top = Path(os.path.commonpath([home, *(x.parent for x in used)]))
+
+    def place_of(path: Path) -> str:
+        return (CODE / path.relative_to(top)).as_posix()
+
+    places = {place_of(x): x for x in sorted(used)}
     left = _matching(places, leave_out) | {x.name: x for x in installed}
-    hider = Anonymizer.around(stored, top) if anonymous else None
-    warnings = [*_doubts(stored, session, [x for x in places.items() if x[0] not in left], hider)]
+    code = {name: path for name, path in places.items() if name not in left}
+    copier = _Copier(
+        root=f"../{place_of(home)}",
+        config=f"../{place_of(config)}" if config in used else "",
+        anonymizer=Anonymizer.around(stored.folder, top) if anonymous else None,
+    )
     with tempfile.TemporaryDirectory() as scratch:
         stage = Path(scratch)
-        make_folder(stage / CODE / home.relative_to(top))
-        for name in places.keys() - left.keys():
-            shutil.copy(places[name], make_folder((stage / name).parent))
-        _copy_results(
-            stored, stage / RESULTS, f"../{CODE}/{home.relative_to(top).as_posix()}", hider
-        )
-        (stage / "requirements.txt").write_text(_pins(stored), "utf-8")
-        facts = {"title": title, "python": sys.version.split()[0], "version": eet_bench.__version__}
-        (stage / "README.md").write_text(
-            _README.format(code=CODE, results=RESULTS, index=INDEX, **facts), "utf-8"
-        )
-        _write(stage, out, {name: checksum(path) for name, path in left.items()})
+        make_folder(stage / place_of(home))
+        for name, path in code.items():
+            shutil.copy(path, make_folder((stage / name).parent))
+            if path == config and path.suffix == ".toml":
+                _remove_cluster_tables(stage / name)
+        for path in store:
+            copier.copy(path, stage / RESULTS / path.relative_to(results))
+        _build_reports(stored, stage / RESULTS)
+        _describe(stored, stage)
+        _write_index(stage, {name: checksum(path) for name, path in left.items()})
+        if copier.anonymizer:
+            _require_anonymous(stage, copier.anonymizer)
+        _write(stage, out)
+        rest = _absent_from(stage / RESULTS, results, {*used, out.resolve()})
+    tables = [f"[{x}]" for x in _CLUSTER_TABLES if x in stored.plan.config.model_fields_set]
     return Packed(
         archive=out,
-        code=sorted(places.keys() - left.keys()),
+        code=sorted(code),
         left_out=sorted(left),
-        warnings=warnings,
+        not_needed=[*tables, *rest],
+        warnings=list(_doubts(stored)),
     )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Copier:
+    """Copies the store's files, without cluster settings and with paths that fit the archive."""
+
+    root: str  # The config's folder, from the archive's results folder.
+    config: str  # Likewise its file.
+    anonymizer: Anonymizer | None
+
+    def copy(self, source: Path, target: Path) -> None:
+        content, anonymizer = source.read_bytes(), self.anonymizer
+        if source.suffix == ".toml":
+            content = self._cleaned({"resolved": content.decode()})["resolved"].encode()
+        elif source.suffix == ".json":
+            content = json.dumps(self._cleaned(json.loads(content)), indent=1).encode()
+        elif source.suffix == ".jsonl":
+            if anonymizer or source.parent.name == "history":
+                records = map(json.loads, filter(is_sound, content.splitlines(keepends=True)))
+                content = b"".join(sealed(self._cleaned(x)) for x in records)
+        elif source.suffix == ".details":
+            if anonymizer:
+                lines = content.replace(b"\r\n", b"\n").splitlines(keepends=True)
+                content = b"".join(map(anonymizer.cleaned_detail, lines))
+        elif anonymizer or _MENTIONS_CLUSTER.search(content):
+            return  # An earlier release's report prints the config, and cannot be built again.
+        write_bytes(target, content)
+
+    def _cleaned(self, record: Mapping[str, Any]) -> Any:
+        entries = self._relocated({k: x for k, x in record.items() if k != "crc"})
+        return self.anonymizer.cleaned(entries) if self.anonymizer else entries
+
+    def _relocated(self, record: Mapping[str, Any]) -> dict[str, Any]:
+        entries = dict(record)
+        if "set" in entries:  # A line of the history, which sets entries of the manifest.
+            entries["set"] = self._relocated(entries["set"])
+        if "config" in entries:
+            entries["config"] = self.config
+        for key in entries.keys() & _CONFIG_TEXTS:
+            tables = _without_cluster(tomllib.loads(entries[key]))
+            root = {"root": self.root} if "root" in tables else {}
+            entries[key] = tomli_w.dumps(tables | root)
+        return entries
+
+
+def _without_cluster(config: Mapping[str, Any]) -> dict[str, Any]:
+    return {k: x for k, x in config.items() if k not in _CLUSTER_TABLES}
+
+
+def _remove_cluster_tables(config: Path) -> None:
+    """Write it anew if it mentions one. Its comments go too, since they may hold old settings."""
+    if _MENTIONS_CLUSTER.search(config.read_bytes()):
+        write_text(config, tomli_w.dumps(_without_cluster(read_toml(config))))
 
 
 @contextmanager
@@ -108,7 +201,7 @@ def _files_opened() -> Iterator[set[Path]]:
 
 
 def _users_files(
-    session: Session, stored: StoredStudy, opened: set[Path]
+    session: Session, opened: set[Path], store: set[Path]
 ) -> tuple[set[Path], set[Path]]:
     """Return those to pack, and the programs that are installed on the system."""
     identities = (x for group in session.code.identities().values() for x in group.values())
@@ -116,25 +209,19 @@ def _users_files(
         Path(os.path.normpath(path.absolute())) for x in identities for path in x.dependencies.files
     }
     installed = {x for x in stated if shutil.which(x.name) == str(x)}
-    results, home = stored.folder.path.resolve(), session.plan.origin.folder.resolve()
+    home = session.plan.origin.folder.resolve()
     ours = [Path(x).resolve() for x in (sys.prefix, sys.base_prefix, *eet_bench.__path__)]
-    config = Path(os.path.normpath(results / stored.folder.manifest.get("config", "")))
 
     def is_users(path: Path) -> bool:
         shared = Path(os.path.commonpath([path, home])) if path.anchor == home.anchor else None
-        if (
-            shared is None
-            or shared == shared.parent
-            or any(map(path.is_relative_to, (results, *ours)))
-        ):
+        if shared is None or shared == shared.parent or any(map(path.is_relative_to, ours)):
             return False
         hidden = (".", "__pycache__", "site-packages")  # Caches and secrets.
         return not any(part.startswith(hidden) for part in path.relative_to(shared).parts)
 
-    seen = {x.parent.resolve() / x.name for x in (*opened, config) if x.is_file()}
-    return {x.parent.resolve() / x.name for x in stated - installed} | set(
-        filter(is_users, seen)
-    ), installed
+    named = {x.parent.resolve() / x.name for x in stated - installed}
+    seen = {x.parent.resolve() / x.name for x in opened if x.is_file()}
+    return named | set(filter(is_users, seen - store)), installed
 
 
 def _matching(places: dict[str, Path], patterns: Sequence[str]) -> dict[str, Path]:
@@ -153,47 +240,63 @@ def _matching(places: dict[str, Path], patterns: Sequence[str]) -> dict[str, Pat
     return found
 
 
-def _doubts(
-    stored: StoredStudy,
-    session: Session,
-    files: Sequence[tuple[str, Path]],
-    hider: Anonymizer | None,
-) -> Iterator[str]:
+def _require_unchanged(stored: StoredStudy, session: Session) -> None:
     versions = session.versions(stored.folder, session.code.identities(), repeat=False)
     if changed := [name or "the study" for _, name in versions.changed()]:
         what = (
             f"{listing(changed)} changed since the runs were made, so the archive would not verify."
         )
         raise InputError(str(stored.folder.path), what, "Undo the change, or run the study again.")
-    if re.search(
-        r"""["' :@](/|[A-Za-z]:[/\\])\w""", (stored.folder.path / RESOLVED).read_text("utf-8")
-    ):
+
+
+def _doubts(stored: StoredStudy) -> Iterator[str]:
+    config = tomli_w.dumps(_without_cluster(read_toml(stored.folder.path / RESOLVED)))
+    if re.search(r"""["' :@](/|[A-Za-z]:[/\\])\w""", config):
         yield "The config has an absolute path, which will not be found on another machine."
-    if hider and (telling := [name for name, path in files if hider.is_told_by(path)]):
-        yield f"Your files are packed unchanged, and these may name you: {listing(telling)}."
 
 
-def _copy_results(stored: StoredStudy, target: Path, root: str, hider: Anonymizer | None) -> None:
-    layout = current_layout(stored.folder, stored.plan)
-    skipped = shutil.ignore_patterns(
-        ".lock", "*.part", "*.zip", "submitted", "shards", "__pycache__"
-    )
-    shutil.copytree(stored.folder.path, target, ignore=skipped)
-    for config in target.glob("*.toml"):  # Also those that a tuning or a search wrote.
-        text = re.sub(
-            r"(?m)^root = .*$",
-            lambda _: f"root = {json.dumps(root)}",
-            config.read_text("utf-8"),
-            count=1,
-        )
-        config.write_text(text, "utf-8")
-    if hider:
-        hider.clean(target)
-        copy = StoredStudy.open(target)
-        findings = replace(copy.findings(), layout=layout)
-        write_outputs(
-            findings, copy.plan, copy.folder, job_count(-1), study=stored.folder.path.resolve().name
-        )
+def _build_reports(original: StoredStudy, results: Path) -> None:
+    """Build them from the copy of the store, so that they say what it holds and no more."""
+    copy = StoredStudy.open(results)
+    findings = replace(copy.findings(), layout=current_layout(original.folder, original.plan))
+    name = original.folder.path.resolve().name
+    write_outputs(findings, copy.plan, copy.folder, job_count(-1), study=name)
+
+
+def _describe(stored: StoredStudy, stage: Path) -> None:
+    write_text(stage / "requirements.txt", _pins(stored))
+    facts = {"python": sys.version.split()[0], "version": eet_bench.__version__}
+    places = {"code": CODE, "results": RESULTS, "index": INDEX}
+    title = stored.folder.manifest["title"]
+    write_text(stage / "README.md", _README.format(title=title, **places, **facts))
+
+
+def _require_anonymous(stage: Path, anonymizer: Anonymizer) -> None:
+    giveaways = []
+    for name, path in _members(stage).items():
+        is_figure = path.parent == stage / RESULTS / "figures"  # Compressed, and in report.html.
+        text = "" if is_figure or path.is_dir() else path.read_bytes().decode(errors="replace")
+        if giveaway := anonymizer.giveaway_in(f"{name}\n{text}"):
+            giveaways.append(f"{name}: {giveaway}")
+    if giveaways:
+        what = "the archive would name you, so it was not written:\n    "
+        fix = "Remove that and run the study again, or drop a file of yours with --leave-out."
+        raise InputError("--anonymous", what + "\n    ".join(shortened(giveaways, 10)), fix)
+
+
+def _absent_from(copy: Path, folder: Path, elsewhere: set[Path]) -> list[str]:
+    """Return what `folder` holds and its copy lacks, but for the files that are `elsewhere`."""
+    absent = []
+    for path in sorted(folder.iterdir()):
+        if path.is_dir() and ((copy / path.name).exists() or _holds_any(path, elsewhere)):
+            absent += [f"{path.name}/{x}" for x in _absent_from(copy / path.name, path, elsewhere)]
+        elif not ((copy / path.name).exists() or path in elsewhere or path.name in _UNSEEN):
+            absent.append(path.name)
+    return absent
+
+
+def _holds_any(folder: Path, files: set[Path]) -> bool:
+    return any(x.is_relative_to(folder) for x in files)
 
 
 def _pins(stored: StoredStudy) -> str:
@@ -218,18 +321,22 @@ def _pins(stored: StoredStudy) -> str:
     )
 
 
-def _write(stage: Path, out: Path, left_out: dict[str, str]) -> None:
-    every = {x.relative_to(stage).as_posix(): x for x in sorted(stage.rglob("*"))}
-    index = {
-        "format": 1,
-        "files": {k: checksum(x) for k, x in every.items() if x.is_file()},
-        "left_out": left_out,
-    }
+def _members(stage: Path) -> dict[str, Path]:
+    paths = (x for x in sorted(stage.rglob("*")) if "__pycache__" not in x.parts)  # Of a plug-in.
+    return {x.relative_to(stage).as_posix(): x for x in paths}
+
+
+def _write_index(stage: Path, left_out: dict[str, str]) -> None:
+    files = {name: checksum(x) for name, x in _members(stage).items() if x.is_file()}
+    index = {"format": 1, "files": files, "left_out": left_out}
+    write_text(stage / INDEX, json.dumps(index, indent=1))
+
+
+def _write(stage: Path, out: Path) -> None:
     draft = make_folder(out.parent) / f".{out.name}.part"
     try:
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            archive.writestr(INDEX, json.dumps(index, indent=1))
-            for name, path in every.items():
+            for name, path in _members(stage).items():
                 archive.write(path, name)
         draft.replace(out)
     except OSError as error:

@@ -7,7 +7,9 @@ import os
 import shutil
 import socket
 import sys
+import tomllib
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -31,6 +33,7 @@ FILES = {
         measure = ["value", "../lib/code.py:doubled"]
         [slurm]
         account = "secret-lab"
+        setup = ["export TOKEN=hunter2"]
     """,
     "lib/code.py": """
         import os, pathlib
@@ -67,6 +70,9 @@ FILES = {
     "study/data/a.txt": "1",
     "study/data/b.txt": "1.5",
 }
+STRAYS = dict.fromkeys(
+    (".git/config", "notes.md", "slurm.log", "runs/notes.txt", "figures/mine.pdf"), "Private."
+)
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +82,11 @@ def packed(tmp_path_factory):
     write(home, FILES)
     stamped = os.environ | {"STAMP": socket.gethostname()}
     eet_command("run", "study.toml", "--out=../out", "--jobs=1", cwd=home / "study", env=stamped)
-    eet_command("pack", "out", "--anonymous", "--out", folder / "whole.zip", cwd=home)
+    write(home / "out", STRAYS)
+    with (home / "out/report.tex").open("a") as report:
+        report.write("We won everywhere.")
+    whole = ("--anonymous", "--json", "--out", folder / "whole.zip")
+    (folder / "said.json").write_text(eet_command("pack", "out", *whole, cwd=home).stdout)
     eet_here("pack", "out", "--leave-out=b.txt", "--out", folder / "part.zip", cwd=home)
     assert (
         "no file"
@@ -110,6 +120,18 @@ class TestAnArchive:
         assert {"README.md", "results/report.html", "results/result.json"} <= files.keys()
         assert f"numpy=={sys.modules['numpy'].__version__}" in files["requirements.txt"].decode()
 
+    @pytest.mark.parametrize("name", ["whole.zip", "part.zip"])
+    def test_holds_no_stray_file_cluster_setting_or_edited_report(self, packed, name):
+        files = contents(packed / name)
+        assert not files.keys() & {f"results/{x}" for x in [*STRAYS, "runs.log"]}
+        text = b"".join(files.values())
+        assert [x for x in (b"Private.", b"secret-lab", b"hunter2", b"We won") if x in text] == []
+        assert tomllib.loads(files["code/study/study.toml"].decode())["budget"] == 20
+
+    def test_says_what_it_left_out(self, packed):
+        said = json.loads((packed / "said.json").read_text())["not_needed"]
+        assert set(said) - {"runs.log"} == {"[slurm]", ".git", *STRAYS} - {".git/config"}
+
     def test_verifies_elsewhere_and_says_that_it_runs_code(self, packed):
         done = eet_command("verify", "whole.zip", "--all", "--json", "--jobs=1", cwd=packed)
         assert "This runs the code in whole.zip" in done.stderr
@@ -127,9 +149,9 @@ class TestAnArchive:
 
         def leaks(name):
             text = b"".join(x for k, x in contents(packed / name).items() if "code/" not in k)
-            return [x for x in ("jane-doe", told, "secret-lab") if x.encode() in text]
+            return [x for x in ("jane-doe", told) if x.encode() in text]
 
-        assert leaks("part.zip") == ["jane-doe", told, "secret-lab"]
+        assert leaks("part.zip") == ["jane-doe", told]
         assert leaks("whole.zip") == []
 
     def test_keeps_the_checksum_of_a_file_left_out(self, packed):
@@ -157,3 +179,39 @@ class TestAnArchive:
     def test_that_is_cut_short_is_refused(self, packed, tmp_path):
         (tmp_path / "x.zip").write_bytes((packed / "whole.zip").read_bytes()[:5000])
         assert "Fetch it again" in eet_here("verify", "x.zip", cwd=tmp_path, status=2).stderr
+
+
+@pytest.fixture(scope="module")
+def in_one_folder(tmp_path_factory):
+    """A study whose results lie beside its code."""
+    folder = tmp_path_factory.mktemp("study")
+    config = """
+        algorithms = { a.use = "mine.py:a", b.use = "mine.py:a" }
+        experiment.runs = 5
+    """
+    code = "# By Jane Quill, in /srv/people/u4711/ga.\ndef a(seed):\n    return max(seed % 7, 1)\n"
+    write(folder, {"study.toml": config, "mine.py": code, "notes.md": "Private."})
+    eet_here("run", "study.toml", "--out=.", "--jobs=1", cwd=folder)
+    return folder
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("anonymous")
+class TestAnonymity:
+    @staticmethod
+    def pack_as(user, home, folder, monkeypatch, status):
+        monkeypatch.setenv("LOGNAME", user)
+        monkeypatch.setattr(Path, "home", lambda: Path(home))
+        out = f"--out=../{user}.zip"
+        return eet_here("pack", ".", "--anonymous", "--json", out, cwd=folder, status=status)
+
+    @pytest.mark.parametrize(("user", "home"), [("quill", "/home/q"), ("x", "/srv/people/u4711")])
+    def test_a_name_that_would_remain_stops_it(self, in_one_folder, monkeypatch, user, home):
+        said = self.pack_as(user, home, in_one_folder, monkeypatch, status=2).stderr
+        assert "code/mine.py: # By Jane Quill, in /srv/people/u4711/ga." in " ".join(said.split())
+        assert not (in_one_folder.parent / f"{user}.zip").exists()
+
+    def test_a_login_that_is_an_ordinary_word_does_not(self, in_one_folder, monkeypatch):
+        said = json.loads(self.pack_as("max", "/home/max", in_one_folder, monkeypatch, 0).stdout)
+        assert said["code"] == ["code/mine.py", "code/study.toml"]
+        assert set(said["not_needed"]) - {"runs.log"} == {"notes.md"}
