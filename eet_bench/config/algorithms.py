@@ -39,7 +39,7 @@ def inherited(tables: Mapping[str, AlgorithmTable], origin: Origin) -> dict[str,
         parent = resolve(table.extends, (*chain, table.extends))
         own = {key: getattr(table, key) for key in table.model_fields_set}
         if own.keys() & set(_SOURCES):
-            own = dict.fromkeys(_SOURCES) | own
+            own = dict.fromkeys(_SOURCES) | {"deterministic": False} | own
         own["params"] = merged(parent.params, table.params)
         if isinstance(parent.space, dict) and isinstance(table.space, dict):
             # The parameters of an operator that has been replaced are no longer there to tune.
@@ -110,6 +110,7 @@ def make_algorithm(name: str, table: AlgorithmTable, schema: Schema, origin: Ori
     return Algorithm(
         optimizer=_optimizer(table, schema, origin, path),
         params=resolved(_active(table, schema), origin, *path, "params"),
+        deterministic=table.deterministic,
         labeled=labeled,
         depends_on=files_matching(table.depends_on, origin.folder, origin.at(*path)),
         where=origin.at(*path, "params"),

@@ -105,6 +105,7 @@ def load_code(config: Config, origin: Origin) -> tuple[LoadedCode, StudyFacts]:
         unsuited=[[*cell, error.what] for cell, error in unsuited.items()],
         ablations=list(ablated),
         uncounted=uncounted,
+        deterministic=[name for name, x in everyone.items() if x.deterministic],
         own_measures=own_measures,
     )
 

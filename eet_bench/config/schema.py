@@ -300,6 +300,9 @@ class AlgorithmTable(Table):
     params: dict[str, Any] = key(
         {}, "The optimiser's options and operators. In a tuning, they are the default setting."
     )
+    deterministic: bool = key(
+        False, "It has no randomness, so one run on each instance is its result. It needs no seed."
+    )
     grid: dict[str, Any] = key(
         {},
         "Lists of values, by parameter, as in `{ pop_size = [20, 50] }`. Each combination becomes "

@@ -92,6 +92,7 @@ class LoadedCode:
             instance=instance,
             needs_cpu_time=problem.needs_cpu_time,
             is_only_timed=problem.is_only_timed,
+            deterministic=algorithm.deterministic,
             params=algorithm.params_under(spec.setting),
             where=algorithm.where,
         )
@@ -115,8 +116,11 @@ class LoadedCode:
         for problem in problems:
             task = self.specimen(next(iter(self.algorithms)), problem)  # Some take seconds.
             for name, x in self.algorithms.items():
+                params = x.params_under({})
                 try:
-                    x.optimizer.check(replace(task, params=x.params_under({}), where=x.where))
+                    x.optimizer.check(
+                        replace(task, params=params, deterministic=x.deterministic, where=x.where)
+                    )
                 except UnsuitedError as error:
                     yield (name, problem), error
 

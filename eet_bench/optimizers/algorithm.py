@@ -13,6 +13,7 @@ from eet_bench.optimizers.base import Optimizer
 class Algorithm:
     optimizer: Optimizer
     params: Mapping[str, Any]
+    deterministic: bool = False  # By the user's word.
     # For tuning: parameter -> label -> what a label stands for, such as an operator's table.
     labeled: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     optional: Sequence[str] = ()  # Parameters that go if a setting leaves them inactive.

@@ -22,6 +22,7 @@ class Task:
     instance: str | int | None = None
     needs_cpu_time: bool = False  # Some measure is made of it.
     is_only_timed: bool = False  # Then it need give no result.
+    deterministic: bool = False  # Then it need take no seed.
 
     @property
     def is_counted(self) -> bool:

@@ -37,18 +37,22 @@ class FunctionOptimizer(Optimizer):
         ):
             if value is None and name in required(function):
                 raise InputError(task.where, f"{title} takes a {name}, but none is given.", fix)
-        if missing := set(required(function)) - {self._seed_name, *_SUPPLIED, *task.params}:
+        if missing := set(required(function)) - {self._seed_name(task), *_SUPPLIED, *task.params}:
             what = f"{title} needs a value for '{min(missing)}'."
             raise InputError(task.where, what, "Add it to params.")
-        if self._seed_name is None and not self._takes_anything:
-            fix = f"Write it as def {title}(seed, ...), and draw its randomness from the seed."
+        if not (self._seed_name(task) or self._takes_anything or task.deterministic):
+            fix = (
+                f"Write it as def {title}(seed, ...), and draw its randomness from the seed. If it "
+                "has none, say deterministic = true."
+            )
             raise InputError(task.where, f"{title} takes no seed.", fix)
 
     def settings(self, task: Task) -> dict[str, object]:
+        supplied = self._seed_name(task), *_SUPPLIED
         defaults = {
             name: default
             for name, default in self._arguments.items()
-            if name not in (self._seed_name, *_SUPPLIED) and default is not inspect.Parameter.empty
+            if name not in supplied and default is not inspect.Parameter.empty
         }
         return {"use": getattr(self.target, "text", title_of(self.target))} | flatten(
             defaults | dict(task.params)
@@ -60,9 +64,12 @@ class FunctionOptimizer(Optimizer):
         for name, value in (("problem", task.problem), ("budget", task.budget.amount)):
             if name in self._arguments and value is not None:
                 options[name] = value
-        if self._seed_name == next(iter(self._arguments), None) and self._positional:
+        seed_name = self._seed_name(task)
+        if seed_name is None and task.deterministic:
+            return function(**options)
+        if seed_name == next(iter(self._arguments), None) and self._positional:
             return function(task.seed, **options)
-        return function(**options, **{self._seed_name or "seed": task.seed})
+        return function(**options, **{seed_name or "seed": task.seed})
 
     @property
     def counted(self) -> bool:
@@ -72,13 +79,15 @@ class FunctionOptimizer(Optimizer):
     def _arguments(self) -> dict[str, Any]:
         return accepted(load(self.target))[0]
 
-    @cached_property
-    def _seed_name(self) -> str | None:
+    def _seed_name(self, task: Task) -> str | None:
         """The argument called seed, or else the first that the harness has no other use for."""
         if "seed" in self._arguments:
             return "seed"
         first = next(iter(self._arguments), None)
-        return None if first in _SUPPLIED or not self._positional else first
+        is_parameter = task.deterministic and (
+            first in task.params or first not in required(load(self.target))
+        )
+        return None if first in _SUPPLIED or is_parameter or not self._positional else first
 
     @cached_property
     def _kinds(self) -> list[Any]:

@@ -103,10 +103,11 @@ class Program(Optimizer):
             what = "Windows does not tell the CPU time of a program that has ended."
             raise InputError(where, what, 'Use measure = "seconds", with a timeout.')
         self._arguments(task)
-        if not (task.is_only_timed or any("{seed}" in argument for argument in self.command)):
+        has_seed = any("{seed}" in argument for argument in self.command)
+        if not (has_seed or task.is_only_timed or task.deterministic):
             fix = (
-                "Put {seed} among its arguments, so that runs differ and can be repeated. It needs "
-                'none if it is only timed, as by measure = "par2".'
+                "Put {seed} among its arguments, so that runs differ and can be repeated. If it "
+                "has no randomness, say deterministic = true."
             )
             raise InputError(where, "the command is not given the seed.", fix)
         text = " ".join(self.command)

@@ -95,6 +95,7 @@ VALUES = {
         "extends": "b",
         "params": {"pop_size": 7},
         "ablate": "b",
+        "deterministic": True,
         "command": ["echo", "1", "{seed}"],
         "target_runner": "true",
         "exit_codes": [3],
