@@ -133,7 +133,8 @@ def _rows(path: Path) -> Iterator[tuple[str, float]]:
     # The colon is that of TSPLIB's own list.
     separator = next((x for x in "\t;,:" if all(x in line for _, line in lines)), " ")
     for number, line in lines:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        bare = re.sub(r"(?<=\d)\s+\([^()]*\)$", "", line)  # A remark, as TSPLIB's "(CEIL_2D)".
+        cells = next(csv.reader([bare], delimiter=separator, skipinitialspace=True))
         label, *rest = [cell.strip() for cell in cells if cell.strip()] or [""]
         if separator == ";" and any(re.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3})+", x) for x in rest):
             what = f"the point in {rest[0]} could divide thousands or decimals."

@@ -146,16 +146,17 @@ def _listed_runs(header: dict[str, str], line: str, index: File, where: str, met
         raise InputError(where, "a run is not written as instance:evaluations|error.", _RESTORE)
     listed = [match for match in matches if match and int(match[2])]
     is_constrained = "constrained" in header.get("suite", "")
-    blocks = _blocks(data, is_constrained=is_constrained)
-    if len(blocks) != len(listed) or not blocks:
-        what = f"it lists {len(listed)} runs, but {stated} holds {len(blocks)}."
-        raise InputError(where, what, _RESTORE)
+    # .dat has a line for each target that was reached, and .tdat those at fixed evaluations.
+    timed = index.data_file(stated.removesuffix(".dat") + ".tdat") or data
+    blocks, later = (_blocks(x, is_constrained=is_constrained) for x in (data, timed))
+    for file, runs in ((data, blocks), (timed, later)):
+        if len(runs) != len(listed) or not runs:
+            what = f"it lists {len(listed)} runs, but {file.path.name} holds {len(runs)}."
+            raise InputError(where, what, _RESTORE)
+    blocks = [sorted({*x, *y}) for x, y in zip(blocks, later, strict=True)]
     used, number, size = [float(match[2]) for match in listed], header["funcid"], header["dim"]
-    if is_constrained:  # The index counts only the objective's. The ends are in another file.
-        ends = index.data_file(stated.removesuffix(".dat") + ".tdat") or data
-        used = [x[-1][0] for x in _blocks(ends, is_constrained=True)]
-        if len(used) != len(listed):
-            raise InputError(str(ends.path), "it lacks some of the runs.", _RESTORE)
+    if is_constrained:  # The index counts only the objective's evaluations.
+        used = [block[-1][0] for block in blocks]
     is_coco = not _is_iohprofilers(header)
     suite = header.get("suite", "bbob" if is_coco else "")
     facts = _facts(suite, number, size, header.get("funcname", ""))

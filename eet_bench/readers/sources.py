@@ -118,7 +118,7 @@ def _unpacked(path: Path) -> dict[Path, bytes]:
     try:
         for number, (name, size, read) in enumerate(_members(path), start=1):
             _refuse_past_limits(path, number, total := total + size)
-            if _may_hold_results(Path(name)):
+            if _may_hold_results(Path(name)) or name.endswith(".tdat"):
                 members[path / normpath(f"/{name}".replace("\\", "/")).lstrip("/")] = read()
     except InputError:
         raise

@@ -1,10 +1,11 @@
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 from scipy import optimize
 
 from eet_bench import InputError
+from eet_bench.config.instances import best_known
 from eet_bench.problems.suites.knapsack import parse_knapsacks
 from eet_bench.problems.suites.qaplib import parse_qaplib
 from eet_bench.problems.suites.tsplib import parse_tsplib
@@ -48,6 +49,19 @@ def test_nug12s_published_permutation():
         for word in public("qaplib/solution.txt").read_text().replace(",", " ").split()[-12:]
     ]
     assert cost(parse_qaplib(public("qaplib/nug12.txt").read_text(), "nug12"), order) == 578
+
+
+def test_a_published_list_of_items_has_its_optimum():
+    (problem,) = parse_knapsacks(public("knapsack/f1_l-d_kp_10_269").read_text(), "f1")
+    every = problem.build(0).evaluate(np.array(list(product((0, 1), repeat=10))))
+    assert every["F"][every["G"][:, 0] <= 0].max() == 295
+
+
+def test_a_best_known_value_may_have_a_remark(tmp_path):
+    (path := tmp_path / "solutions").write_text("a280 : 2579\ndsj1000 : 18660188 (CEIL_2D)\n")
+    assert best_known(path, ["dsj1000.tsp"]) == {"dsj1000.tsp": 18660188}
+    published = best_known(public("tsplib/solutions"), ["burma14", "gr17", "berlin52"])
+    assert list(published.values()) == [3323, 2085, 7542]
 
 
 def test_published_knapsack_optima():

@@ -74,3 +74,16 @@ def test_coco():
     assert (len(times), round(times.mean(), 2)) == (15, 19.13)
     first_hits = eet.read(public("coco"), metric="time_to_target")["BFGS-scipy-2019"]
     assert first_hits[:4].tolist() == [10, 14, 14, 10]
+
+
+def test_the_coco_archive_needs_both_kinds_of_log(tmp_path):
+    folder = public("coco-archive")
+    for source in (folder, shutil.make_archive(tmp_path / "direct", "zip", folder)):
+        results = eet.read(source)
+        medians = [np.median(results["DIRECT", f"f{n} d5"]) for n in (3, 4)]
+        assert medians == pytest.approx([2.985, 10.94], rel=1e-3)
+    after_500 = [
+        np.median([x.errors[x.evaluations <= 500][-1] for x in runs.curves])
+        for runs in results._runs.values()
+    ]
+    assert after_500 == pytest.approx([0.00288, 3.567, 15.93, 22.89], rel=2e-3)

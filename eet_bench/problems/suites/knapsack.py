@@ -1,4 +1,4 @@
-"""Multidimensional knapsack instances in OR-Library's mknap format."""
+"""Knapsack instances: in OR-Library's mknap format, or as a list of items."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -48,6 +48,8 @@ class Knapsack(ProblemSource):
 
 def parse_knapsacks(text: str, file: str) -> list[Knapsack]:
     numbers = Numbers(enumerate(text.split("\n"), start=1), file)
+    if numbers.on_this_line() == 2:
+        return [_listed_items(numbers)]
     amount = 1 if numbers.on_this_line() == 3 else numbers.size("the number of problems")
     problems = []
     for index in range(1, amount + 1):
@@ -60,6 +62,16 @@ def parse_knapsacks(text: str, file: str) -> list[Knapsack]:
         problems.append(Knapsack(profits, weights, capacities, optimum or None))
     numbers.expect_end()
     return problems
+
+
+def _listed_items(numbers: Numbers) -> Knapsack:
+    """The number of items and the capacity, and then a value and a weight on each line."""
+    items, capacity = numbers.size("the number of items"), numbers.take(1, "the capacity")
+    profits, weights = numbers.take(2 * items, "the items").reshape(items, 2).T
+    if numbers.on_this_line():  # Pisinger's large instances end with a solution.
+        numbers.take(items, "the solution")
+    numbers.expect_end()
+    return Knapsack(profits, weights[None], capacity, None)
 
 
 class KnapsackFiles(FileProvider):
