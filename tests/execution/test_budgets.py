@@ -2,6 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -26,7 +27,7 @@ def ball(x):
 def clock(monkeypatch):
     """CPU time that passes only when a test says so."""
     now = [0.0]
-    for module in ("problems.meter", "execution.bench"):
+    for module in ("problems.meter", "execution.loaded_code"):
         monkeypatch.setattr(f"eet_bench.{module}.cpu_time", lambda: now[0])
     return now
 
@@ -89,23 +90,28 @@ def test_a_program_is_held_to_its_cpu_time(tmp_path):
     assert list(runs["status"]) == ["timeout", "timeout", "ok", "ok"]
 
 
-@pytest.mark.parametrize("ending", ["evaluates", "value", "solution", "tuple"])
-def test_a_search_by_its_own_deltas_is_told_what_to_call(clock, ending):
-    def search(seed, problem, budget):
-        problem(np.full(3, 4.0))
-        clock[0] += 1.01 * budget
-        best = np.zeros(3)
+@pytest.mark.parametrize("ending", ["evaluates", "solution", "tuple"])
+@pytest.mark.parametrize(("share", "value"), [(1.01, 0), (1.1, 48)])
+def test_a_search_by_its_own_deltas_may_bring_its_solution_late(clock, ending, share, value):
+    problem, best = counted({"seconds": 1}, use=ball, **BOX), np.zeros(3)
+    problem(np.full(3, 4.0))
+    clock[0] += share
+    with suppress(BudgetSpent):
         if ending == "evaluates":
             problem(best)
-        return {"value": 0.0, "solution": best, "tuple": (list(best), 0.0)}[ending]
+    returned = {"evaluates": None, "solution": best, "tuple": (0.0, list(best))}[ending]
+    assert problem.result(returned).value == value
 
-    def rival(seed, problem):
-        return problem(np.ones(3)), np.ones(3), -7
 
-    problems = {"p": BOX | {"use": ball}}
-    study = eet.run(algorithms=[search, rival], problems=problems, budget={"seconds": 1}, runs=2)
-    told = [x for x in study.comparisons[0].warnings if "call problem(x)" in x]
-    assert [x.split()[0] for x in told] == ["search"]
+def test_a_returned_solution_is_charged_unless_it_is_no_news():
+    def result(budget, returned):
+        problem = counted(budget, use=ball, **BOX)
+        problem(np.ones(3))
+        run = problem.result(returned)
+        return run.value, run.evaluations
+
+    assert result(2, np.zeros(3)) == (0, 2)
+    assert result(1, np.zeros(3)) == result(2, np.ones(3)) == result(2, [2, 2, 2]) == (3, 1)
 
 
 def test_returning_the_best_cost_of_a_maximised_problem_is_no_lapse():
