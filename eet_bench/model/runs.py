@@ -12,12 +12,15 @@ if TYPE_CHECKING:
     from eet_bench.model.samples import Ints
 
 Status = Literal["ok", "infeasible", "invalid", "error", "crashed", "timeout"]
-# Why the count may have missed a run's best: it returned something better, evaluated nothing for
-# long before its time ran out, never evaluated its problem, or held solutions that it had not.
-Lapse = Literal["", "returned", "silent", "unevaluated", "uncounted"]
+# How a run broke the rules: it returned a number that beats all that it evaluated, gave a number
+# without evaluating, held solutions that it had not evaluated, or spent time that no clock saw.
+# Only earlier releases stored "silent".
+Lapse = Literal["", "returned", "unevaluated", "uncounted", "unclocked", "silent"]
 # Evaluations; then the packed fronts of the archive and, unless it held none, of the population.
 Snapshot = tuple[int, str, str]
-Refereed = Literal["", "same", "rough", "noisy"]  # What evaluating its best solution again showed.
+# What evaluating its solution afresh gave: the same value; or, if the problem is noisy, the mean
+# that is now its value. "noisy" awaits that mean. Only earlier releases stored "rough".
+Refereed = Literal["", "same", "averaged", "rough", "noisy"]
 Numbered = TypeVar("Numbered", int, "Ints")
 PILOT = "pilot"  # The stage of runs that only prepare a study, and enter no verdict.
 Setting = Mapping[str, object]  # Parameter values by dotted path; all are JSON values.
@@ -53,7 +56,9 @@ class RunResult:
     cpu_seconds: float | None = None
     error: str = ""
     killed: bool = False  # It, or a program that it started, was ended by a signal from outside.
-    leaks: str = ""  # Variables of the user's modules that it changed, if that was looked at.
+    leaks: str = ""  # Only earlier releases stored it.
+    isolated: bool = False  # It had a process of its own, since its algorithm carries state.
+    path: int = 0  # A hash of the values that it evaluated, by which a copy of it is known.
     printed: str = ""  # The value as a program wrote it.
     lapse: Lapse = ""
     refereed: Refereed = ""
@@ -72,6 +77,11 @@ class RunResult:
     @property
     def failed(self) -> bool:
         return self.status not in ("ok", "infeasible")
+
+    @property
+    def is_traced(self) -> bool:
+        """Whether its trace tells how good it was after any number of evaluations."""
+        return bool(self.evaluations and not self.front and self.refereed != "averaged")
 
     @property
     def cause(self) -> str:
@@ -94,7 +104,7 @@ _SINCE_FORMAT_2 = ("instance", "dimension", "solutions", "recorded")
 _SINCE_FORMAT_3 = ("final", "population")
 _AS_ASKED = ("thinned_for", "snapshots")  # By the measures of the day.
 _INCIDENTAL: tuple[str, ...] = ("seconds", "cpu_seconds", "trace_seconds", "printed")
-_INCIDENTAL += ("error", "killed", "leaks", "lapse", "refereed")
+_INCIDENTAL += ("error", "killed", "leaks", "isolated", "path", "lapse", "refereed")
 
 
 def run_difference(before: RunResult, after: RunResult, *, exactly: bool = True) -> str:

@@ -4,6 +4,8 @@ import copy
 import math
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from numbers import Number
 from operator import le
 from typing import Any, NoReturn, Self
 
@@ -21,7 +23,7 @@ from eet_bench.problems.front_log import FrontLog
 from eet_bench.problems.meter import Meter
 from eet_bench.problems.objective import Objective, as_rows
 from eet_bench.problems.recording import Recording
-from eet_bench.problems.returned import holds_better
+from eet_bench.problems.returned import claims_better, is_below, population_in, solution_in
 
 _VARIABLE_TYPES = {
     "real": float,
@@ -86,6 +88,7 @@ class CountedProblem(Problem, Recording):  # type: ignore[misc]
         self._trace: list[tuple[int, float]] = []
         self._trace_seconds: list[float] = []
         self._best_cost: float | None = None
+        self._path = 0  # A hash of the costs so far, better or not.
         self._least_violation: tuple[float, float] | None = None  # With its value.
         self._archive = Archive() if objective.n_obj > 1 else None
         self._log = FrontLog(objective, budget.evaluations, cutoffs) if self._archive else None
@@ -175,7 +178,9 @@ class CountedProblem(Problem, Recording):  # type: ignore[misc]
             before = meter.count(1)
             if math.isnan(cost):
                 self._discarded += 1
-            elif self._best_cost is None or cost < self._best_cost:
+                return cost
+            self._path = hash((self._path, cost))
+            if self._best_cost is None or cost < self._best_cost:
                 self._best_cost, self._solution = cost, values
                 self._trace.append((before + 1, value))
                 self._trace_seconds.append(meter.elapsed())
@@ -211,6 +216,7 @@ class CountedProblem(Problem, Recording):  # type: ignore[misc]
         )
         with self._meter.lock:
             before = self._meter.count(len(costs))
+            self._path = hash((self._path, 0 if math.isnan(least) else least))
             if not is_usual or self._best_cost is None:
                 self._observe(solutions, costs, violations, legal, before)
             elif least < self._best_cost:  # The usual batch needs no other check.
@@ -218,22 +224,52 @@ class CountedProblem(Problem, Recording):  # type: ignore[misc]
         return outputs, costs, violations
 
     def result(self, returned: object = None) -> RunResult:
-        """`returned` is what the optimiser gave back. It can only choose among what counted."""
+        """Return the run's result. `returned` is what the optimiser gave back."""
+        if returned is not None:
+            self._count_returned(returned)
         with self._meter.lock:  # Threads that it left behind may still be at work.
             result = self._best()
-        if self._meter.fell_silent:
-            result.lapse = "silent"
-        elif returned is not None and self._best_cost is not None:
-            best = self._best_cost, self._solution
-            result.lapse = "returned" if holds_better(returned, self._objective, *best) else ""
-        if self._log and not result.failed:
-            with self._meter.lock:
+            if self._log and not result.failed:
                 self._log.complete(result, returned, self._sign)
+        if self._best_cost is not None and claims_better(returned, self._best_cost, self._sign):
+            result.lapse = "returned"
         return result
+
+    def chosen(self, returned: object) -> Solutions:
+        """Return what a finished run puts forward: what it returned or holds, or else its best."""
+        rows = self._solutions_in(returned)
+        if rows is None and self._log:
+            rows = population_in(self._log.holds(), self._objective)
+        if rows is None:
+            best = (self._archive and self._archive.front(self._sign)[1]) or [self._solution]
+            rows = as_rows(best) if self.encoding == "own" else np.array(best)
+        return rows
+
+    def _solutions_in(self, returned: object) -> Solutions | None:
+        if self._log:
+            return population_in(getattr(returned, "X", returned), self._objective)
+        return solution_in(returned, self._objective)
+
+    def _count_returned(self, returned: object) -> None:
+        """Evaluate solutions that are news to the count, as far as the budget allows."""
+        rows = self._solutions_in(returned)
+        if self._solution is None and self.encoding == "own" and not self._log:
+            rows = None if isinstance(returned, Number) else as_rows([returned])
+        if rows is not None and (not self.evaluations or self._is_improvement(rows)):
+            self._meter.allow_overtime()
+            with suppress(BudgetSpent):
+                self._count(rows)
+
+    def _is_improvement(self, rows: Solutions) -> bool:
+        if self._log or np.array_equal(rows[0], self._solution):
+            return False
+        value, violation = self._objective.appraise(rows)[0]
+        best = math.inf if self._best_cost is None else self._best_cost
+        return not violation and is_below(self._sign * value, best)
 
     def _best(self) -> RunResult:
         common: dict[str, Any] = {"evaluations": self.evaluations, "discarded": self._discarded}
-        common["charged"] = round(self._meter.charged, 6)
+        common |= {"charged": round(self._meter.charged, 6), "path": self._path % 2**32}
         front, solutions = self._archive.front(self._sign) if self._archive else ((), [])
         if not front and self._solution is not None:
             solutions = [self._solution]

@@ -1,7 +1,6 @@
 """What a run of several objectives had found, and what it held, as its budget went by."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,8 @@ from eet_bench.model.points import as_points, packed
 from eet_bench.model.runs import RunResult, Snapshot
 from eet_bench.model.samples import Floats, Ints, Solutions
 from eet_bench.problems.archive import FRONT_SIZE, non_dominated, spread_out
-from eet_bench.problems.objective import Objective, as_rows
+from eet_bench.problems.objective import Objective
+from eet_bench.problems.returned import population_in
 
 _PERCENTS = (2, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90)  # Of the budget.
 
@@ -61,13 +61,8 @@ class FrontLog:
             )
 
     def _keys_of(self, population: Any) -> Ints | None:
-        """Return None unless it is solutions, a row each."""
-        with suppress(TypeError, ValueError):
-            X = as_rows(population) if self._objective.encoding == "own" else np.array(population)
-            is_mixed = self._objective.encoding in ("mixed", "own")
-            if X.size and X.shape[1:] == (() if is_mixed else (self._objective.n_var,)) and X.ndim:
-                return _keys(self._objective.decode(X)[0])
-        return None
+        rows = population_in(population, self._objective)
+        return None if rows is None else _keys(self._objective.decode(rows)[0])
 
 
 def _keys(X: Solutions) -> Ints:

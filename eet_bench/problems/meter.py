@@ -4,7 +4,7 @@ import math
 import sys
 import threading
 
-from eet_bench.model.budget import Budget
+from eet_bench.model.budget import FUNCTION_START_UP, Budget
 from eet_bench.model.runs import BudgetSpent
 from eet_bench.problems.clock import cpu_time
 
@@ -23,7 +23,8 @@ class Meter:
         self.evaluations = 0
         self.seconds = budget.seconds
         self.limit = budget.evaluations or math.inf
-        self.fell_silent = False  # It evaluated nothing for long, and came back too late.
+        self._deadline = budget.seconds or math.inf
+        self._overtime = budget.with_overtime(FUNCTION_START_UP) or math.inf
         self._claimed = 0
         self.charged = 0.0  # For partial evaluations.
         self._credit = 0.0  # What is left of the evaluation that the last charge began.
@@ -36,7 +37,7 @@ class Meter:
         """The share of the budget, from 0 to 1."""
         if not self.seconds:
             return self.evaluations / self.limit
-        return 1.0 if self._is_time_up else (self._seen_at - self._started) / self.seconds
+        return 1.0 if self._is_time_up else min((self._seen_at - self._started) / self.seconds, 1.0)
 
     @property
     def expected(self) -> int | None:
@@ -77,6 +78,10 @@ class Meter:
             if granted < needed:
                 raise BudgetSpent
 
+    def allow_overtime(self) -> None:
+        """Give a run's final solution the allowance that a result which it reports itself has."""
+        self._deadline = self._overtime
+
     def release(self, claimed: int) -> None:
         """Give back a claim whose evaluation raised."""
         with self.lock:
@@ -89,7 +94,7 @@ class Meter:
         """
         if self.seconds:
             now = cpu_time()
-            if now - self._started > self.seconds:
+            if now - self._started > self._deadline:
                 self._is_time_up = True
                 raise BudgetSpent
             self._counted_at = self._seen_at = now
@@ -100,8 +105,9 @@ class Meter:
     def _room_in_time(self) -> int:
         assert self.seconds
         self._claimed_at = now = cpu_time()
-        left = self.seconds - (now - self._started)
-        if left <= 0 and not self._is_time_up:
-            self._is_time_up = True
-            self.fell_silent = now - self._counted_at > _LONG_SILENCE * self.seconds
+        is_late = now - self._started >= self.seconds
+        if is_late and now - self._counted_at > _LONG_SILENCE * self.seconds:
+            self.allow_overtime()  # It has searched by its own means, and now brings the result.
+        left = self._deadline - (now - self._started)
+        self._is_time_up |= left <= 0
         return 0 if self._is_time_up else max(int(left / 2 / self._seconds_each), 1)

@@ -1,4 +1,4 @@
-"""Whether a function returned something better than all that it had the problem count."""
+"""What a function that was given a problem may hand back: solutions, or a number."""
 
 import math
 from contextlib import suppress
@@ -7,33 +7,44 @@ from typing import Any
 
 import numpy as np
 
-from eet_bench.problems.objective import Objective
+from eet_bench.model.samples import Solutions
+from eet_bench.problems.objective import Objective, as_rows
 
 
-def holds_better(returned: Any, objective: Objective, cost: float, solution: Any) -> bool:
-    """Look at a value, a solution, a tuple of those, or a result with an `x`, as scipy's has.
-
-    `cost` and `solution` are the best that counted. In a tuple a number may be anything, such as
-    a count of iterations, so only solutions are looked for there.
-    """
-    sign = -1 if objective.maximize else 1
-    if isinstance(returned, Real) and not isinstance(returned, bool):
-        # It may be a status, or the best value or cost, perhaps rounded.
-        is_status = repr(returned) == "0"
-        best = cost, sign * cost
-        is_known = returned in best or any(round(x, n) == returned for x in best for n in range(12))
-        return _is_below(sign * float(returned), cost) and not (is_status or is_known)
+def solution_in(returned: Any, objective: Objective) -> Solutions | None:
+    """Find one legal solution: as it is, in a tuple, or as the `x` of a result such as scipy's."""
     items = returned if isinstance(returned, tuple) else ()
     for item in (returned, getattr(returned, "x", None), *items):
-        with suppress(Exception):  # What cannot be evaluated is no solution.
-            X = np.array([item])
-            if X.shape == (1, objective.n_var) and not np.array_equal(X[0], solution):
-                value, violation = objective.appraise(X)[0]
-                if not violation and _is_below(sign * value, cost):
-                    return True
-    return False
+        if objective.encoding == "own" or (
+            objective.encoding == "mixed" and type(item) is not dict
+        ):
+            continue  # Anything might pass for one.
+        rows = population_in([item], objective)
+        if rows is not None and ((legal := objective.decode(rows)[1]) is None or legal.all()):
+            return rows
+    return None
 
 
-def _is_below(one: float, other: float) -> bool:
-    """By more than the rounding that sums of deltas gather."""
+def population_in(returned: Any, objective: Objective) -> Solutions | None:
+    """Return None unless it is solutions, a row each."""
+    with suppress(TypeError, ValueError):
+        rows = as_rows(returned) if objective.encoding == "own" else np.array(returned)
+        if objective.encoding in ("mixed", "own"):
+            return rows if rows.ndim == 1 and rows.size else None
+        if rows.size and rows.shape[1:] == (objective.n_var,):
+            return rows if rows.dtype.kind in "biuf" else rows.astype(float)
+    return None
+
+
+def claims_better(returned: Any, cost: float, sign: float) -> bool:
+    """Say whether it is a number that beats `cost`, the best that was evaluated."""
+    if not isinstance(returned, Real) or isinstance(returned, bool) or repr(returned) == "0":
+        return False  # The last two are statuses.
+    best = cost, sign * cost
+    is_rounded_best = any(round(x, digits) == returned for x in best for digits in range(12))
+    return is_below(sign * float(returned), cost) and not (returned in best or is_rounded_best)
+
+
+def is_below(one: float, other: float) -> bool:
+    """Say whether it is lower by more than the rounding that sums of deltas gather."""
     return one < other and not math.isclose(one, other, rel_tol=1e-6, abs_tol=1e-9)

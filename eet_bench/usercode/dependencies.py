@@ -22,8 +22,8 @@ Form = Literal["module", "script", "data"]
 SCRIPT_SUFFIXES = (".py", ".sh", ".R", ".jl", ".jar")
 
 _DEFINITIONS = (ast.Module, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_IMPORTS_BY_NAME = re.compile(rb"\b(import_module|__import__|spec_from_file_location|run_path)\b")
-_STARTS_PROGRAMS = re.compile(rb"\b(subprocess|system|popen|execv|ctypes)\b")
+_IMPORTS_BY_NAME = re.compile(r"\b(import_module|__import__|spec_from_file_location|run_path)\b")
+_STARTS_PROGRAMS = re.compile(r"\b(subprocess|system|popen|execv|ctypes)\b")
 _WORD = re.compile(r"[\w./+-]{1,200}", re.ASCII)
 _LARGEST_SCRIPT = 2**20
 
@@ -66,14 +66,15 @@ class Dependencies:
         source = path.read_bytes()
         self.files[path] = SourceFile(path.relative_to(root).as_posix(), form, _hash(source, form))
         texts = _words_of_python(statements(source, form))
-        extends_path = _folders_among(texts, path.parent) if b"sys.path" in source else []
+        code = "\n".join(_unparsed(source, form))  # A comment imports and starts nothing.
+        extends_path = _folders_among(texts, path.parent) if "sys.path" in code else []
         for name in dict.fromkeys(imported_names(statements(source, form), path, root)):
             homes = (x for x in extends_path if _module_file(name.partition(".")[0], x))
             self.add_import(name, next(homes, root))
-        if _STARTS_PROGRAMS.search(source):
+        if _STARTS_PROGRAMS.search(code):
             for called in _programs_among(texts, path.parent):
                 self.add_program(called, called.name)
-        if _IMPORTS_BY_NAME.search(source):
+        if _IMPORTS_BY_NAME.search(code):
             for neighbor in sorted(root.glob("*.py")):
                 self.add_python(neighbor, root)
 
@@ -113,9 +114,13 @@ def content_hash(path: Path, form: Form) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
-@lru_cache(maxsize=1024)
 def _hash(source: bytes, form: Form) -> str:
-    return digest([ast.unparse(statement) for statement in statements(source, form)])
+    return digest(_unparsed(source, form))
+
+
+@lru_cache(maxsize=1024)
+def _unparsed(source: bytes, form: Form) -> list[str]:
+    return [ast.unparse(statement) for statement in statements(source, form)]
 
 
 @lru_cache(maxsize=256)

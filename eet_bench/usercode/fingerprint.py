@@ -41,9 +41,10 @@ class Fingerprint:
     unreadable: list[str]  # The kinds of the things in it whose state is hidden.
 
 
-def fingerprint(value: object) -> Fingerprint:
+def fingerprint(value: object, *, as_it_runs: bool = False) -> Fingerprint:
+    """With `as_it_runs`, it also sees what caches hold, and the variables behind a reference."""
     hashed = hashlib.sha256()
-    pickler = _Describer(SimpleNamespace(write=hashed.update))
+    pickler = _Describer(SimpleNamespace(write=hashed.update), as_it_runs=as_it_runs)
     try:
         pickler.dump(value)
     except Exception:  # Such as a chain of objects too long to follow.
@@ -64,8 +65,9 @@ def data_hash(*parts: object) -> str:
 
 
 class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, file: object) -> None:
+    def __init__(self, file: object, *, as_it_runs: bool) -> None:
         super().__init__(file, _PROTOCOL)
+        self._as_it_runs = as_it_runs
         self.modules: dict[ModuleType, None] = {}  # A dict, for its order.
         self.unreadable: set[str] = set()
         self._texts: dict[str | bytes, str | bytes] = {}
@@ -103,6 +105,8 @@ class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, ModuleType):
             self.modules[value] = None
             return value.__name__
+        if isinstance(value, Reference) and self._as_it_runs:
+            return [value.load()]
         if isinstance(value, Reference):
             return value.title, sorted(x.hash for x in value.dependencies.files.values())
         if isinstance(value, _LOCKS) or (isinstance(value, io.IOBase) and _is_output(value)):
@@ -123,7 +127,8 @@ class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
         # A cache or a compiler around a function: what it has gathered so far is no change.
         wrapped = getattr(value, "__dict__", {}).get("__wrapped__")
         if wrapped is not None and is_library(sys.modules[kind.__module__]):
-            return kind, wrapped
+            is_cache = self._as_it_runs and hasattr(value, "cache_info")
+            return (value.cache_info().currsize, wrapped) if is_cache else (kind, wrapped)
         reduce = self.dispatch_table.get(kind)
         reduced = reduce(value) if reduce else value.__reduce_ex__(_PROTOCOL)
         if isinstance(reduced, str):  # It goes by this name.
