@@ -23,7 +23,7 @@ from eet_bench.config.policy import make_policy, make_stopping
 from eet_bench.config.schema import StoppingTable
 from eet_bench.config.validation import Origin
 from eet_bench.core.duels import Rules
-from eet_bench.experimental.best import Best
+from eet_bench.experimental.findings import Best
 from eet_bench.experimental.race import Race
 from eet_bench.model.samples import Floats, Sample
 from eet_bench.sensitivity.effects import ParameterGrid, study_of

@@ -11,8 +11,9 @@ import numpy as np
 
 import eet_bench as eet
 from benchmarks.generators import best_time, in_parallel, repeats, share
+from eet_bench.model.jobs import job_count
 from eet_bench.studies.output import write_reports
-from eet_bench.studies.session import Session, job_count
+from eet_bench.studies.session import Session
 
 
 def false_claims(shifts: Mapping[str, float], baseline: str | None, seed: int) -> tuple[bool, bool]:

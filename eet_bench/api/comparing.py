@@ -38,7 +38,7 @@ from eet_bench.readers.options import (
     Reading,
     ReadOptions,
 )
-from eet_bench.report.findings import Findings
+from eet_bench.report.findings import Findings, History
 from eet_bench.store.provenance import environment
 from eet_bench.studies.output import write_reports
 from eet_bench.suite.across import Suite
@@ -141,7 +141,7 @@ def compare(
                 findings_of(comparison),
                 title="comparison",
                 policy=policy,
-                provenance=environment(),
+                history=History(provenance=environment()),
             ),
             Path(out),
         )

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from eet_bench.core import comparison as core
 from eet_bench.core.policy import Policy
-from eet_bench.experimental.ablation import Ablation
-from eet_bench.experimental.best import Best
+from eet_bench.experimental.findings import Ablation, Best
+from eet_bench.folders.opening import findings_in
 from eet_bench.generation.findings import Designed
 from eet_bench.measures.scoring import name_of_measure
 from eet_bench.model.errors import InputError
@@ -24,14 +24,13 @@ from eet_bench.report.formats.latex_tables import floats
 from eet_bench.report.formats.text import to_text, to_tree
 from eet_bench.report.run_tables import TRACE_COLUMNS, RunTable
 from eet_bench.report.sections import answer, decisions, measures
-from eet_bench.report.sections.design import DesignAccount
-from eet_bench.report.sections.tuning import TuningAccount
 from eet_bench.report.sides import as_told
+from eet_bench.report.wording.searches import tuning_conclusions
+from eet_bench.report.wording.verdicts import worded_comparison
 from eet_bench.sensitivity.effects import Effect
 from eet_bench.sensitivity.findings import Tuned
 from eet_bench.store.folder import PathLike
 from eet_bench.store.journal import damage_in_words
-from eet_bench.studies.stored import StoredStudy
 from eet_bench.suite.across import Suite
 from eet_bench.suite.grid import Grid
 
@@ -89,19 +88,17 @@ class Study:
     """
 
     def __init__(self, findings: Findings) -> None:
-        self._findings, self._runs, account = findings, findings.tables, findings.account
+        self._findings = findings = findings.worded()
+        self._runs, tuning = findings.tables, findings.tuning
         self.comparisons = [Comparison.of(found) for found in findings.comparisons]
         self.suite: Suite | None = findings.suite
         self.tuned_suite: Suite | None = findings.tuned.suite if findings.tuned else None
         self.ablation: list[Ablation] = list(findings.ablation)
         self.best: Best | None = findings.best
         self.effects: list[Effect] = findings.effects
-        tuning = account.tuning if isinstance(account, TuningAccount) else None
         self.tuning: dict[str, Tuned] | None = tuning.algorithms if tuning else None
-        self.conclusions: list[str] = [*map(str, tuning.conclusions)] if tuning else []
-        self.design: Designed | None = (
-            account.designed if isinstance(account, DesignAccount) else None
-        )
+        self.conclusions: list[str] = tuning_conclusions(tuning) if tuning else []
+        self.design: Designed | None = findings.design
         self.next_runs: list[MoreRuns] | None = (
             None if findings.next_runs is None else list(findings.next_runs)
         )
@@ -116,7 +113,7 @@ class Study:
                         x,
                         tables=self._runs and replace(self._runs, scorings=[x.scorers]),
                         layout=findings.layout,
-                        standing=findings.standing,
+                        history=findings.history,
                     )
                 )
                 for x in every
@@ -331,7 +328,7 @@ class Comparison(core.ComparisonRecord):
         Args:
             found: The record.
         """
-        return cls(**{field.name: getattr(found, field.name) for field in fields(found)})
+        return worded_comparison(cls(**{x.name: getattr(found, x.name) for x in fields(found)}))
 
     def explain(self) -> str:
         """Every decision, as a tree.
@@ -442,4 +439,4 @@ def load(folder: PathLike) -> Study:
         ...     len(eet.load(out).runs())
         6
     """
-    return Study(StoredStudy.open(Path(folder)).findings())
+    return Study(findings_in(Path(folder)))

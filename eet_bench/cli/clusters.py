@@ -88,7 +88,7 @@ def merge(
 ) -> None:
     """Join the folders of a study's shards. They are left as they are."""
     with console.command("The same command goes on."):
-        from eet_bench.cli.views import unfinished_shards
+        from eet_bench.cli.status import unfinished_shards
         from eet_bench.folders import merging
         from eet_bench.model.numbers import count
 

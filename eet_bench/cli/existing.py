@@ -152,8 +152,8 @@ def compare(
     with console.command():
         from eet_bench.api.comparing import compare_sources
         from eet_bench.config.validation import Origin
+        from eet_bench.model.jobs import job_count
         from eet_bench.studies.output import write_reports
-        from eet_bench.studies.session import job_count
 
         if (batch or max_runs) and not sequential:
             raise InputError("eet compare", "--batch and --max-runs need --sequential.", "Add it.")

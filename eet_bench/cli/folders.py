@@ -4,7 +4,6 @@ import csv
 import io
 import shlex
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -24,7 +23,7 @@ FolderOrArchive = Annotated[
 def status(folder: FolderPath, as_json: AsJson = False) -> None:
     """Show what is settled, what is open, failures, and the time left."""
     with console.command():
-        from eet_bench.cli.views import status_view
+        from eet_bench.cli.status import status_view
         from eet_bench.folders.status import status as read_status
 
         found = read_status(folder)
@@ -35,17 +34,13 @@ def status(folder: FolderPath, as_json: AsJson = False) -> None:
 
 
 def report(folder: FolderOrArchive, as_json: AsJson = False, explain: Explain = False) -> None:
-    """Rebuild the reports from the stored runs, as the config's [report] table now says."""
+    """Rebuild the reports from the stored result, as the config's [report] table now says."""
     with console.command():
-        from eet_bench.studies.history import current_layout, record_edits
-        from eet_bench.studies.session import job_count, write_outputs
-        from eet_bench.studies.stored import StoredStudy
+        from eet_bench.folders.opening import rebuild_reports
+        from eet_bench.model.jobs import job_count
 
         folder = _unpacked_beside(folder) if folder.is_file() else folder
-        stored = StoredStudy.open(folder)
-        findings = replace(stored.findings(), layout=current_layout(stored.folder, stored.plan))
-        record_edits(stored.folder, stored.plan)
-        write_outputs(findings, stored.plan, stored.folder, job_count(-1))
+        findings = rebuild_reports(folder, job_count(-1))
     console.show(findings, folder, as_json=as_json, explain=explain)
 
 
@@ -115,15 +110,15 @@ def export(
         _export_cec(folder, form, out, as_json=as_json)
         return
     with console.command():
+        from eet_bench.folders.opening import tables_in
         from eet_bench.store.journal import damage_in_words
-        from eet_bench.studies.stored import StoredStudy
 
         if traces and solutions:
             what = "--traces and --solutions are two different tables."
             raise InputError("eet export", what, "Export them one at a time.")
-        stored = StoredStudy.open(folder, runs_only=True)
-        table = stored.tables().traces() if traces else stored.tables().runs(solutions=solutions)
-        if damaged := [*stored.folder.store.damaged, *table.damaged]:
+        tables, damaged = tables_in(folder)
+        table = tables.traces() if traces else tables.runs(solutions=solutions)
+        if damaged := [*damaged, *table.damaged]:
             console.say(f"Warning: {damage_in_words(damaged)}")
     if as_json:
         console.print_json({"traces" if traces else "runs": table.rows})
@@ -168,8 +163,8 @@ def verify(
     """Repeat stored runs and every decision. Fails if anything has changed."""
     with console.command():
         from eet_bench.folders import verifying
+        from eet_bench.model.jobs import job_count
         from eet_bench.report.blocks import Paragraph
-        from eet_bench.studies.session import job_count
 
         runs, workers = None if everything else sample, job_count(jobs)
         if folder.is_file():
@@ -191,9 +186,9 @@ def verify(
             )
         if found.runs_revalued:
             outcome = f"Evaluated the best solutions of {found.runs_revalued:,} again. {outcome}"
+        decisions = ", and every decision" if found.decisions_repeated else ""
         headline = (
-            f"Repeated {found.runs_repeated:,} of {found.runs_stored:,} runs, and every decision. "
-            f"{outcome}"
+            f"Repeated {found.runs_repeated:,} of {found.runs_stored:,} runs{decisions}. {outcome}"
         )
         if found.statistics_only:
             headline = (

@@ -158,8 +158,8 @@ def _show_shard(
 
 
 def _announce_cost(session: "Session", jobs: int, folder: Path) -> None:
+    from eet_bench.model.jobs import job_count
     from eet_bench.studies.checking import cost, seconds_per_run
-    from eet_bench.studies.session import job_count
 
     if not (folder / "runs").exists():  # For a study under way, `eet status` knows better.
         pace, is_lower_bound = seconds_per_run(session)
@@ -192,8 +192,9 @@ def check(
     """Before a long study: errors, fairness, repeatability, centre bias, power and cost."""
     with console.command():
         from eet_bench.cli.views import check_view
+        from eet_bench.model.jobs import job_count
         from eet_bench.studies import checking
-        from eet_bench.studies.session import Session, job_count
+        from eet_bench.studies.session import Session
         from eet_bench.studies.submitting import require_time_to_work
 
         config, _, kind = located(config, None)

@@ -9,7 +9,7 @@ from eet_bench.config.schema import AlgorithmTable
 from eet_bench.config.spaces import read_schema
 from eet_bench.config.validation import Origin
 from eet_bench.execution.loaded_code import LoadedCode
-from eet_bench.experimental.ablation import AblatedSetting
+from eet_bench.experimental.findings import AblatedSetting
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.json import to_json
 from eet_bench.optimizers.algorithm import Algorithm

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from eet_bench.experimental.ablation import AblatedSetting
+from eet_bench.experimental.findings import AblatedSetting
 from eet_bench.problems.base import Protocol
 from eet_bench.problems.facts import ProblemFacts
 
@@ -71,4 +71,4 @@ class StudyFacts:
             "problems": problems,
             "ablations": ablations,
         }
-        return cls(**{k: x for k, x in data.items() if k != "conventions"} | read)
+        return cls(**data | read)

@@ -22,6 +22,7 @@ from eet_bench.experimental.spending import ON_A_SUITE, ON_ONE_PROBLEM, OPEN_END
 from eet_bench.experimental.stopping_plan import Scope, StoppingPlan
 from eet_bench.model.errors import InputError, describe, suggest
 from eet_bench.model.layout import PRESET_KEYS, Layout
+from eet_bench.report.wording.verdicts import worded_comparison
 from eet_bench.suite.means import Request, ValueKind
 from eet_bench.usercode.loading import find
 
@@ -40,6 +41,7 @@ def make_policy(table: AnalysisTable, origin: Origin) -> Policy:
     for plugin in table.plugins:
         _apply(plugin, template, origin)
     return Policy(
+        worded=worded_comparison,
         alpha=table.alpha,
         margin=table.margin,
         negligible=min(table.negligible, table.margin),

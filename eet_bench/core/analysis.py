@@ -6,7 +6,7 @@ from functools import cached_property
 from eet_bench.core.blindness import Blindness
 from eet_bench.core.cautions import cautions
 from eet_bench.core.cleaning import clean
-from eet_bench.core.comparison import ComparisonRecord, EffectResult, TestResult
+from eet_bench.core.comparison import Basis, ComparisonRecord, EffectResult, TestResult, Withheld
 from eet_bench.core.effects import CliffsDelta
 from eet_bench.core.failures import Failures
 from eet_bench.core.parts import Outcome
@@ -19,7 +19,6 @@ from eet_bench.core.verdict import (
     Significance,
     Verdict,
     agreeing,
-    margin_in_words,
     more_runs_needed,
     sweep_bound,
     sweep_p,
@@ -139,11 +138,8 @@ class Analysis:
             self._flag_disagreement(test, significance)
         for caution in cautions(self.samples, verdict, self.blindness):
             recorder.warn(caution)
-        more_runs, withheld = (
-            None,
-            self._withheld(significance) if verdict == "inconclusive" else "",
-        )
-        if verdict == "inconclusive" and not (estimate_only or withheld):
+        basis, more_runs = self._basis(significance), None
+        if verdict == "inconclusive" and not (estimate_only or basis.withheld):
             limits = max(self.policy.margin - self.blindness.share, 0.0), self.policy.negligible
             more_runs = more_runs_needed(root, self.samples.units, significance, *limits)
         last_step = (
@@ -175,13 +171,13 @@ class Analysis:
             stage=stage,
             warnings=(*warnings, *recorder.warnings),
             trace=(*steps, *recorder.steps, last_step),
-            _samples=self.samples,
-            _withheld=withheld,
+            basis=basis,
+            samples=self.samples,
         )
         if test:
             step = next(step for step in recorder.steps if step.node == "test")
             self.policy.emit("test_chosen", self.names, step)
-        self.policy.emit("verdict", comparison)
+        self.policy.emit("verdict", self.policy.worded(comparison))
         return comparison
 
     def estimate(self, why: str = _ABOUT_THE_SUITE) -> ComparisonRecord:
@@ -192,12 +188,30 @@ class Analysis:
         )
         return self.conclude(significance, no_verdict=why)
 
-    def _withheld(self, significance: Significance) -> str:
-        """Return why a small delta gives no equivalence, however many runs there are."""
+    def _basis(self, significance: Significance) -> Basis:
+        samples, template = self.samples, self.policy.template
+        nodes = (*template.check_nodes, "test") if self._deciding else ()
+        return Basis(
+            maximize=samples.maximize,
+            paired=samples.paired,
+            stratified=samples.stratified,
+            repeats_instances=samples.repeats_instances,
+            same_seed=samples.same_seed,
+            tunings=samples.clusters,
+            tied=self.root.tied,
+            failures=Failures.among([samples]),
+            withheld=self._withheld(significance),
+            blindness=self.blindness if self._is_blind else None,
+            labels={x.name: x.label for node in nodes for x in template.candidates(node)},
+        )
+
+    def _withheld(self, significance: Significance) -> Withheld:
+        if self.verdict(significance) != "inconclusive":
+            return ""
         shown = self.root.equivalence_p(self.policy.margin) <= significance.equivalence_level
         if self.failures_differ and shown:
-            return "one fails significantly more often"
-        return str(self.blindness) if self._is_blind else ""
+            return "failures"
+        return "blindness" if self._is_blind else ""
 
     def _covers(self) -> str:
         seen, policy = self.samples.instances, self.policy
@@ -306,10 +320,10 @@ class Analysis:
                 Note(
                     "tests_disagree",
                     wording,
-                    level=Amount(level, p_text),
+                    level=Amount(level, "p"),
                     test=test.part.label,
-                    p=Amount(test.result.p_value, p_text),
-                    cliffs_p=Amount(cliffs_p, p_text),
+                    p=Amount(test.result.p_value, "p"),
+                    cliffs_p=Amount(cliffs_p, "p"),
                     decider="the former" if self._deciding else "Cliff",
                 )
             )
@@ -319,11 +333,11 @@ class Analysis:
     ) -> Step:
         policy, significant = self.policy, significance.p_value <= self.policy.alpha
         if verdict == "equivalent":
-            reason = f"Delta is shown to lie inside the {margin_in_words(policy.margin)}."
+            reason = "Delta is shown to lie inside the margin."
             if significant:
                 reason += " The difference is real but negligible."
         elif verdict == "inconclusive" and (withheld := self._withheld(significance)):
-            reason = f"Delta is inside the margin, but {withheld}."
+            reason = f"Delta is inside the margin, but equivalence is withheld ({withheld})."
         elif verdict == "inconclusive":
             first = "significant but looks negligible" if significant else "not significant"
             reason = f"The difference is {first}, and delta is not shown to lie inside the margin."

@@ -2,22 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self, get_args
 
 import numpy as np
 
 from eet_bench.core.samples import Samples
-from eet_bench.model.numbers import percent
 from eet_bench.model.samples import Bools, Precision, Sample
 
 _ENOUGH_DIGITS = 1.001e-5  # Of a value, as with six digits. Coarser steps may hide what matters.
-_CAUSES = (
-    "both runs failed, or were infeasible",
-    "neither run reached the target",
-    "both runs have the worst score that the measure gives",
-    "too few digits were printed to tell the runs apart (if such differences do not matter, set "
-    "tolerance)",
-)
+Cause = Literal["failed", "censored", "worst_score", "rounded"]
+_CAUSES: tuple[Cause, ...] = get_args(Cause)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,15 +19,12 @@ class Blindness:
     """Each such tie may hide a win for either, so the margin of equivalence shrinks by them."""
 
     share: float  # Of all duels, and over several problems the mean.
-    cause: str  # The commonest.
+    cause: Cause  # The commonest.
 
     @classmethod
     def among(cls, every: Sequence[Samples]) -> Self:
         shares = np.mean([list(_shares(samples)) for samples in every], axis=0)
         return cls(min(round(float(shares.sum()), 12), 1.0), _CAUSES[int(shares.argmax())])
-
-    def __str__(self) -> str:
-        return f"in {percent(self.share)} of run-to-run comparisons {self.cause}"
 
 
 def _shares(samples: Samples) -> Iterator[float]:

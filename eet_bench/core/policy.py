@@ -1,8 +1,9 @@
 """The settings under which two samples are judged."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import get_args
+from typing import Any, get_args
 
 from eet_bench.core.duels import Rules
 from eet_bench.core.parts import Check
@@ -41,6 +42,8 @@ class Policy:
     template: Template = field(default_factory=standard_template)
     ask: Ask | None = None  # Someone at a terminal, for what the rules cannot decide.
     interactive: bool = False  # Offer them every decision.
+    # Gives a comparison its sentence, for the plug-ins that hear of it.
+    worded: Callable[[Any], object] = copy
     announces: bool = True  # Whether plug-ins and `eet status` hear of its looks and verdicts.
 
     def among(self, comparisons: int) -> "Policy":

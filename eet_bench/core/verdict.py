@@ -1,4 +1,4 @@
-"""From p-values to a verdict, and from a verdict to plain words."""
+"""From p-values to a verdict."""
 
 import math
 from dataclasses import dataclass
@@ -9,11 +9,9 @@ from scipy.special import ndtr, ndtri, stdtrit
 
 from eet_bench.core.cliff import Dominance
 from eet_bench.core.policy import Policy
-from eet_bench.model.numbers import percent
 
 Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
 
-_DUELS = "run-to-run comparisons"
 _LIKELY = 0.8  # The chance of a verdict that "probably" stands for.
 _VARIANCE_PER_RUN = 2 / 3  # Of equal algorithms that never tie.
 
@@ -99,13 +97,3 @@ def more_runs_needed(
     more = float(totals[np.argmax((unsettled <= 1 - _LIKELY) | (totals == totals[-1]))] - runs)
     unit = 10 ** max(int(math.log10(more)) - 1, 0) * (5 if 20 < more < 100 else 1)
     return int(math.ceil(more / unit) * unit)
-
-
-def margin_in_words(margin: float) -> str:
-    share = "two thirds" if margin == 0.33 else percent((1 + margin) / 2)
-    return f"margin {margin:g}: neither wins more than {share} of {_DUELS}"
-
-
-def wins_in_words(a12: float, tied: float, among: str | None = None) -> str:
-    halves = ", counting ties as half" if tied > 0.05 else ""
-    return f"it wins {percent(a12)} of {among or _DUELS}{halves}"

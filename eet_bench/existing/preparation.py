@@ -18,7 +18,7 @@ from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.numbers import listing
 from eet_bench.model.samples import with_ties_restored
 from eet_bench.model.steps import Step
-from eet_bench.report.findings import Findings
+from eet_bench.report.findings import Findings, History
 from eet_bench.store.provenance import environment
 from eet_bench.suite.families import families_of
 from eet_bench.suite.grid import Grid
@@ -100,7 +100,7 @@ def prepared(
         groupings=groupings_of(results),
         published=published_of(results),
         quantity=results.quantity,
-        provenance=environment(),
+        history=History(provenance=environment()),
     )
     return Existing(findings, cells, policies, table)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from eet_bench.core.comparison import ComparisonRecord
-from eet_bench.core.verdict import Verdict
 from eet_bench.experimental.audit import BrokenAlgorithmError
+from eet_bench.experimental.findings import AblatedSetting, Ablation
 from eet_bench.experimental.scored_problem import ScoredProblem
 from eet_bench.experimental.sequential import Experiment, experiment
 from eet_bench.experimental.sharding import experiment_shard
@@ -18,42 +18,6 @@ from eet_bench.suite.overall import Overall
 
 T = TypeVar("T")
 STAGE = "ablation"
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class AblatedSetting:
-    """One setting of an algorithm, put back to that of another."""
-
-    algorithm: str
-    setting: str
-    value: str  # The algorithm's own, as text.
-    put_back_to: str
-
-    @property
-    def name(self) -> str:
-        """Of the algorithm that results."""
-        return f"{self.algorithm} without {self.setting}"
-
-    def obstacle(self, reason: str) -> str:
-        return (
-            f"{self.setting} of {self.algorithm} cannot be put back alone, so it has no verdict: "
-            f"{reason}"
-        )
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Ablation:
-    """Having a setting against not having it: over the suite, or on the only problem."""
-
-    algorithm: str
-    setting: str
-    value: str
-    put_back_to: str
-    verdict: Verdict
-    delta: float
-    delta_ci: tuple[float, float]
-    p_value: float
-    runs: int  # Of each side on a problem.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

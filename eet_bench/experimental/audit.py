@@ -7,7 +7,6 @@ from itertools import chain, pairwise
 from eet_bench.model.budget import Budget
 from eet_bench.model.errors import StudyError
 from eet_bench.model.notes import Amount, Note, on_problem
-from eet_bench.model.numbers import percent
 from eet_bench.model.procedures import Batch
 from eet_bench.model.runs import RunResult, RunSpec
 
@@ -108,7 +107,7 @@ def _of_the_budget(name: str, runs: Sequence[RunResult], budget: Budget) -> Iter
         unused = 1 - sum(shares) / len(counted)
         if unused > _UNUSED_BUDGET_THAT_MATTERS:
             wording = "{name} stopped early and left {share} of its budget unused."
-            yield Note("unused_budget", wording, name=name, share=Amount(unused, percent))
+            yield Note("unused_budget", wording, name=name, share=Amount(unused, "percent"))
     if discarded := sum(run.discarded for run in runs):
         yield Note(
             "discarded",

@@ -107,8 +107,8 @@ def overall_of(
         Names(x.a, x.b) for x in comparisons if first_runs and max(x.n_a, x.n_b) > first_runs
     }
     return [
-        x.conclude(
-            share.significance, family.step(x.names, share), "the first " * (x.names in has_later)
+        x.conclude(share.significance, family.step(x.names, share)).on_basis(
+            leaves_runs_out=x.names in has_later
         )
         for x, share in zip(analyses, family.assess(0, analyses), strict=True)
     ]
@@ -192,5 +192,5 @@ class _WholeSuite(OfRuns[OnSuite]):
         overall = found.analysis.conclude(found.significance, self._steps(found))
         if overall.runs > (first := self._stopping.looks[0]):
             deltas = found.analysis.first_deltas(first)
-            overall = replace(overall, _first_look=FirstLook(first, deltas))
-        return replace(overall, sentence=" ".join([overall.sentence, *found.shortfalls]))
+            overall = overall.on_basis(first_look=FirstLook(first, deltas))
+        return overall.on_basis(shortfalls=tuple(found.shortfalls))

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from eet_bench.core.analysis import Analysis
+from eet_bench.core.blindness import Blindness
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
 from eet_bench.core.verdict import Significance
-from eet_bench.experimental.best import Best, Entrant, summed_up
+from eet_bench.experimental.findings import Best, Entrant
 from eet_bench.experimental.questions import Cell, OnSuite
 from eet_bench.experimental.stopping_plan import StoppingPlan
-from eet_bench.model.notes import joined, on_problem
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
 from eet_bench.suite.ranks import shares_beaten
@@ -36,7 +36,9 @@ class _Match:
     low: float
     high: float
     has_cleared: bool  # A is shown not to trail B by more than the margin.
-    blindness: str  # Why the measure cannot tell them apart, however many runs there are.
+    blindness: (
+        Blindness | None
+    )  # Why the measure cannot tell them apart, however many runs there are.
     counts: bool  # Its runs are a fair sample of the instances, or all that there will be.
 
 
@@ -101,12 +103,16 @@ class Race:
 
     def outcome(self) -> Best:
         causes = [self._match(self.leader, x).blindness for x in self._doubts(self.leader)]
-        return summed_up(
-            [self._entrant(name) for name in self._order],
-            is_won=self.leader not in self._lost and not causes,
+        runs = (self._cells[self.leader, problem].instances for problem in self._policies)
+        seen = sum(len(set(x.tolist())) for x in runs if x is not None)
+        return Best(
+            winner=self.leader if self.leader not in self._lost and not causes else None,
+            remaining=tuple(x for x in self._order if x not in self._lost),
             margin=self._margin,
-            where=self._where,
-            blindness=causes[0] if causes and all(causes) else "",
+            entrants=tuple(map(self._entrant, self._order)),
+            problems=tuple(self._policies),
+            instances=(seen, sum(x.instances for x in self._policies.values())),
+            blindness=causes[0] if causes and all(causes) else None,
         )
 
     def estimates(self, reference: str) -> list[ComparisonRecord]:
@@ -128,14 +134,6 @@ class Race:
     @property
     def _margin(self) -> float:
         return self._policy.overall_margin if len(self._policies) > 1 else self._policy.margin
-
-    @property
-    def _where(self) -> str:
-        (first, *others), every = self._policies, sum(x.instances for x in self._policies.values())
-        where = f" on these {len(self._policies)} problems" if others else on_problem(first)
-        own = (self._cells[self.leader, problem].instances for problem in self._policies)
-        seen = sum(len(set(x.tolist())) for x in own if x is not None)
-        return joined([where, f" (on {seen} of {every} instances)" * (0 < seen < every)], "".join)
 
     def _last_look(self, name: str) -> int:
         if not self._stopping.adaptive:
@@ -190,7 +188,7 @@ class Race:
             high=high,
             # A tie that the measure is blind to may hide a loss.
             has_cleared=counts and low > min(found.blindness.share - self._margin, 0),
-            blindness=str(found.blindness) if found.cannot_tell(level) else "",
+            blindness=found.blindness if found.cannot_tell(level) else None,
             counts=counts,
         )
         return match

@@ -11,7 +11,7 @@ import numpy as np
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.recorder import Names
 from eet_bench.experimental.audit import audit, require_some_result
-from eet_bench.experimental.best import Best
+from eet_bench.experimental.findings import Best
 from eet_bench.experimental.questions import Cell, OfRuns, Pairs, SampleAt, rule_for
 from eet_bench.experimental.race import Race
 from eet_bench.experimental.scored_problem import ScoredProblem, by_other_measures
@@ -30,6 +30,7 @@ class Experiment:
     comparisons: list[ComparisonRecord]
     overall: list[Overall]
     runs: Mapping[Cell, list[RunResult]]
+    specs: Mapping[Cell, list[RunSpec]]
     samples: Mapping[Cell, Sample]  # The same runs, scored.
     others: Sequence["Experiment"] = ()  # The same runs under each further measure.
     best: Best | None = None  # Of a race.
@@ -84,6 +85,10 @@ class Gathered:
     @property
     def runs(self) -> dict[Cell, list[RunResult]]:
         return {cell: [x for b in own for x in b.results] for cell, own in self.batches.items()}
+
+    @property
+    def specs(self) -> dict[Cell, list[RunSpec]]:
+        return {cell: [x for b in own for x in b.specs] for cell, own in self.batches.items()}
 
     def rule(
         self, pairs: Pairs, problems: Sequence[ScoredProblem]
@@ -163,10 +168,12 @@ def experiment(
     leader, leader_samples = gathered.rule(pairs, problems)
     yield from gathered.until_settled(leader)
     yield from gathered.without_rivals(pairs)
-    runs = gathered.runs
+    runs, specs = gathered.runs, gathered.specs
 
     def concluded(rule: StoppingRule[OfRuns[Any]], sample_at: SampleAt) -> Experiment:
-        return Experiment(*rule.hypotheses.conclude(rule.judged), runs, gathered.all_of(sample_at))
+        return Experiment(
+            *rule.hypotheses.conclude(rule.judged), runs, specs, gathered.all_of(sample_at)
+        )
 
     others = []
     for rescored in by_other_measures(problems):
@@ -189,13 +196,16 @@ def raced(
     race = Race(algorithms, {x.name: x.policy for x in problems}, stopping)
     sample_at = gathered.samples_under(problems)
     yield from gathered.until_won(race, sample_at)
-    runs, reference, others = gathered.runs, baseline or race.leader, []
+    runs, specs = gathered.runs, gathered.specs
+    reference, others = baseline or race.leader, []
     for rescored in by_other_measures(problems):
         cells = gathered.all_of(gathered.samples_under(rescored))
         own = Race.judged(cells, {x.name: x.policy for x in rescored}, stopping)
-        others.append(Experiment(own.estimates(reference), [], runs, cells, best=own.outcome()))
+        others.append(
+            Experiment(own.estimates(reference), [], runs, specs, cells, best=own.outcome())
+        )
     cells = gathered.all_of(sample_at)
-    done = Experiment(race.estimates(reference), [], runs, cells, others, race.outcome())
+    done = Experiment(race.estimates(reference), [], runs, specs, cells, others, race.outcome())
     return _audited(done, problems)
 
 

@@ -16,6 +16,7 @@ from eet_bench.store.journal import copy_journals, damage_in_words
 from eet_bench.store.manifest import RESOLVED
 from eet_bench.store.versions import by_owner
 from eet_bench.studies.kinds import plan_class
+from eet_bench.studies.upgrade import upgrade_in_memory
 from eet_bench.usercode.identity import differences
 
 
@@ -37,6 +38,7 @@ def merge(paths: Sequence[Path], out: Path) -> Merged:
     every = [*folders, *([Folder.existing(out)] if holds_study(out) else [])]
     first = folders[0]
     for folder in every:
+        upgrade_in_memory(folder)
         _require_same_study(first, folder)
     warnings = list(_warnings(every))
     # Only for the lock: what it knows of its folder is out of date once the files are there.
@@ -57,7 +59,6 @@ def _config_of(folder: Folder) -> tuple[Config, Origin]:
 
 
 def _require_same_study(first: Folder, other: Folder) -> None:
-    other.require_history()
     if other is not first and (found := list(_differences(first, other))):
         what = f"it holds a different study from {first.path}: {'; '.join(found[:5])}."
         fix = "Give folders that were made from the same config, code and libraries."

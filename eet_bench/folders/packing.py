@@ -10,7 +10,7 @@ import tomllib
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatch
 from importlib import metadata
 from pathlib import Path
@@ -24,13 +24,16 @@ from eet_bench.folders.anonymous import Anonymizer
 from eet_bench.folders.archives import CODE, INDEX, RESULTS, checksum
 from eet_bench.folders.verifying import session_of
 from eet_bench.model.errors import InputError
+from eet_bench.model.jobs import job_count
 from eet_bench.model.numbers import listing, shortened
 from eet_bench.store.folder import make_folder, write_bytes, write_text
 from eet_bench.store.journal import is_sound, sealed
 from eet_bench.store.manifest import MANIFEST, OWN_VALUES, RESOLVED
-from eet_bench.studies.history import current_layout
-from eet_bench.studies.session import Session, job_count, write_outputs
+from eet_bench.store.record import RECORD
+from eet_bench.studies.provenance import current_layout
+from eet_bench.studies.session import Session
 from eet_bench.studies.stored import StoredStudy
+from eet_bench.studies.upgrade import EARLIER
 
 _README = """# {title}
 
@@ -60,7 +63,7 @@ _STORE = (
     MANIFEST,
     RESOLVED,
     OWN_VALUES,
-    "record.json",
+    RECORD,
     "runs/[0-9]*.jsonl",
     "runs/[0-9]*.details",
     "proposals/[0-9]*.jsonl",
@@ -70,7 +73,6 @@ _STORE = (
 _UNSEEN = (".lock", "__pycache__")  # Not worth a mention when they are left out.
 _CLUSTER_TABLES = ("slurm", "dask")
 _MENTIONS_CLUSTER = re.compile("|".join(_CLUSTER_TABLES).encode())
-_CONFIG_TEXTS = ("resolved", "config_text")  # The keys under which records hold a whole config.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -163,14 +165,14 @@ class _Copier:
 
     def _relocated(self, record: Mapping[str, Any]) -> dict[str, Any]:
         entries = dict(record)
-        if "set" in entries:  # A line of the history, which sets entries of the manifest.
-            entries["set"] = self._relocated(entries["set"])
+        for key in entries.keys() & {"set", EARLIER}:  # These hold entries of a manifest.
+            entries[key] = entries[key] and self._relocated(entries[key])
         if "config" in entries:
             entries["config"] = self.config
-        for key in entries.keys() & _CONFIG_TEXTS:
-            tables = _without_cluster(tomllib.loads(entries[key]))
+        if "resolved" in entries:
+            tables = _without_cluster(tomllib.loads(entries["resolved"]))
             root = {"root": self.root} if "root" in tables else {}
-            entries[key] = tomli_w.dumps(tables | root)
+            entries["resolved"] = tomli_w.dumps(tables | root)
         return entries
 
 
@@ -241,7 +243,7 @@ def _matching(places: dict[str, Path], patterns: Sequence[str]) -> dict[str, Pat
 
 
 def _require_unchanged(stored: StoredStudy, session: Session) -> None:
-    versions = session.versions(stored.folder, session.code.identities(), repeat=False)
+    versions = session.versions(stored.folder, session.code.identities())
     if changed := [name or "the study" for _, name in versions.changed()]:
         what = (
             f"{listing(changed)} changed since the runs were made, so the archive would not verify."
@@ -257,10 +259,9 @@ def _doubts(stored: StoredStudy) -> Iterator[str]:
 
 def _build_reports(original: StoredStudy, results: Path) -> None:
     """Build them from the copy of the store, so that they say what it holds and no more."""
-    copy = StoredStudy.open(results)
-    findings = replace(copy.findings(), layout=current_layout(original.folder, original.plan))
+    layout = current_layout(original.folder, original.findings())
     name = original.folder.path.resolve().name
-    write_outputs(findings, copy.plan, copy.folder, job_count(-1), study=name)
+    StoredStudy.open(results).write_outputs(job_count(-1), study=name, layout=layout)
 
 
 def _describe(stored: StoredStudy, stage: Path) -> None:

@@ -8,12 +8,14 @@ from eet_bench.folders.verifying import find_runs, name_of
 from eet_bench.model.numbers import count, listing
 from eet_bench.store.folder import Folder
 from eet_bench.studies.stored import StoredStudy
+from eet_bench.studies.upgrade import upgrade
 
 
 def redo(path: Path, wanted: Sequence[str], reason: str) -> list[str]:
     """The names of the runs."""
-    Folder.existing(path).require_history()
+    Folder.existing(path)
     with closing(Folder.for_writing(path)) as folder:
+        upgrade(folder)
         stored = StoredStudy.of(Folder(path), runs_only=True)
         runs = list({run.key: run for run in find_runs(stored, wanted)}.values())
         names, failed = [name_of(run) for run in runs], sum(run.result.failed for run in runs)

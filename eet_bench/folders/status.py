@@ -2,30 +2,16 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
-from eet_bench.core.comparison import ComparisonRecord
-from eet_bench.core.recorder import Names
 from eet_bench.execution import slurm
-from eet_bench.execution.driver import UnfinishedError
 from eet_bench.execution.shards import ShardStatus, shards_in
-from eet_bench.experimental.best import Best
-from eet_bench.model.steps import Step
-from eet_bench.report.blocks import Block
-from eet_bench.store.folder import is_in_use
-from eet_bench.studies.plan import Plan
-from eet_bench.studies.stored import StoredStudy
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Position:
-    a: str
-    b: str
-    problem: str
-    verdict: str  # "open" until it is settled.
-    runs: int
-    delta: float | None
+from eet_bench.model.json import unlisted
+from eet_bench.model.progress import Position, Progress, TuningProgress
+from eet_bench.store.folder import Folder, is_in_use
+from eet_bench.store.record import read_record
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,105 +28,49 @@ class Status:
     damaged: list[str]
     shards: list[ShardStatus]
     slurm_jobs: dict[str, str]  # The state of each that Slurm still holds.
-    tunings: Sequence[object]
-    _tunings_shown: list[Block]  # Private, to keep it out of the JSON.
-
-    @property
-    def tuning_blocks(self) -> list[Block]:
-        return self._tunings_shown
-
-
-class _Board:
-    """Where each open question stands, kept up to date by the events of a replay."""
-
-    def __init__(self, plan: Plan) -> None:
-        self._plan, self._problems = plan, plan.held_out() or list(plan.scorers)
-        self._races = plan.stopping.races  # Then each algorithm has a position, against some rival.
-        self._is_on_suite = self._races or plan.stopping.question == "overall"
-        pairs = [(name, "") for name in plan.config.algorithms] if self._races else plan.pairs
-        self.positions = {
-            Names(a, b, p): Position(a=a, b=b, problem=p, verdict="open", runs=0, delta=None)
-            for p in ([""] if self._is_on_suite else self._problems)
-            for a, b in pairs
-            if plan.facts.absent.isdisjoint({(a, p), (b, p)})
-        }
-        plan.events.on("look_taken", self._look_taken)
-        plan.events.on("verdict", self._verdict)
-
-    def end_race(self, best: Best) -> None:
-        for name in best.remaining:
-            verdict, place = "winner" if name == best.winner else "could be best", Names(name, "")
-            self.positions[place] = replace(self.positions[place], verdict=verdict)
-
-    def open_cells(self) -> set[tuple[str, str]]:
-        return {
-            (name, problem)
-            for x in self.positions.values()
-            if x.verdict == "open"
-            for name in ([x.a] if self._races else [x.a, x.b])
-            for problem in (self._problems if self._is_on_suite else [x.problem])
-        } - self._plan.facts.absent
-
-    def _place(self, names: Names) -> Names:
-        return replace(names, b="") if self._races else names
-
-    def _note(self, names: Names, verdict: str, runs: int, delta: float) -> None:
-        self.positions[self._place(names)] = Position(
-            a=names.a, b=names.b, problem=names.problem, verdict=verdict, runs=runs, delta=delta
-        )
-
-    def _look_taken(self, names: Names, step: Step) -> None:
-        if self._place(names) in self.positions:
-            seen = step.evidence
-            verdict = seen["verdict"] if self._is_on_suite and step.choice == "stop" else "open"
-            self._note(names, str(verdict), int(seen["runs"]), float(seen["delta"]))
-
-    def _verdict(self, found: ComparisonRecord) -> None:
-        if found.stage in (None, "default") and not self._is_on_suite:
-            self._note(
-                Names(found.a, found.b, found.problem), found.verdict, found.n_a, found.delta
-            )
+    tunings: Sequence[TuningProgress]
+    trials: int = unlisted(int)  # Of each tuning.
 
 
 def status(path: Path) -> Status:
-    stored = StoredStudy.open(path)
-    plan, board = stored.plan, _Board(stored.plan)
+    folder = Folder.existing(path)
     had, failures, seconds = Counter[tuple[str, str]](), Counter[str](), 0.0
-    for run in stored.current_runs():
+    for run in folder.counted_runs():
         had[run.spec.algorithm, run.spec.problem] += 1
         seconds += run.result.seconds
         if run.result.failed:
             failures[run.result.status] += 1
-    runs, least, most, has_all_runs = had.total(), 0, 0, True
-    try:
-        if (best := stored.replay().best) and plan.stopping.races:
-            board.end_race(best)
-    except UnfinishedError as error:
-        has_all_runs = False
-        to_last_looks = sum(max(plan.runs_on(x[1])[-1] - had[x], 0) for x in board.open_cells())
-        least, most = plan.runs_left(runs, len(error.missing), to_last_looks)
-    finally:
-        stored.folder.close()
-    shards, held = shards_in(stored.folder), slurm.jobs_of(path)
+    with closing(folder):
+        runs, (progress, (least, most)) = had.total(), _progress(folder, had)
+    shards, held = shards_in(folder), slurm.jobs_of(path)
     at_work = [x for x in shards if x.state == "running"]
-    jobs = sum(x.jobs for x in at_work) or stored.folder.manifest.get("jobs", 1)
+    jobs = sum(x.jobs for x in at_work) or folder.manifest.get("jobs", 1)
     pace = seconds / max(runs, 1) / jobs
     return Status(
-        state=_state(path, shards, held.values(), has_all_runs=has_all_runs),
+        state=_state(path, shards, held.values(), has_all_runs=progress.is_finished),
         slurm_jobs=held,
-        question="best" if plan.stopping.races else plan.stopping.question,
-        stage="default" if "default" in plan.activities else "",
+        question=progress.question,
+        stage=progress.stage,
         runs=runs,
         failures=dict(failures),
-        comparisons=list(board.positions.values()),
+        comparisons=progress.comparisons,
         runs_left=(least, most),
         seconds_left=(least * pace, most * pace),
         jobs=jobs,
-        damaged=stored.folder.damaged,
+        damaged=folder.damaged,
         shards=shards,
-        tunings=plan.progress(),
-        _tunings_shown=list(plan.progress_blocks()),
+        tunings=progress.tunings,
+        trials=progress.trials,
     )
+
+
+def _progress(folder: Folder, had: Counter[tuple[str, str]]) -> tuple[Progress, tuple[int, int]]:
+    record = None if folder.damaged else read_record(folder)
+    if record and record["progress"]["is_finished"]:
+        return Progress.from_json(record["progress"]), (0, 0)
+    from eet_bench.folders.unfinished import replayed_progress  # It loads every procedure.
+
+    return replayed_progress(folder, had)
 
 
 def _state(

@@ -16,13 +16,25 @@ from eet_bench.folders import archives
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import listing, shortened
 from eet_bench.model.runs import DamagedRunError, run_difference
-from eet_bench.store.folder import Folder
+from eet_bench.report.findings import RULES, Findings
 from eet_bench.store.manifest import RESOLVED
+from eet_bench.store.record import RECORD
 from eet_bench.store.runs import Stored
 from eet_bench.studies.history import rerunnable_kind
+from eet_bench.studies.output import RESULT
 from eet_bench.studies.session import Session
 from eet_bench.studies.stored import StoredStudy
 
+_WORDING = {
+    "sentence",
+    "conclusion",
+    "conclusions",
+    "reason",
+    "rejected",
+    "warnings",
+    "covers",
+    "release",
+}
 _SHOWN = 20
 _TOGETHER = 200  # Runs whose solutions are held in memory at once.
 
@@ -35,8 +47,9 @@ class Verification:
     runs_revalued: int  # Their best solution was evaluated again, on a problem built afresh.
     runs_timed: int  # Their budget was CPU time, so they cannot repeat, and are not tried.
     statistics_only: bool = False
+    decisions_repeated: bool = True  # Not those of a release with other rules.
     differences: list[str]
-    notes: list[str]  # On verdicts that differ only because the rules have been corrected.
+    notes: list[str]
 
 
 def session_of(stored: StoredStudy) -> Session:
@@ -75,6 +88,9 @@ def find_runs(stored: StoredStudy, wanted: Sequence[str]) -> list[Stored]:
 def verify_statistics(path: Path, why: str = "") -> Verification:
     """Repeat every decision from the stored runs, and run no algorithm or problem."""
     stored = StoredStudy.open(path)
+    if (result := stored.stored_result()) and result.rules != RULES:
+        what = f"its decisions cannot be repeated: {_other_rules(result)} {why}".strip()
+        raise InputError(str(path), what, "Use that release, or verify its runs with their code.")
     runs, (differences, notes) = len(stored.runs()), _decisions(stored)
     return Verification(
         ok=not differences,
@@ -124,7 +140,7 @@ def verify(path: Path, sample: int | None, jobs: int) -> Verification:
     """Repeats `sample` runs, or all if None, and every decision."""
     stored = StoredStudy.open(path)
     session, runs = session_of(stored), stored.runs()
-    versions = session.versions(Folder.existing(path), session.code.identities(), repeat=False)
+    versions = session.versions(stored.folder, session.code.identities())
     differences = [
         f"The source, the version or the parameters of {name or 'the study'} have changed: "
         f"{listing(reasons)}."
@@ -136,6 +152,7 @@ def verify(path: Path, sample: int | None, jobs: int) -> Verification:
         if session.plan.facts.own_measures.get(name) != code
     ]
     changed, notes = _decisions(stored)
+    decisions_repeated = not notes
     session.plan.events.on("notice", notes.append)
     differences += changed
     revalued, faults = _revalue(session, runs)
@@ -161,6 +178,7 @@ def verify(path: Path, sample: int | None, jobs: int) -> Verification:
         runs_repeated=len(chosen),
         runs_revalued=revalued,
         runs_timed=len(runs) - len(untimed),
+        decisions_repeated=decisions_repeated,
         differences=shortened(differences, _SHOWN),
         notes=notes,
     )
@@ -202,27 +220,40 @@ def _spread_over_cells(runs: list[Stored], sample: int | None) -> list[Stored]:
 
 
 def _decisions(stored: StoredStudy) -> tuple[list[str], list[str]]:
-    """Differences, and notes."""
+    """Return how the stored result differs from what the runs give, and notes."""
+    if (result := stored.stored_result()) and result.rules != RULES:
+        return [], [f"Its decisions were not repeated: {_other_rules(result)}"]
     try:
-        now = json.loads(json.dumps(stored.findings().to_dict()))
-        then = json.loads((stored.folder.path / "result.json").read_bytes())
+        now = _figures(stored.completed(stored.replayed()).to_dict())
+        then = {RESULT: _figures(json.loads((stored.folder.path / RESULT).read_bytes()))}
     except UnfinishedError as error:
         damage = "".join(f" {place} is damaged." for place in stored.folder.damaged[:5])
         return [f"{len(error.missing)} runs that the decisions need are not stored.{damage}"], []
     except (OSError, ValueError):
-        return ["result.json is missing or damaged."], []
-    if (rules := then.get("rules", 1)) == now["rules"]:
-        return list(_json_differences(then, now, "result.json")), []
-    both = zip(then.get("comparisons", ()), now.get("comparisons", ()), strict=False)
-    return [], [
-        f"result.json follows revision {rules} of the rules, and this eet-bench revision "
-        f"{now['rules']}, so its figures were not compared.",
-        *(
-            f"Was {old['verdict']}, and is now: {new['sentence']}"
-            for old, new in both
-            if old["verdict"] != new["verdict"]
-        ),
-    ]
+        return [f"{RESULT} is missing or damaged."], []
+    if result and result.is_of_this_release:
+        then[RECORD] = _figures(stored.completed(result).to_dict())
+    return [x for name, data in then.items() for x in _json_differences(data, now, name)], []
+
+
+def _other_rules(result: Findings) -> str:
+    return (
+        f"they follow revision {result.rules} of the rules, that of eet-bench {result.release}, "
+        f"and this is revision {RULES}."
+    )
+
+
+def _figures(data: Any) -> Any:
+    """Return a result without its words, which may change from one release to the next."""
+    if isinstance(data, dict):
+        return {key: _figures(x) for key, x in data.items() if not _is_wording(key, x)}
+    return [*map(_figures, data)] if isinstance(data, list) else data
+
+
+def _is_wording(key: str, value: Any) -> bool:
+    # An algorithm may have such a name, and then stands for figures.
+    texts = value if isinstance(value, list) and key != "rejected" else [value]
+    return key in _WORDING and (key == "rejected" or all(isinstance(x, str) for x in texts))
 
 
 def _json_differences(then: Any, now: Any, place: str) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """The results of an operator search."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Self
 
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.generation.primitives import Expression
-from eet_bench.model.json import to_json
+from eet_bench.model.json import to_json, unlisted
 from eet_bench.model.runs import RunResult, Setting
 
 DESIGNED = "designed"  # The name of the algorithm that has the new operator.
@@ -18,7 +18,7 @@ TRIAL_RUNS = 2  # Of the baseline on each problem, before the search.
 class Spent:
     runs: int
     evaluations: int
-    _seconds: float = field(repr=False, compare=False)  # Kept out of JSON, which repeats exactly.
+    seconds: float = unlisted(float)  # Kept out of JSON, which repeats exactly.
 
     @classmethod
     def on(cls, results: Iterable[RunResult]) -> Self:
@@ -29,7 +29,7 @@ class Spent:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Designed:
     improved: bool  # Better on at least one held-out problem.
-    conclusion: str
+    conclusion: str = ""  # `report` fills it in.
     expression: Expression
     formula: str
     baseline_params: Setting  # As tuned.
@@ -40,17 +40,8 @@ class Designed:
     held_out_delta: float
     gap: float
     cost: dict[str, Spent]  # Of the pilot, search, tuning and validation, and the total.
-    _scores: list[float] = field(repr=False, compare=False)
-    _winner: int = field(repr=False, compare=False)  # Its place among the scores.
+    scores: list[float] = unlisted(list)  # Of each candidate.
+    winner: int = unlisted(int)  # Its place among the scores.
 
     def to_dict(self) -> dict[str, Any]:
         return dict(to_json(self)) | {"training": [found.to_dict() for found in self.training]}
-
-
-def search_of(found: Designed) -> tuple[list[float], int]:
-    """For the package's own reports: each candidate's score, and which of them won."""
-    return found._scores, found._winner
-
-
-def seconds_of(spent: Spent) -> float:
-    return spent._seconds

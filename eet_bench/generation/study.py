@@ -1,12 +1,9 @@
 """Search for an operator, tune the baseline as hard, and let the two meet on unseen problems."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import get_args
 
-from eet_bench.core.comparison import ComparisonRecord
-from eet_bench.core.verdict import Verdict, margin_in_words
 from eet_bench.experimental.audit import require_some_result
 from eet_bench.experimental.scored_problem import ScoredProblem
 from eet_bench.experimental.sequential import Experiment, experiment, run_specs
@@ -17,8 +14,8 @@ from eet_bench.generation.notation import formula
 from eet_bench.generation.proposers import Guarded, ProposerClass
 from eet_bench.generation.simplifier import simplified
 from eet_bench.model.json import to_json
-from eet_bench.model.notes import Note, joined, listed
-from eet_bench.model.numbers import count, delta_range, delta_text, listing
+from eet_bench.model.notes import Note, listed
+from eet_bench.model.numbers import count, listing
 from eet_bench.model.procedures import Batch, Procedure, Wait, together
 from eet_bench.model.runs import PILOT, RunResult
 from eet_bench.model.seeds import derive_seed
@@ -29,7 +26,6 @@ from eet_bench.sensitivity.proposals import Ask, Proposals
 from eet_bench.sensitivity.space import Space
 from eet_bench.sensitivity.tunable import UNTUNED
 from eet_bench.sensitivity.tuner import Tuning, behind, sampling, search
-from eet_bench.suite.overall import Overall
 
 _TITLES = {"gp": "Genetic programming", "random": "Random search"}
 
@@ -94,9 +90,6 @@ class DesignStudy:
         found = Designed(
             improved="better"
             in [x.verdict for x in unseen.comparisons] + [x.verdict for x in unseen.overall],
-            conclusion=joined(
-                [*map(self._headline, unseen.overall), *self._tally(unseen.comparisons)]
-            ),
             expression=tree,
             formula=formula(tree),
             baseline_params=tuned.winner,
@@ -109,8 +102,8 @@ class DesignStudy:
             held_out_delta=after,
             gap=before - after,
             cost={stage: Spent.on(results) for stage, results in spent.items()},
-            _scores=searched.scores,
-            _winner=winner,
+            scores=searched.scores,
+            winner=winner,
         )
         return found, unseen
 
@@ -180,39 +173,6 @@ class DesignStudy:
         yield Wait(batches)
         require_some_result(batches)
         return [result for batch in batches for result in batch.results]
-
-    def _headline(self, overall: Overall) -> str:
-        claim = {
-            "better": "the new operator is better than tuned {rival}",
-            "worse": "the new operator is worse than tuned {rival}",
-            "equivalent": "the new operator has no net advantage over tuned {rival}, within "
-            + margin_in_words(overall.margin),
-            "inconclusive": "whether the new operator is better than tuned {rival} is not settled",
-        }[overall.verdict]
-        return Note.of(
-            f"Over the {len(overall.deltas)} held-out problems, after "
-            f"{count(self.effort.trials, 'candidate')} against as many trials, {claim} (mean delta "
-            f"{delta_text(overall.delta)}, interval {delta_range(overall.delta_ci)}).",
-            rival=self.baseline,
-        )
-
-    def _tally(self, comparisons: Sequence[ComparisonRecord]) -> Iterator[str]:
-        if comparisons[0].estimate_only:
-            return
-        where = {
-            verdict: listed(x.problem for x in comparisons if x.verdict == verdict)
-            for verdict in get_args(Verdict)
-        }
-        wins = sum(x.verdict == "better" for x in comparisons)
-        opening = (
-            f"The new operator is better than tuned {{rival}} on {wins} of "
-            f"{count(len(comparisons), 'held-out problem')}: {{better}}."
-            if wins
-            else "Nothing better was found: the search's best operator does not beat tuned "
-            "{rival} on any held-out problem."
-        )
-        rest = "; ".join(f"{x} on {{{x}}}" for x in where if x != "better" and where[x])
-        yield Note.of(opening + f" It is {rest}." * bool(rest), rival=self.baseline, **where)
 
 
 def _results(tuning: Tuning) -> list[RunResult]:

@@ -1,17 +1,24 @@
 """Results as strict JSON, which has no infinity and no NaN."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import fields, is_dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import field, fields, is_dataclass
 from datetime import date, time
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+T = TypeVar("T")
+
+
+def unlisted(default: Callable[[], T]) -> T:
+    """Declare a field of a result that reports need, and that result.json leaves out."""
+    return field(default_factory=default, repr=False, compare=False, metadata={"unlisted": True})
+
 
 def to_json(value: object) -> Any:
-    """Plain lists, dicts and scalars. A dataclass field that starts with _ is left out."""
+    """Plain lists, dicts and scalars. A dataclass's unlisted fields are left out."""
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, float):
@@ -27,7 +34,7 @@ def to_json(value: object) -> Any:
     if isinstance(value, Mapping):
         return {str(key): to_json(item) for key, item in value.items()}
     if is_dataclass(value) and not isinstance(value, type):
-        names = (field.name for field in fields(value) if not field.name.startswith("_"))
+        names = (x.name for x in fields(value) if "unlisted" not in x.metadata)
         return {name: to_json(getattr(value, name)) for name in names}
     # Not repr, which often holds an address that differs from process to process.
     return getattr(value, "__name__", None) or type(value).__name__

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Self
 
-from eet_bench.model.numbers import from_to, listing, shortened
+from eet_bench.model.numbers import from_to, listing, p_text, percent, shortened
 
+_FORMS: dict[str, Callable[[float], str]] = {"p": p_text, "percent": percent}
 _FIELD = re.compile(r"\{(\w+)\}")
 
 
@@ -16,7 +17,7 @@ class Amount:
     """A figure in a note. Notes that differ only in these are said once, with their range."""
 
     value: float
-    form: str | Callable[[float], str] = ","  # A format specification, or a function.
+    form: str = ","  # A format specification, or "p" or "percent".
     noun: str = ""  # In the singular.
 
     def up_to(self, highest: "Amount") -> str:
@@ -26,7 +27,7 @@ class Amount:
 
     @property
     def _figure(self) -> str:
-        return self.form(self.value) if callable(self.form) else format(self.value, self.form)
+        return _FORMS[self.form](self.value) if self.form in _FORMS else f"{self.value:{self.form}}"
 
     def __str__(self) -> str:
         return self.up_to(self)

@@ -1,7 +1,7 @@
 """Numbers and lists, written as a careful author would."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -81,3 +81,7 @@ def shortened(items: Sequence[str], most: int) -> list[str]:
 
 def listing(items: Sequence[str]) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def setting_text(setting: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in setting.items())

@@ -7,23 +7,37 @@ from eet_bench.report.blocks import Block, Caution, Figure, Fold, Heading, Listi
 from eet_bench.report.findings import Findings
 from eet_bench.report.sections import answer, decisions, measures, next_steps, race, standing, suite
 from eet_bench.report.sections.ablation import ablation_blocks
+from eet_bench.report.sections.account import Account
 from eet_bench.report.sections.anytime import anytime_blocks, budget_cautions
+from eet_bench.report.sections.design import DesignAccount
 from eet_bench.report.sections.instances import instance_tables
 from eet_bench.report.sections.methods import methods
 from eet_bench.report.sections.results import results_tables
+from eet_bench.report.sections.tuning import TuningAccount
 from eet_bench.report.sides import as_told, from_subject
 
 DETAILS = "details.html"
 _UNFOLDED_ROWS = 40
 
 
+def _account_of(findings: Findings) -> Account | None:
+    if findings.tuning:
+        return TuningAccount(findings.tuning)
+    return DesignAccount(findings.design) if findings.design else None
+
+
 def _answer(findings: Findings) -> Iterator[Block]:
     yield from next_steps.runs_to_add(findings)
+    if not findings.is_of_this_release:
+        yield Paragraph(
+            f"These verdicts are those of eet-bench {findings.release}, under revision "
+            f"{findings.rules} of the rules. Resuming the study judges its runs by today's."
+        )
     yield from standing.in_the_answer(findings)
     if findings.others:
         yield Paragraph(f"By the {answer.quantity_of(findings)}:")
     yield from _verdicts(findings)
-    current = (x for x in findings.warnings if x not in findings.diary)
+    current = (x for x in findings.warnings if x not in findings.history.edits)
     yield from answer.cautions(current, findings.printed)
     yield from measures.answers(findings.tuned or findings)
     yield from answer.promise(findings)
@@ -35,8 +49,8 @@ def _answer(findings: Findings) -> Iterator[Block]:
 def _verdicts(findings: Findings) -> Iterator[Block]:
     comparisons, printed = findings.comparisons, findings.printed
     overall = list(suite.overall(findings.suite, printed))
-    if findings.account:
-        yield from findings.account.answer(findings, overall)
+    if account := _account_of(findings):
+        yield from account.answer(findings, overall)
     elif findings.best and (findings.is_race or not findings.baseline):  # Its pairs are details.
         yield from race.answer(findings)
         yield from answer.warnings_of(comparisons, printed)
@@ -69,7 +83,7 @@ def _brief(findings: Findings, analyzed: Findings) -> Iterator[Block]:
         yield from race.tables(findings, brief=True)
         yield from ablation_blocks(findings)
         return
-    if len(findings.comparisons) == 1 and not (findings.account or findings.others):
+    if len(findings.comparisons) == 1 and not (findings.is_search or findings.others):
         yield Paragraph(decisions.second_opinion(analyzed.comparisons[0], findings.printed))
     yield from main_tables(findings, brief=True)
     yield from ablation_blocks(findings)
@@ -87,12 +101,13 @@ def main_tables(findings: Findings, *, brief: bool = False) -> Iterator[Block]:
             *(instance_tables(shown, brief=True) if brief else ()),
         ],
     )
-    if findings.account:
-        yield from findings.account.after_the_table(findings)
+    if account := _account_of(findings):
+        yield from account.after_the_table(findings)
 
 
 def _as_tuned(findings: Findings, blocks: Iterable[Block]) -> Iterable[Block]:
-    return findings.account.labeled(findings, blocks) if findings.account else blocks
+    account = _account_of(findings)
+    return account.labeled(findings, blocks) if account else blocks
 
 
 def is_large(findings: Findings) -> bool:
@@ -102,8 +117,10 @@ def is_large(findings: Findings) -> bool:
 
 def full(findings: Findings, *, detailed: bool) -> Iterator[Block]:
     yield from _each_warning_once(_results_section(as_told(findings), detailed=detailed))
-    yield Heading("Methods", is_open=True)
-    yield methods(findings)
+    if findings.is_of_this_release:  # Today's words would misstate another release's methods.
+        account = _account_of(findings)
+        yield Heading("Methods", is_open=True)
+        yield methods(findings, account.methods(findings) if account else ())
     yield from _record(findings, detailed=detailed)
 
 
@@ -112,7 +129,7 @@ def _results_section(findings: Findings, *, detailed: bool) -> Iterator[Block]:
     yield from _answer(findings)
     yield from _of_many(findings)
     tables = list(main_tables(findings))
-    first = tables if findings.account else tables[: 0 if findings.best else 1]
+    first = tables if findings.is_search else tables[: 0 if findings.best else 1]
     rest = [*tables[len(first) :], *_evidence_for(findings, detailed=detailed)]
     figure = None if findings.best else next((x for x in rest if isinstance(x, Figure)), None)
     yield from (*first, *filter(None, [figure]), *ablation_blocks(findings))
@@ -134,8 +151,8 @@ def _evidence_for(findings: Findings, *, detailed: bool) -> Iterator[Block]:
         yield Heading("Before and after tuning")
     if findings.tuned or not findings.grid:
         yield from _evidence(findings, detailed=detailed)
-    if findings.account:
-        yield from findings.account.evidence(findings)
+    if account := _account_of(findings):
+        yield from account.evidence(findings)
     yield from _as_tuned(
         findings, _by_other_measures(findings.tuned or findings, detailed=detailed)
     )
@@ -149,14 +166,16 @@ def _record(findings: Findings, *, detailed: bool) -> Iterator[Block]:
         for other in findings.others:
             title = f"By the {answer.quantity_of(other)}"
             yield Fold(title, list(_decisions(other, detailed=True)))
-    if findings.provenance:
+    if findings.history.provenance:
         yield Heading("Provenance")
         rows = [
-            x for x in findings.provenance.items() if detailed or not x[0].startswith("source of")
+            x
+            for x in findings.history.provenance.items()
+            if detailed or not x[0].startswith("source of")
         ]
         yield Table(header=["item", "value"], rows=rows, align="lw")
-    if findings.config_text:
-        yield Fold("The resolved config", [Listing(findings.config_text)])
+    if findings.history.config_text:
+        yield Fold("The resolved config", [Listing(findings.history.config_text)])
 
 
 def _of_many(findings: Findings) -> Iterator[Block]:
@@ -229,5 +248,5 @@ def _decisions(findings: Findings, *, detailed: bool) -> Iterator[Block]:
     for own in (findings.tuned and findings.tuned.suite, across):
         yield from map(decisions.overall_decisions, (own and own.overall) or ())
     yield from map(decisions.decisions_of, findings.comparisons)
-    if findings.account:
-        yield from map(decisions.decisions_of, findings.account.other_comparisons)
+    if account := _account_of(findings):
+        yield from map(decisions.decisions_of, account.other_comparisons)

@@ -1,31 +1,34 @@
 """All that a report is made from."""
 
-from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from eet_bench import __version__
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.policy import Policy
-from eet_bench.experimental.ablation import Ablation
-from eet_bench.experimental.best import Best
+from eet_bench.experimental.findings import Ablation, Best
 from eet_bench.experimental.stopping_plan import Correction, StoppingPlan
+from eet_bench.generation.findings import Designed
 from eet_bench.measures.scoring import Scorer, name_of_measure
 from eet_bench.model.curves import Curves
 from eet_bench.model.deferred import Deferred
 from eet_bench.model.json import to_json
 from eet_bench.model.layout import Layout
-from eet_bench.model.runs import RunResult
+from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.model.steps import Step
-from eet_bench.report.blocks import Block, Cite
 from eet_bench.report.run_tables import RunTables
 from eet_bench.report.setup import Setup
+from eet_bench.report.wording.searches import design_conclusion, tuning_conclusions
+from eet_bench.report.wording.verdicts import best_sentence, worded_comparison, worded_suite
 from eet_bench.sensitivity.effects import Effect, GridStudy
+from eet_bench.sensitivity.findings import TuningFindings
 from eet_bench.store.standing import Standing
 from eet_bench.suite.across import Suite
 from eet_bench.suite.grid import Grid
+from eet_bench.suite.overall import Overall
 
 SCHEMA = 1
 RULES = 4  # Raise it when the same runs could get another verdict, or be too few.
@@ -38,48 +41,29 @@ class MoreRuns:
     add: int
 
 
-class Account(ABC):
-    """What a kind of study reports beyond its comparisons."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class History:
+    """How a study came about, which only its folder knows."""
 
-    family = ""  # Over what alpha holds, if not over all the comparisons.
-
-    @abstractmethod
-    def answer(self, findings: "Findings", overall: Sequence[Block]) -> Iterable[Block]:
-        """It leads the report, in place of the verdicts, and has the `overall` ones in it."""
-
-    def after_the_table(self, findings: "Findings") -> Iterable[Block]:
-        """The rest of the answer, which follows the table of results."""
-        return ()
-
-    def labeled(self, findings: "Findings", blocks: Iterable[Block]) -> Iterable[Block]:
-        """Mark the tables and figures of `findings.tuned` as such."""
-        return blocks
-
-    @abstractmethod
-    def evidence(self, findings: "Findings") -> Iterable[Block]: ...
-
-    @abstractmethod
-    def methods(self, findings: "Findings") -> Iterable[str | Cite]: ...
-
-    @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
-        """Its fields of result.json."""
-
-    @property
-    def other_comparisons(self) -> Sequence[ComparisonRecord]:
-        """Those that are no part of the answer, but whose decisions are shown."""
-        return ()
+    standing: Standing | None = None  # None if the runs were made elsewhere.
+    edits: Sequence[str] = ()  # Warnings for which the standing speaks in a report.
+    later_changes: Sequence[str] = ()  # What was done to runs after they had been seen.
+    provenance: Mapping[str, str] = field(default_factory=dict)
+    config_text: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Findings:
     title: str
+    release: str = __version__  # That which judged the runs, and its revision of the rules.
+    rules: int = RULES
     policy: Policy
     comparisons: Sequence[ComparisonRecord] = ()
     grid: Grid | None = None
     suite: Suite | None = None
     tuned: "Findings | None" = None  # Of a tuning: its winners, as any study's algorithms.
-    account: Account | None = None  # None for plain comparisons.
+    tuning: TuningFindings | None = None
+    design: Designed | None = None
     ablation: Sequence[Ablation] = ()
     best: Best | None = None  # Of a race, or of a study with a grid.
     # The same at smaller budgets, by percent. It reads every trace.
@@ -92,6 +76,7 @@ class Findings:
     warnings: Sequence[str] = ()
     next_runs: Sequence[MoreRuns] | None = None  # For runs made elsewhere. Empty means stop.
     runs: Mapping[tuple[str, str], Sequence[RunResult]] = field(default_factory=dict)
+    specs: Mapping[tuple[str, str], Sequence[RunSpec]] = field(default_factory=dict)  # Of those.
     curves: Curves = field(default_factory=dict)  # Where the errors on the way are known.
     scorers: Mapping[str, Scorer] = field(default_factory=dict)  # Of its measure, by problem.
     others: Sequence["Findings"] = ()  # The same runs under each further measure.
@@ -99,11 +84,7 @@ class Findings:
     quantity: str = ""
     settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     setup: Setup | None = None  # None if the runs were made elsewhere.
-    standing: Standing | None = None  # None if the runs were made elsewhere.
-    diary: Sequence[str] = ()  # The warnings of edits, for which the standing speaks in a report.
-    later_changes: Sequence[str] = ()  # What was done to runs after they had been seen.
-    provenance: Mapping[str, str] = field(default_factory=dict)
-    config_text: str = ""
+    history: History = field(default_factory=History)
     layout: Layout = field(default_factory=Layout)
     # Ways to divide the problems, such as by "dimension": each problem's label.
     groupings: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
@@ -118,6 +99,22 @@ class Findings:
         for comparison in self.comparisons:
             found[comparison.problem].append(comparison)
         return found
+
+    @property
+    def overall(self) -> Sequence[Overall]:
+        return (self.suite and self.suite.overall) or ()
+
+    @property
+    def is_search(self) -> bool:
+        return bool(self.tuning or self.design)
+
+    @property
+    def standing(self) -> Standing | None:
+        return self.history.standing
+
+    @property
+    def is_of_this_release(self) -> bool:
+        return (self.release, self.rules) == (__version__, RULES)
 
     @property
     def is_exploratory(self) -> bool:
@@ -136,8 +133,33 @@ class Findings:
         tuned = self.tuned and self.tuned.laid_out(layout)
         return replace(self, layout=layout, grid=grid, others=others, tuned=tuned)
 
+    def worded(self) -> "Findings":
+        """Return the findings with the sentences that JSON and Python give beside the numbers."""
+        tuning, design, best = self.tuning, self.design, self.best
+        if tuning:
+            of_effort = [worded_comparison(x) for x in tuning.effort_comparisons]
+            tuning = replace(tuning, effort_comparisons=of_effort)
+        if design:
+            conclusion = design_conclusion(design.candidates, self.overall, self.comparisons)
+            training = [worded_comparison(x) for x in design.training]
+            design = replace(design, conclusion=design.conclusion or conclusion, training=training)
+        return replace(
+            self,
+            comparisons=[worded_comparison(x) for x in self.comparisons],
+            suite=self.suite and worded_suite(self.suite),
+            best=best and replace(best, sentence=best.sentence or best_sentence(best)),
+            tuned=self.tuned and self.tuned.worded(),
+            others=[x.worded() for x in self.others],
+            tuning=tuning,
+            design=design,
+        )
+
     def to_dict(self) -> dict[str, Any]:
-        data: dict[str, Any] = {"schema": SCHEMA, "rules": RULES}
+        """Return the contents of result.json."""
+        return self.worded()._as_dict()
+
+    def _as_dict(self) -> dict[str, Any]:
+        data: dict[str, Any] = {"schema": SCHEMA, "rules": self.rules, "release": self.release}
         if self.standing:
             data["standing"] = self.standing.name
         if self.comparisons or self.next_runs is not None:
@@ -154,8 +176,13 @@ class Findings:
                 to_json({"algorithm": name, "problem": problem, "mean": mean, "sd": sd})
                 for (name, problem), (mean, sd) in self.published.items()
             ]
-        if self.account:
-            data |= self.account.to_dict()
+        if tuning := self.tuning:
+            data["tuning"] = to_json(tuning.algorithms)
+            data["advantages"] = to_json(tuning.advantages)
+            data["conclusions"] = to_json(tuning_conclusions(tuning))
+            data["effort_comparisons"] = [x.to_dict() for x in tuning.effort_comparisons]
+        if self.design:
+            data["design"] = self.design.to_dict()
         if self.next_runs is not None:
             data["next"] = {"stop": not self.next_runs, "runs": to_json(self.next_runs)}
         if differences := setting_differences(self.settings):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from eet_bench.core.comparison import ComparisonRecord, samples_of
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.samples import turned
 from eet_bench.core.verdict import Verdict
 from eet_bench.model.steps import Step
@@ -38,7 +38,7 @@ def as_told(findings: Findings) -> Findings:
     """Return the findings with every pair that has the subject turned to its side."""
     signs = Signs.of(findings.tuned or findings)
     others = [as_told(x) for x in findings.others]
-    if (findings.account and not findings.tuned) or not (
+    if (findings.is_search and not findings.tuned) or not (
         signs.subject and signs.speaks_for_subject
     ):
         return replace(findings, others=others)
@@ -80,7 +80,8 @@ def _mirrored(x: ComparisonRecord) -> ComparisonRecord:
         delta_ci=(0.0 - x.delta_ci[1], 0.0 - x.delta_ci[0]),
         a12=1 - x.a12,
         trace=tuple(map(_mirrored_look, looks_of(x))),
-        _samples=turned(samples_of(x)),
+        basis=replace(x.basis, failures=x.basis.failures.turned()),
+        samples=x.samples and turned(x.samples),
     )
 
 
@@ -109,4 +110,7 @@ def _turned(x: P) -> P:
         leads=x.trails,
         trails=x.leads,
         deltas={problem: -delta for problem, delta in x.deltas.items()},
+        basis=replace(
+            x.basis, failures=x.basis.failures.turned(), gain=x.basis.gain and x.basis.gain.turned()
+        ),
     )

@@ -4,25 +4,18 @@ After Fawcett and Hoos (2016). Some runs choose each step, and fresh ones then v
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 from eet_bench.core.strata import Strata
 from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.runs import Setting
 from eet_bench.sensitivity.candidates import Candidate, scored
+from eet_bench.sensitivity.findings import AblationStep
 from eet_bench.sensitivity.scoring import duels, gain_percent, mean_ranks
 from eet_bench.sensitivity.tunable import UNTUNED, Tunable
 
 MOST_STEPS = 8  # The last one takes all the changes that are left.
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class AblationStep:
-    changes: Setting  # The new values. A choice brings the parameters that it switches on.
-    delta: float  # Against the step before.
-    delta_ci: tuple[float, float]
-    gain_percent: float | None  # Over the default, with all the steps so far.
 
 
 def most_runs(parameters: int, looks: Sequence[int]) -> int:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from eet_bench.core.cliff import Dominance
 from eet_bench.core.recorder import Names
 from eet_bench.core.strata import Strata
-from eet_bench.model.numbers import delta_text, number
-from eet_bench.sensitivity.conclusions import Advantage, Conclusion, Found
+from eet_bench.sensitivity.conclusions import Advantage, Conclusion, Found, TuningGain, is_estimate
 from eet_bench.sensitivity.profile import Profile
 from eet_bench.sensitivity.scoring import duels
 from eet_bench.sensitivity.stages import Stages
@@ -28,7 +27,6 @@ class Concluder:
     ) -> Iterator[Conclusion]:
         """Both are of each problem, or both of the suite."""
         stages, look, problems = self.stages, self.look, self.stages.problems
-        kind = "held-out" if self.held_out else "training"
         for before, after in zip(defaults, tuned, strict=bool(tuned)):
             on_suite = isinstance(after, Overall)
             names = Names(after.a, after.b, "" if isinstance(after, Overall) else after.problem)
@@ -40,21 +38,24 @@ class Concluder:
             untuned = self._between_defaults(names)
             level = problems[0].policy.alpha / len(tuned)
             yield Conclusion(
-                suite=f"{len(problems)} {kind} problems" if on_suite else "",
-                default=before,
-                tuned=after,
+                problems=len(problems) if on_suite else 0,
+                held_out=self.held_out,
+                default=None if is_estimate(before) else before.verdict,
+                tuned=None if is_estimate(after) else after.verdict,
+                margin=after.margin,
+                differs_on=after.differs_on if isinstance(after, Overall) else (),
                 unaided=stages.without_head_start(look, names, after.verdict),
                 advantage=Advantage.of(untuned, level, after, gainer if tunings > 1 else None),
                 tunings=tunings,
                 trials=self.trials,
-                untuned=[name for name, x in self.profiles.items() if not x.was_tuned],
-                harmed=[
+                untuned=tuple(name for name, x in self.profiles.items() if not x.was_tuned),
+                harmed=tuple(
                     k.a
                     for k, x in gains.items()
                     if (k.problem, x.verdict) == (names.problem, "worse")
                     and not self.profiles[k.a].kept_default
-                ],
-                lost_in_the_mean=[k for k, x in self.profiles.items() if x.lost_in_the_mean],
+                ),
+                lost_in_the_mean=tuple(k for k, x in self.profiles.items() if x.lost_in_the_mean),
                 late_finds={name: x.late_finds for name, x in self.profiles.items()},
                 gains=self._gains(names) if on_suite else {},
             )
@@ -69,14 +70,12 @@ class Concluder:
         ]
         return Strata.joined([x.strata for x in each]) if each[1:] else each[0].cliff
 
-    def _gains(self, names: Names) -> dict[str, str]:
-        """In percent of the results where that means something, and otherwise as a delta."""
+    def _gains(self, names: Names) -> dict[str, TuningGain]:
         judged = self.stages.judged("gain", self.look, on_suite=True).judged
 
-        def gain_of(name: str) -> str:
+        def gain_of(name: str) -> TuningGain:
             if (percent := self.profiles[name].gain_percent) is not None:
-                return f"{number(percent, 2)}%"
-            delta = judged[Names(name, name)].analysis.root.delta
-            return f"a delta of {delta_text(delta)}"
+                return "percent", percent
+            return "delta", judged[Names(name, name)].analysis.root.delta
 
         return {name: gain_of(name) for name in (names.a, names.b)}

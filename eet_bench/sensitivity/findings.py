@@ -2,26 +2,69 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from eet_bench.core.comparison import ComparisonRecord
-from eet_bench.experimental.sequential import Experiment
 from eet_bench.model.errors import InputError
+from eet_bench.model.json import unlisted
 from eet_bench.model.runs import Setting
 from eet_bench.model.samples import Average
 from eet_bench.model.steps import Step
-from eet_bench.sensitivity.ablation import AblationStep
 from eet_bench.sensitivity.conclusions import Advantage, Conclusion
-from eet_bench.sensitivity.effort import Effort
-from eet_bench.sensitivity.importance import Interaction
-from eet_bench.sensitivity.robustness import Landscape
-from eet_bench.sensitivity.space import Space
-from eet_bench.sensitivity.tunability import Curve
-from eet_bench.sensitivity.tunable import Tunable
-from eet_bench.sensitivity.tuner import Tuning
+from eet_bench.sensitivity.parameters import Parameter
 
 if TYPE_CHECKING:
     import optuna
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AblationStep:
+    changes: Setting  # The new values. A choice brings the parameters that it switches on.
+    delta: float  # Against the step before.
+    delta_ci: tuple[float, float]
+    gain_percent: float | None  # Over the default, with all the steps so far.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Curve:
+    """The expected result of the best of 1, 2, ... random settings, with a pointwise band."""
+
+    expected: list[float]
+    low: list[float]
+    high: list[float]
+    # With instances, results have no common scale. A run then counts by its rank among the
+    # sampled runs of all the algorithms on its instance, from 0 (best) to 1.
+    unit: Literal["result", "rank"] = "result"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Interaction:
+    parameters: tuple[str, str]
+    share: float  # Of the variance of ranks, beyond what the two explain alone.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Trials:
+    """One tuning, with an item for each trial."""
+
+    settings: list[Setting]
+    results: list[list[float | None]]  # Of its runs.
+    values: list[float]  # On the runs that all trials shared.
+    metric: str  # What the values are.
+    maximize: bool
+    winner: int  # Its place.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SampledSettings:
+    """An even sample of the space, with an item for each setting."""
+
+    problem: str  # The first training problem, on which the medians are.
+    by_rank: bool  # With instances, results have no common scale.
+    settings: list[Setting]
+    medians: list[float]
+    failed: list[bool]
+    good: list[bool]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,10 +96,18 @@ class Tuned:
     good_intervals: dict[str, list[list[Any]]] = field(default_factory=dict)  # All of them.
     ablation_path: list[AblationStep] = field(default_factory=list)
     warnings: tuple[str, ...] = ()
-    _tunable: Tunable = field(repr=False, compare=False)
-    _best_repeat: int = field(repr=False, compare=False)
-    _tunings: list[Tuning] = field(repr=False, compare=False)
-    _landscape: Landscape | None = field(default=None, repr=False, compare=False)
+    name: str = unlisted(str)
+    parameters: Sequence[Parameter] = unlisted(tuple)
+    inactive: Sequence[str] = unlisted(tuple)  # The parameters that `best_params` switches off.
+    default_params: Setting = unlisted(dict)  # As far as they are known.
+    best_repeat: int = unlisted(int)  # From 0.
+    tunings: Sequence[Trials] = unlisted(tuple)
+    landscape: SampledSettings | None = unlisted(lambda: None)
+
+    @property
+    def overlay(self) -> Setting:
+        """What the best setting lays over the algorithm's parameters."""
+        return {} if self.default_won else self.best_params
 
     def to_optuna(self, repeat: int | None = None, **options: Any) -> "optuna.Study":
         """One tuning as a study, for Optuna's plots. `options` go to `optuna.create_study`.
@@ -68,50 +119,32 @@ class Tuned:
         """
         from eet_bench.sensitivity.export import as_study  # Optuna is slow to import.
 
-        repeat = self._best_repeat + 1 if repeat is None else repeat
-        if not 1 <= repeat <= len(self._tunings):
+        repeat = self.best_repeat + 1 if repeat is None else repeat
+        if not 1 <= repeat <= len(self.tunings):
             what = f"there is no tuning {repeat}."
-            raise InputError("to_optuna", what, f"There are {len(self._tunings)}, from 1.")
-        options = {"study_name": f"{self._tunable.name}, tuning {repeat}"} | options
-        study = as_study(self._tunable, self._tunings[repeat - 1], options)
+            raise InputError("to_optuna", what, f"There are {len(self.tunings)}, from 1.")
+        options = {"study_name": f"{self.name}, tuning {repeat}"} | options
+        study = as_study(self.parameters, self.tunings[repeat - 1], options)
         study.set_user_attr("tuning", repeat)
         if self.winners[repeat - 1] != self.best_params:
-            note = f"best_params is the winner of tuning {self._best_repeat + 1}, not of this one."
+            note = f"best_params is the winner of tuning {self.best_repeat + 1}, not of this one."
             study.set_user_attr("note", note)
         return study
-
-
-def details_of(tuned: Tuned) -> tuple[Space, Landscape | None]:
-    """For the package's own reports."""
-    return tuned._tunable.space, tuned._landscape
-
-
-def default_of(tuned: Tuned) -> Setting:
-    """The untuned values, as far as they are known."""
-    return tuned._tunable.default
-
-
-def overlay_of(tuned: Tuned) -> Setting:
-    """What the best setting lays over the algorithm's parameters."""
-    return {} if tuned.default_won else tuned.best_params
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TuningFindings:
     algorithms: dict[str, Tuned]
-    defaults: Experiment
-    tuned: Experiment  # The winners' fresh runs, pooled over the tunings.
-    gains: list[ComparisonRecord]
     effort_comparisons: Sequence[ComparisonRecord] = ()  # Of trials to target.
     advantages: list[Advantage]
-    conclusions: list[Conclusion | str]
-    headlines: int  # So many of the conclusions, the first, are over all the problems.
+    verdicts: list[Conclusion]
+    headlines: int  # So many of the verdicts, the first, are over all the problems.
+    stated_plainly: list[str]  # Algorithms whose tuning gave a setting, and allows no verdict.
+    remarks: Sequence[str] = ()
     steps: list[Step]
-    effort: Effort
+    sampler: str
+    trials: int
+    samples: int = 0  # The settings of the landscape, once it has been explored.
     tunings: int
     has_instances: bool  # Among the problems that are judged.
     average: Average
-
-    @property
-    def comparisons(self) -> list[ComparisonRecord]:
-        return [*self.defaults.comparisons, *self.tuned.comparisons, *self.gains]

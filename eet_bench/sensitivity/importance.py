@@ -12,6 +12,7 @@ from eet_bench.model.runs import Setting, run_difference
 from eet_bench.model.samples import Floats, Ints
 from eet_bench.sensitivity.candidates import Candidate
 from eet_bench.sensitivity.effort import PROBES
+from eet_bench.sensitivity.findings import Interaction
 from eet_bench.sensitivity.parameters import Parameter
 from eet_bench.sensitivity.space import Space
 
@@ -46,12 +47,6 @@ def influence(
     statistic, p_value = stats.kruskal(*groups.values())
     explained = max(float(statistic) - len(groups) + 1, 0) / (len(active) - len(groups))
     return Influence(explained * len(active) / len(settings), bool(p_value < level))
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Interaction:
-    parameters: tuple[str, str]
-    share: float  # Of the variance of ranks, beyond what the two explain alone.
 
 
 def interactions(

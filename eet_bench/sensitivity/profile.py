@@ -29,6 +29,7 @@ from eet_bench.sensitivity.scoring import (
     run_ranks,
     typical,
 )
+from eet_bench.sensitivity.summaries import sampled_settings, trials_of
 from eet_bench.sensitivity.tunability import as_times, trials_to_target
 from eet_bench.sensitivity.tunable import Tunable
 from eet_bench.sensitivity.tuner import Tuning
@@ -107,6 +108,7 @@ class Profile:
         """The tunings whose best find came in the last third of their trials."""
         return sum(3 * (x.found_at or 0) >= 2 * self.study.effort.trials for x in self.repeats)
 
+    @cached_property
     def basics(self) -> Tuned:
         """What needs no further run."""
         tunable, by_problem = self.tunable, {}
@@ -118,7 +120,7 @@ class Profile:
             by_problem[problem.name] = own if gain is None else own | {"gain_percent": gain}
         results = [x for tuning in self.tunings for trial in tuning.trials for x in trial.results]
         counted = [result.evaluations for result in results if result.evaluations is not None]
-        best = self._best
+        best, parameters = self._best, tunable.space.parameters
         default, tuned = (
             quantile(np.array([x[key] for x in by_problem.values()]), 0.5)
             for key in ("default", "tuned")
@@ -133,15 +135,18 @@ class Profile:
             runs_per_tuning=len(results) // len(self.repeats),
             evaluations_per_tuning=sum(counted) / len(self.repeats) if counted else None,
             warnings=tuple(self._warnings()),
-            _tunable=tunable,
-            _tunings=self.tunings,
-            _best_repeat=self.best_repeat,
+            name=tunable.name,
+            parameters=parameters,
+            inactive=[x.name for x in parameters if not x.given(tunable.values_in(best))],
+            default_params=tunable.default,
+            best_repeat=self.best_repeat,
+            tunings=[trials_of(tunable, x) for x in self.tunings],
         )
 
-    def with_landscape(self, target: Standard) -> Procedure[Tuned]:
-        found, study, effort = self.basics(), self.study, self.study.effort
+    def with_landscape(self, target: Standard) -> Procedure[tuple[Tuned, Landscape | None]]:
+        found, study, effort = self.basics, self.study, self.study.effort
         if not self.tunings:
-            return found
+            return found, None
         name, policy = self.tunable.name, study.training[0].policy
         best = Candidate(
             algorithm=name,
@@ -165,7 +170,7 @@ class Profile:
         robustness, robustness_ci = share_meeting(landscape.as_good_as_tuned, policy.alpha)
         reaches, reaches_ci = share_meeting(landscape.on_target, policy.alpha)
         found = yield from self._with_importance(found, landscape, best)
-        return replace(
+        found = replace(
             self._with_ranges(found, landscape),
             robustness=robustness,
             robustness_ci=robustness_ci,
@@ -175,8 +180,9 @@ class Profile:
             trials_to_target=median_time(as_times(needed, effort.trials)),
             trials_to_target_each=needed,
             ablation_path=path,
-            _landscape=landscape,
+            landscape=sampled_settings(landscape),
         )
+        return found, landscape
 
     def _unsteered(self, landscape: Landscape) -> tuple[list[Setting], Floats]:
         """The even sample and the samplers' first trials, which are random too, with ranks."""

@@ -10,6 +10,7 @@ from eet_bench.experimental.scored_problem import ScoredProblem
 from eet_bench.experimental.screening import ByProblem
 from eet_bench.model.notes import on_problem
 from eet_bench.model.procedures import Procedure, together
+from eet_bench.model.progress import TuningProgress
 from eet_bench.model.runs import RunResult, Setting
 from eet_bench.sensitivity.candidates import Candidate, scored, shuffled
 from eet_bench.sensitivity.effort import Effort
@@ -20,15 +21,6 @@ from eet_bench.sensitivity.validation import validate
 # Of the winner, of the default, and of the best that the search found by itself.
 Side = Literal["tuned", "untuned", "unaided"]
 _HOPELESS_TRIALS = 40  # If these and the default all fail, the fault is not in the settings.
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class TuningProgress:
-    algorithm: str
-    tuning: int  # From 1.
-    state: str  # searching, validating or finished
-    trials: int  # So far.
-    best: Setting | None  # So far, on the training runs.
 
 
 @dataclass(frozen=True)

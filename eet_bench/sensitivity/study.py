@@ -19,22 +19,29 @@ from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.notes import Note, listed
 from eet_bench.model.numbers import count, from_to
 from eet_bench.model.procedures import Procedure, Shard, together
-from eet_bench.model.runs import RunResult
+from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
 from eet_bench.sensitivity.candidates import PANEL, scored
 from eet_bench.sensitivity.concluding import Concluder
-from eet_bench.sensitivity.conclusions import plain_conclusion
 from eet_bench.sensitivity.effort import Effort
-from eet_bench.sensitivity.findings import Tuned, TuningFindings, details_of
+from eet_bench.sensitivity.findings import Tuned, TuningFindings
 from eet_bench.sensitivity.profile import Profile
 from eet_bench.sensitivity.repeats import Repeat, Repeater
-from eet_bench.sensitivity.robustness import even_sample
+from eet_bench.sensitivity.robustness import Landscape, even_sample
 from eet_bench.sensitivity.scoring import best_of, one_after_another
 from eet_bench.sensitivity.stages import Stages
 from eet_bench.sensitivity.tunability import as_times, crossings, expected_best
 from eet_bench.sensitivity.tunable import Tunable
 from eet_bench.sensitivity.validation import pooled
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TuningOutcome:
+    findings: TuningFindings
+    defaults: Experiment
+    tuned: Experiment  # The winners' fresh runs, pooled over the tunings.
+    gains: list[ComparisonRecord]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,7 +54,7 @@ class TuningStudy(Repeater):
     def _policy(self) -> Policy:
         return self.training[0].policy
 
-    def run(self, answered: Callable[[TuningFindings], None]) -> Procedure[TuningFindings]:
+    def run(self, answered: Callable[[TuningOutcome], None]) -> Procedure[TuningOutcome]:
         """`answered` is given the main answer before the analysis of sensitivity starts."""
         # Defaults come first, so that a broken algorithm stops the study before it costs much.
         defaults = yield from experiment(
@@ -62,20 +69,21 @@ class TuningStudy(Repeater):
         answered(found)
         target, step = self._common_target(list(profiles.values()))
         described = yield from together([x.with_landscape(target) for x in profiles.values()])
-        algorithms = self._with_curves(dict(zip(profiles, described, strict=True)))
+        algorithms = self._with_curves(described)
         curves = {name: x.expected_best for name, x in algorithms.items()}
-        return replace(
-            found,
+        findings = replace(
+            found.findings,
             algorithms=algorithms,
             effort_comparisons=self._compare_effort(algorithms),
-            conclusions=[*found.conclusions, *crossings(curves, self.training)],
-            steps=[*found.steps, landscape_step(self.effort, self.training), step],
-            effort=self.effort,
+            remarks=list(crossings(curves, self.training)),
+            steps=[*found.findings.steps, landscape_step(self.effort, self.training), step],
+            samples=self.effort.samples,
         )
+        return replace(found, findings=findings)
 
     def _answer(
         self, defaults: Experiment, stages: Stages, profiles: Mapping[str, Profile]
-    ) -> TuningFindings:
+    ) -> TuningOutcome:
         tunings, is_plain = len(next(iter(profiles.values())).repeats), self.effort.is_plain
         look, by_measure = self.effort.looks.index(tunings), [stages]
         for measure in range(1, 1 + len(self.judged[0].others)):
@@ -96,27 +104,32 @@ class TuningStudy(Repeater):
         headlines = list(concluder.conclusions(defaults.overall, tuned.overall))
         each = list(concluder.conclusions(defaults.comparisons, tuned.comparisons))
         are_estimates = stages.has_suite and self.stopping.question == "overall"
-        algorithms = {name: x.basics() for name, x in profiles.items()}
+        algorithms = {name: x.basics for name, x in profiles.items()}
         plain = [
-            plain_conclusion(name, x.best_params, x.default_won, tunings)
+            name
             for name, x in algorithms.items()
             if x.winners and (is_plain or (name in unchanged and not self.pairs))
         ]
-        return TuningFindings(
+        findings = TuningFindings(
             algorithms=algorithms,
-            defaults=defaults,
-            tuned=replace(tuned, others=others),
-            gains=gains.hypotheses.conclude(gains.judged, unchanged),
             advantages=[conclusion.advantage for conclusion in each],
             headlines=len(headlines),
-            conclusions=[*headlines, *plain, *(() if are_estimates else each)],
+            verdicts=headlines if are_estimates else [*headlines, *each],
+            stated_plainly=plain,
             steps=plan_steps(
                 self.effort, tunings, self.training, self.held_out, hides_default=self.hides_given
             ),
-            effort=replace(self.effort, samples=0),
+            sampler=self.effort.sampler_name,
+            trials=self.effort.trials,
             tunings=tunings,
             has_instances=any(x.policy.instances for x in self.judged),
             average=self.judged[0].average,
+        )
+        return TuningOutcome(
+            findings=findings,
+            defaults=defaults,
+            tuned=replace(tuned, others=others),
+            gains=gains.hypotheses.conclude(gains.judged, unchanged),
         )
 
     def _tuned(self, stages: Stages, look: int, profiles: Mapping[str, Profile]) -> Experiment:
@@ -127,12 +140,17 @@ class TuningStudy(Repeater):
             whole = stages.judged("tuned", look, on_suite=True)
             overall = whole.hypotheses.conclude(whole.judged)
         runs: dict[Cell, list[RunResult]] = {(x, p.name): [] for p in self.judged for x in profiles}
+        specs: dict[Cell, list[RunSpec]] = {cell: [] for cell in runs}
         for name, profile in profiles.items():
             for x in (x for repeat in profile.repeats for x in repeat.validated["tuned"]):
-                runs.get((name, x.problems[0].name), []).extend(x.results)
+                if (cell := (name, x.problems[0].name)) in runs:
+                    runs[cell] += x.results
+                    specs[cell] += x.specs(range(len(x.rounds)))
         samples = {(name, problem): stages.pooled(name, problem) for name, problem in runs}
         once = list(profiles) if self.effort.is_plain else []
-        return Experiment(each.hypotheses.conclude(each.judged, once), overall, runs, samples)
+        return Experiment(
+            each.hypotheses.conclude(each.judged, once), overall, runs, specs, samples
+        )
 
     def run_shard(self, shard: Shard) -> Procedure[None]:
         """Its part of all that is sure to be needed: tunings, and each setting's first runs."""
@@ -202,13 +220,12 @@ class TuningStudy(Repeater):
             node="tuning.target", choice=name, reason=reason
         )
 
-    def _with_curves(self, algorithms: Mapping[str, Tuned]) -> dict[str, Tuned]:
-        explored = {
-            name: found.sample for name, x in algorithms.items() if (found := details_of(x)[1])
-        }
+    def _with_curves(self, described: Sequence[tuple[Tuned, Landscape | None]]) -> dict[str, Tuned]:
+        algorithms = {x.name: x for x, _ in described}
+        explored = {x.name: landscape.sample for x, landscape in described if landscape}
         everyones = one_after_another([scored(x, slice(LOOKS[0])) for x in explored.values()])
         trials, alpha = self.effort.trials, self._policy.alpha
-        return dict(algorithms) | {
+        return algorithms | {
             name: replace(
                 algorithms[name], expected_best=expected_best(x, everyones, trials, alpha)
             )

@@ -1,9 +1,8 @@
 """How much tuning an algorithm needs: trials to a target, and the expected best of n trials."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations, groupby
-from typing import Literal
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from eet_bench.model.procedures import Procedure
 from eet_bench.model.samples import Floats, Ints, Sample
 from eet_bench.sensitivity.candidates import Candidate, in_order, scored
 from eet_bench.sensitivity.effort import Effort
+from eet_bench.sensitivity.findings import Curve
 from eet_bench.sensitivity.scoring import mean_ranks, on_one_scale
 from eet_bench.sensitivity.tuner import Tuning
 
@@ -46,18 +46,6 @@ def as_times(needed: Sequence[int | None], trials: int) -> Sample:
     return Sample(times, np.zeros(len(times)), np.array([trial is None for trial in needed]))
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Curve:
-    """The expected result of the best of 1, 2, ... random settings, with a pointwise band."""
-
-    expected: list[float]
-    low: list[float]
-    high: list[float]
-    # With instances, results have no common scale. A run then counts by its rank among the
-    # sampled runs of all the algorithms on its instance, from 0 (best) to 1.
-    unit: Literal["result", "rank"] = "result"
-
-
 def expected_best(
     sample: Sequence[Candidate], everyones: ByProblem, trials: int, alpha: float
 ) -> dict[str, Curve]:
@@ -74,8 +62,8 @@ def expected_best(
     draws = np.arange(1, min(trials, size // 2) + 1)
     curves = {}
     for problem in problems:
-        scored = [on_one_scale(x[problem.name], everyones[problem.name], problem) for x in halves]
-        runs = np.reshape(scored, (2, size, half))
+        scaled = [on_one_scale(x[problem.name], everyones[problem.name], problem) for x in halves]
+        runs = np.reshape(scaled, (2, size, half))
         if not (finite := runs[np.isfinite(runs)]).size:
             continue
         values = np.clip(runs, finite.min(), finite.max()).mean(axis=2)  # Failures as the worst.

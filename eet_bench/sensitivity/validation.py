@@ -175,12 +175,12 @@ class OnAllProblems(AfterTuning[OnSuite]):
         def overall(x: Judged[OnSuite]) -> Overall:
             samples = x.analysis.cells[0].samples
             found = x.analysis.conclude(x.significance, self._steps(x, samples))
-            found = replace(found, sentence=" ".join([found.sentence, *x.shortfalls]))
+            found = found.on_basis(shortfalls=tuple(x.shortfalls))
             if not x.look:
                 return found
             first = self.analyze(0, x.analysis.names)
-            return replace(
-                found, _first_look=FirstLook(first.cells[0].samples.sizes[0], first.deltas)
+            return found.on_basis(
+                first_look=FirstLook(first.cells[0].samples.sizes[0], first.deltas)
             )
 
         return list(map(overall, judged.values()))

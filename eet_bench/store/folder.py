@@ -27,8 +27,6 @@ class Folder:
         self._manifest, self._proposals = Manifest(path), Journal(path / "proposals")
         self.store = Store(path)
         self._proposed = {x["key"]: x["settings"] for x in self._proposals.records()}
-        # Set for a folder from before proposals were stored.
-        self.recover: Callable[[Propose], Sequence[Setting]] | None = None
         self.writable = False
         self._lock: ExitStack | None = None
         self._sources: dict[tuple[str, str, bool], str] = {}
@@ -63,12 +61,6 @@ class Folder:
     def damaged(self) -> list[str]:
         return [*self.store.damaged, *self._proposals.damaged, *self._manifest.history.damaged]
 
-    def require_history(self) -> None:
-        """A folder without one cannot record what is done to it."""
-        if not (self.path / "history").is_dir():
-            fix = "Resume its study once, which converts it."
-            raise InputError(str(self.path), "it has the format of an earlier release.", fix)
-
     def update(self, changes: Sequence[Mapping[str, object]] = (), **entries: object) -> None:
         """`changes` are added to those that every report shows."""
         text = self._manifest.update([{"runs": len(self.store), **x} for x in changes], entries)
@@ -81,9 +73,9 @@ class Folder:
             request.algorithm, request.stages, request.inputs, self.manifest.get("proposers", "")
         )
         if key not in self._proposed:
-            if not (make or self.recover):
+            if not make:
                 return None
-            settings = to_json(self.recover(request) if self.recover else request.make())
+            settings = to_json(request.make())
             self._proposed[key] = settings
             if self.writable:
                 whose = {"algorithm": request.algorithm, "stages": request.stages}
@@ -115,6 +107,18 @@ class Folder:
     def current_runs(self) -> Iterator[Stored]:
         """Leaves out the runs of earlier versions of the code or the config."""
         return (run for run in self.store if run.source == self.source(run.spec))
+
+    def counted_runs(self) -> Iterator[Stored]:
+        """Yield the current runs, but for those of an earlier search's winner."""
+        winners = self.manifest.get("winners", {})
+        for run in self.current_runs():
+            spec, was_compared = run.spec, run.spec.stage in ("", "training")
+            if not was_compared or spec.setting == winners.get(spec.algorithm, spec.setting):
+                yield run
+
+    def runs_under(self, hashes: Mapping[str, Any]) -> Iterator[Stored]:
+        """Yield the runs of other versions of the algorithms and problems."""
+        return (run for run in self.store if run.source == _source(run.spec, hashes))
 
     def close(self) -> None:
         """It can still be read afterwards."""

@@ -23,7 +23,7 @@ from eet_bench.model.errors import InputError, StudyError
 from eet_bench.model.json import to_json
 from eet_bench.model.numbers import count, shortened
 
-FORMAT = 3
+FORMAT = 4
 BODY = len('{"crc":"01234567",')
 _CRC = slice(len('{"crc":"'), len('{"crc":"01234567'))
 _HEADER = b'"format":'

@@ -11,7 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-_ANALYSIS = ("eet-bench", "numpy", "scipy")
+from eet_bench import __version__
+
+_ANALYSIS = ("numpy", "scipy")
 
 
 @cache
@@ -24,7 +26,8 @@ def version_of(distribution: str) -> str:
 
 def environment(libraries: Mapping[str, str] | None = None) -> dict[str, str]:
     """`libraries` are the versions of those that the runs used."""
-    versions = {name: version_of(name) for name in _ANALYSIS} | dict(libraries or {})
+    versions = {"eet-bench": __version__} | {name: version_of(name) for name in _ANALYSIS}
+    versions |= libraries or {}
     packages = [f"{name} {version}" for name, version in versions.items()]
     return {
         "versions": f"{', '.join(packages)} and Python {platform.python_version()}",

@@ -84,7 +84,6 @@ def standing_of(manifest: Mapping[str, Any]) -> Standing:
 
 def _versions_in(history: Sequence[Change]) -> int:
     changes = [x for x in history if could_bias(x)]
-    # An earlier release noted only when it saw a change.
     tried = {x.get("version", x.get("time")) for x in changes}
     tried |= {x.get("version_before") for x in changes[:1]}
     return max(len(tried), 2 if changes else 1)

@@ -10,6 +10,7 @@ from eet_bench.store.standing import Confirmation, confirmations_in, version_of
 from eet_bench.store.versions import Versions
 from eet_bench.studies.history import analysis_of
 from eet_bench.studies.plan import Plan
+from eet_bench.studies.results import recorded
 from eet_bench.studies.stored import StoredStudy
 
 LEAST_RUNS = 10  # For a sound table, and for whether a difference carries to new problems.
@@ -35,8 +36,8 @@ def _first_runs(folder: Folder) -> int:
     settled = []
     if folder.manifest:
         with suppress(UnfinishedError, InputError):  # Its plug-ins may be gone.
-            found = StoredStudy.of(folder).replay()
-            overall = (found.suite and found.suite.overall) or ()
+            found = recorded(folder) or StoredStudy.of(folder).replay()
+            overall = found.overall
             settled = [
                 x.n_a for x in found.comparisons if x.verdict != "inconclusive" and not x.stage
             ]

@@ -23,7 +23,6 @@ from eet_bench.model.notes import Note, listed
 from eet_bench.model.procedures import Procedure
 from eet_bench.model.runs import Setting
 from eet_bench.report.findings import Findings
-from eet_bench.report.sections.design import DesignAccount
 from eet_bench.sensitivity.effort import Effort
 from eet_bench.studies.search import SearchPlan
 
@@ -128,11 +127,11 @@ class DesignPlan(SearchPlan):
         found, done = yield from study.run()
         changed = {self._baseline: found.baseline_params, DESIGNED: {TREE: found.formula}}
         findings = self._reported(
-            findings, done, lambda _, own: self._suite(own.overall, "Overall, on what was held out")
+            findings, done, lambda _, own: self._suite(own.overall, "held_out")
         )
         return replace(
             findings,
-            account=DesignAccount(found),
+            design=found,
             settings={name: {**own, **changed[name]} for name, own in findings.settings.items()},
             setup=findings.setup and findings.setup.with_params(changed),
             steps=[*findings.steps, *study.steps()],
@@ -195,8 +194,8 @@ class DesignPlan(SearchPlan):
 
 
 def _designed(findings: Findings) -> Designed:
-    assert isinstance(findings.account, DesignAccount)
-    return findings.account.designed
+    assert findings.design is not None
+    return findings.design
 
 
 def completed(config: Config, origin: Origin) -> Config:

@@ -38,7 +38,7 @@ def require_size_to_load(config: Config, origin: Origin, planning: type[Plan]) -
     pairs = algorithms - 1 if has_reference else algorithms * (algorithms - 1) // 2
     _require("comparisons", pairs * problems, origin.name)
     experiment = config.experiment
-    if planning.table is None and not isinstance(experiment.schedule, list):
+    if not planning.table and not isinstance(experiment.schedule, list):
         runs = (
             algorithms
             * problems

@@ -36,11 +36,12 @@ from eet_bench.measures.scoring import Need, Scorer
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.layout import Layout
 from eet_bench.model.procedures import Procedure, Shard, together
+from eet_bench.model.progress import TuningProgress
 from eet_bench.model.runs import Setting
+from eet_bench.model.samples import Sample
 from eet_bench.model.seeds import derive_seed
 from eet_bench.model.steps import Step
-from eet_bench.report.blocks import Block
-from eet_bench.report.findings import Findings
+from eet_bench.report.findings import Findings, History
 from eet_bench.store.standing import Confirmation, Standing
 from eet_bench.studies.advice import (
     fairness_warnings,
@@ -192,11 +193,8 @@ class Plan(ABC):
         """The text of each of `products`."""
         return {}
 
-    def progress(self) -> Sequence[object]:
+    def progress(self) -> Sequence[TuningProgress]:
         """For `eet status`, as far as the study has been conducted or replayed."""
-        return []
-
-    def progress_blocks(self) -> Iterable[Block]:
         return []
 
     def _cautions(self) -> Iterator[str]:
@@ -223,7 +221,10 @@ class Plan(ABC):
     def conduct(self, title: str = "") -> Procedure[Findings]:
         """The same procedure runs a study and replays it."""
         problems = yield from self.scored_problems()
-        findings = Findings(
+        return (yield from self._conduct(problems, self.before_any_run(title)))
+
+    def before_any_run(self, title: str) -> Findings:
+        return Findings(
             title=title,
             policy=self.policy,
             baseline=self.config.baseline,
@@ -234,12 +235,11 @@ class Plan(ABC):
             scorers=self.scorers,
             lists_measures=isinstance(self.config.experiment.measure, list | dict),
             settings=self.facts.settings,
-            standing=Standing(),
+            history=History(standing=Standing()),
             setup=setup_of(self.config, self.facts, self.origin),
             layout=self.layout,
             groupings=self.facts.groupings,
         )
-        return (yield from self._conduct(problems, findings))
 
     @classmethod
     def read_config(
@@ -341,27 +341,32 @@ class Plan(ABC):
         ]
         return replace(first, others=others, warnings=warnings)
 
-    def _with_experiment(self, findings: Findings, done: Experiment, measure: int) -> Findings:
-        scorers, were_run = findings.scorers, {problem for _, problem in done.runs}
+    def grid_of(self, cells: Mapping[tuple[str, str], Sample], measure: int) -> Grid:
+        scorers, were_run = self.scorings[measure], {problem for _, problem in cells}
         problems = tuple(x for x in scorers if x in were_run)
         is_penalized = any(x.measure.penalty for x in scorers.values())
-        grid = Grid(
+        return Grid(
             algorithms=tuple(self.config.algorithms),
             problems=problems,
-            cells=done.samples,
-            rules={x: self.policy_on(x, measure).rules for x in problems}
-            | {x.problem: samples_of(x).rules for x in done.comparisons},
+            cells=cells,
+            rules={x: self.policy_on(x, measure).rules for x in problems},
             not_applicable=self.facts.absent,
             paired=frozenset(x for x in problems if self.policy_on(x).paired),
             average="mean" if is_penalized else self.config.experiment.average,
             is_penalized=is_penalized,
             families=self.families,
-        ).as_judged()
+        )
+
+    def _with_experiment(self, findings: Findings, done: Experiment, measure: int) -> Findings:
+        scorers, grid = findings.scorers, self.grid_of(done.samples, measure)
+        as_compared = {x.problem: samples_of(x).rules for x in done.comparisons}
+        grid = replace(grid, rules={**grid.rules, **as_compared}).as_judged()
         return replace(
             findings,
             comparisons=with_advice(scorers, done),
             grid=grid,
             runs=done.runs,
+            specs=done.specs,
             best=done.best,
             # Errors over the budget are the same whatever is measured, so they are given once.
             curves={} if measure else curves_of(done.runs, scorers, self.facts.problems),

@@ -10,7 +10,7 @@ from eet_bench.config.policy import make_stopping
 from eet_bench.core.policy import Policy
 from eet_bench.execution.loaded_code import LoadedCode
 from eet_bench.experimental.ablation import STAGE, AblationStudy
-from eet_bench.experimental.best import Best
+from eet_bench.experimental.findings import Best
 from eet_bench.experimental.questions import Cell
 from eet_bench.experimental.race import Race
 from eet_bench.experimental.scored_problem import ScoredProblem

@@ -22,7 +22,7 @@ from eet_bench.sensitivity.effort import SamplerChoice
 from eet_bench.sensitivity.space import Space
 from eet_bench.studies.plan import Plan
 from eet_bench.suite.across import Suite
-from eet_bench.suite.overall import Overall, with_new_problems
+from eet_bench.suite.overall import Occasion, Overall, with_new_problems
 from eet_bench.usercode.fingerprint import fingerprint
 
 _SAMPLERS = {name: name for name in ("tpe", "random", "qmc")}
@@ -43,7 +43,6 @@ class SearchPlan(Plan):
 
     @property
     def _where(self) -> str:
-        assert self.table is not None
         return self.origin.setting(self.table)
 
     def __init__(self, config: Config, study_facts: StudyFacts, origin: Origin) -> None:
@@ -85,9 +84,8 @@ class SearchPlan(Plan):
         if self.facts.ablations:
             yield f"ablate has no effect in `eet {self.kind}`. It is for `eet run`."
 
-    def _suite(self, overall: Sequence[Overall], opening: str) -> Suite | None:
-        """`opening` says in each sentence which comparisons these are."""
-        found = with_new_problems(overall, self.families, self.policy.alpha, opening)
+    def _suite(self, overall: Sequence[Overall], occasion: Occasion) -> Suite | None:
+        found = with_new_problems(overall, self.families, self.policy.alpha, occasion)
         return Suite(overall=found) if found else None
 
     def held_out(self) -> list[str]:

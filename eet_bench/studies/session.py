@@ -1,6 +1,5 @@
 """A checked study, and the wiring that carries it out."""
 
-import json
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -9,10 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from eet_bench.config.facts import StudyFacts
 from eet_bench.config.load_code import load_code
 from eet_bench.config.schema import Config
 from eet_bench.config.validation import Origin
+from eet_bench.config.writing import resolved_toml
 from eet_bench.execution import shards
 from eet_bench.execution.clean_room import SHARED
 from eet_bench.execution.driver import Driver
@@ -23,28 +22,29 @@ from eet_bench.execution.repeat_check import RepeatCheck
 from eet_bench.execution.source_watch import SourceWatch
 from eet_bench.execution.supervision import Limits
 from eet_bench.model.errors import InputError
+from eet_bench.model.jobs import job_count
 from eet_bench.model.numbers import count
 from eet_bench.model.procedures import Shard, results_of
 from eet_bench.model.runs import DamagedRunError, RunResult, RunSpec
 from eet_bench.report.findings import Findings
-from eet_bench.store.folder import Folder, PathLike, write_text
+from eet_bench.report.run_tables import RunTables
+from eet_bench.store.folder import Folder, PathLike
 from eet_bench.store.journal import damage_in_words
-from eet_bench.store.manifest import OWN_VALUES
 from eet_bench.store.runs import Stored
 from eet_bench.store.standing import in_force
 from eet_bench.store.versions import Owner, Versions, nested, records_of, users_among
 from eet_bench.studies.confirming import confirmation_for
-from eet_bench.studies.history import close_record, open_record, with_record
+from eet_bench.studies.history import close_record, open_record
 from eet_bench.studies.kinds import kind_for, plan_class
 from eet_bench.studies.limits import require_size_to_load, require_size_to_run
-from eet_bench.studies.output import write_reports
 from eet_bench.studies.plan import Plan
+from eet_bench.studies.results import arranged, facts_in
 from eet_bench.studies.staleness import Staleness
-from eet_bench.studies.stored import StoredStudy, arranged, run_tables
+from eet_bench.studies.stored import StoredStudy
+from eet_bench.studies.upgrade import EARLIER, take_over_runs, upgrade
 from eet_bench.usercode.identity import Identities, IdentityRecord
 
 LOG = "runs.log"
-_MOST_JOBS = 4096
 _RUNS_TRIED = 5
 _ANOTHER_MACHINE = (
     "because they may be from a machine that rounds otherwise (`eet redo` withdraws them)"
@@ -130,8 +130,14 @@ class Session:
             {k: x for k, x in self.code.problems.items() if facts[k].counted}, self._notice
         )
 
-    def versions(self, folder: Folder, identities: Identities, *, repeat: bool) -> Versions:
-        return Versions(folder, self._records(identities))
+    def versions(
+        self, folder: Folder, identities: Identities, *, keep_runs: bool = False
+    ) -> Versions:
+        versions = Versions(folder, self._records(identities))
+        if folder.manifest.get(EARLIER):
+            config = resolved_toml(self.plan.config, self.plan.origin, None)
+            take_over_runs(versions, config, None if keep_runs else self.run_all)
+        return versions
 
     def carry_out(
         self,
@@ -157,7 +163,8 @@ class Session:
             plan.events.on("run_finished", lambda *run: made.append(Stored("", "", *run)))
             with self._driver(identities, jobs, None, isolate=isolate) as driver:
                 findings = driver.drive(plan.conduct(self.title))
-            return replace(findings, tables=run_tables(plan, partial(arranged, made, plan)))
+            tables = RunTables(partial(arranged, made, plan.facts), plan.scorings)
+            return replace(findings, tables=tables)
         with closing(Folder.for_writing(Path(out))) as folder:
             versions = self._open(folder, identities, jobs, keep_runs=keep_runs, confirm=confirm)
             self._withdraw_damaged(folder)
@@ -171,9 +178,9 @@ class Session:
                 versions.allow_for_own_runs(self._records(identities))
             close_record(folder, plan, findings)
             plan.events.emit("reporting")
-            findings = StoredStudy(folder, plan).completed(findings)
-            write_outputs(findings, plan, folder, jobs)
-        return findings
+            stored = StoredStudy(folder, plan)
+            stored.record(findings)
+            return stored.publish(findings, jobs)
 
     def carry_out_shard(
         self,
@@ -216,8 +223,10 @@ class Session:
         """Once the main answer is there, and before any further run is made."""
         plan = self.plan
         if (findings := plan.interim) and stored < len(specs):
+            study = StoredStudy(folder, plan)
+            study.record(findings)
+            study.publish(findings, jobs)
             plan.interim = None
-            write_outputs(with_record(findings, plan, folder), plan, folder, jobs)
             self._notice(
                 f"The main answer is in {folder.path / 'report.html'}. The analysis of sensitivity "
                 "follows, and changes no verdict. You may stop now; samples = 0 leaves it out."
@@ -304,12 +313,13 @@ class Session:
         keep_runs: bool,
         confirm: bool = False,
     ) -> Versions:
-        versions = self.versions(folder, identities, repeat=True)
+        upgrade(folder)
+        versions = self.versions(folder, identities, keep_runs=keep_runs)
         if keep_runs:
             versions.keep_runs()
         if folder.manifest:
             then, changed = (
-                StudyFacts.from_json(folder.manifest["survey"]).problems,
+                facts_in(folder).problems,
                 versions.changed(),
             )
             same = {name: x for name, x in then.items() if ("problems", name) not in changed}
@@ -338,31 +348,3 @@ def _require_algorithms(config: Config, origin: Origin, planning: type[Plan]) ->
             fix = f"Its tables suggest that this config is for `eet {meant}`."
         what = f"the study needs at least {least} under [algorithms], and has {has}."
         raise InputError(origin.name, what, fix)
-
-
-def write_outputs(
-    findings: Findings, plan: Plan, folder: Folder, jobs: int, study: str = ""
-) -> None:
-    write_reports(findings, folder.path, jobs, study)
-    if plan.own_values.by_input:
-        write_text(folder.path / OWN_VALUES, json.dumps(plan.own_values.by_input))
-    for name, text in plan.make_products(findings, folder.path).items():
-        # A config could not name Python objects, and one left from before would mislead.
-        if name.endswith(".toml") and folder.manifest["from_objects"]:
-            (folder.path / name).unlink(missing_ok=True)
-        else:
-            write_text(folder.path / name, text)
-
-
-def job_count(n_jobs: int) -> int:
-    """As in joblib, -1 is every core and -2 all but one. Under Slurm, of the allocation."""
-    if not hasattr(n_jobs, "__index__") or n_jobs == 0 or n_jobs > _MOST_JOBS:
-        fix = f"Give a whole number up to {_MOST_JOBS}, or -1 for every core."
-        raise InputError("jobs", f"the number of workers cannot be {n_jobs!r}.", fix)
-    if n_jobs > 0:
-        return int(n_jobs)
-    from joblib import cpu_count
-
-    granted = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE", "")
-    cores: int = min(int(granted), cpu_count()) if granted.isdecimal() else cpu_count()
-    return max(cores + 1 + int(n_jobs), 1)

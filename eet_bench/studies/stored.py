@@ -1,24 +1,27 @@
-"""A study as its folder has it. Decisions are replayed from the runs, without the user's code."""
+"""A study as its folder has it. Its decisions can be replayed, without the user's code."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import json
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from eet_bench.config.facts import StudyFacts
 from eet_bench.execution.driver import Driver, UnfinishedError
 from eet_bench.model.errors import InputError
-from eet_bench.model.runs import RunSpec, instance_of
+from eet_bench.model.layout import Layout
 from eet_bench.report.findings import Findings
 from eet_bench.report.run_tables import RunTables
-from eet_bench.store.folder import Folder
+from eet_bench.store.folder import Folder, write_text
 from eet_bench.store.manifest import OWN_VALUES, RESOLVED
 from eet_bench.store.runs import Stored
 from eet_bench.store.standing import in_force
-from eet_bench.studies.history import with_record
+from eet_bench.studies.history import analysis_changes, analysis_of, record_edits
 from eet_bench.studies.kinds import plan_class
+from eet_bench.studies.output import write_reports
 from eet_bench.studies.plan import Plan
+from eet_bench.studies.provenance import current_layout, with_history
+from eet_bench.studies.results import facts_in, progress_of, record, recorded, runs_in
+from eet_bench.studies.upgrade import earlier_result, upgrade, upgrade_in_memory
 
 _NO_PLUGINS: dict[str, Any] = {
     "plugins": [],
@@ -43,6 +46,7 @@ class StoredStudy:
     @classmethod
     def of(cls, folder: Folder, *, runs_only: bool = False) -> Self:
         """With `runs_only`, it takes no decision, and so needs none of the plug-ins that would."""
+        upgrade_in_memory(folder)
         planning = plan_class(folder.manifest["kind"])
         keys = _NO_PLUGINS if runs_only else {}
         config, origin = planning.read_config(folder.path / RESOLVED, keys, "eet.load")
@@ -50,7 +54,7 @@ class StoredStudy:
         if runs_only:
             experiment = config.experiment.model_copy(update=_NO_SCHEDULE)
             config = config.model_copy(update={"experiment": experiment})
-        plan = planning(config, StudyFacts.from_json(folder.manifest["survey"]), origin)
+        plan = planning(config, facts_in(folder), origin)
         plan.take_seeds_of(in_force(folder.manifest))
         plan.own_values.read(folder.path / OWN_VALUES)
         return cls(folder, plan, may_stop_early)
@@ -59,76 +63,67 @@ class StoredStudy:
         driver = Driver(executor=None, folder=self.folder)
         return driver.drive(self.plan.conduct(self.folder.manifest["title"]))
 
-    def findings(self) -> Findings:
+    def replayed(self) -> Findings:
+        """Return what the stored runs give: in a tuning, the main answer once that is there."""
         with closing(self.folder):
             try:
-                found = self.replay()
+                return self.replay()
             except UnfinishedError:
                 if self.plan.interim is None:
                     raise
-                found = self.plan.interim
-            return self.completed(found)
+                return self.plan.interim
+
+    def stored_result(self) -> Findings | None:
+        """Return the result of the study as it is, whichever release judged it."""
+        return recorded(self.folder) or earlier_result(self.folder)
+
+    def findings(self) -> Findings:
+        return self.completed(self.stored_result() or self.replayed())
 
     def completed(self, findings: Findings) -> Findings:
-        """With what only the folder knows."""
-        findings = with_record(findings, self.plan, self.folder)
-        return replace(findings, tables=run_tables(self.plan, self.runs))
+        """Return the findings with what only the folder knows."""
+        manifest, edited = self.folder.manifest, dict[str, Any]()
+        if findings.is_of_this_release and (edits := analysis_changes(self.plan, self.folder)):
+            edited = {"changes": [*manifest["changes"], *edits], "analysis": analysis_of(self.plan)}
+        tables = findings.tables or RunTables(self.runs, self.plan.scorings)
+        return replace(with_history(findings, self.folder, edited), tables=tables)
+
+    def write_outputs(self, jobs: int, study: str = "", layout: Layout | None = None) -> Findings:
+        """Write the record if there is none, and then the reports."""
+        upgrade(self.folder)
+        if (findings := self.stored_result()) is None:
+            findings = self.replayed()
+            record_edits(self.folder, self.plan)
+            self.record(findings)
+        layout = layout or current_layout(self.folder, findings)
+        return self.publish(replace(findings, layout=layout), jobs, study)
+
+    def record(self, findings: Findings) -> None:
+        plan, progress = self.plan, progress_of(findings)
+        if plan.own_values.by_input:
+            write_text(self.folder.path / OWN_VALUES, json.dumps(plan.own_values.by_input))
+        is_finished = findings is not plan.interim
+        record(self.folder, findings, plan.scorings, replace(progress, is_finished=is_finished))
+
+    def publish(self, findings: Findings, jobs: int, study: str = "") -> Findings:
+        """Write the reports and the products, and return the findings that they show."""
+        findings, path = self.completed(findings), self.folder.path
+        write_reports(findings, path, jobs, study)
+        for name, text in self.plan.make_products(findings, path).items():
+            # A config could not name Python objects, and one left from before would mislead.
+            if name.endswith(".toml") and self.folder.manifest["from_objects"]:
+                (path / name).unlink(missing_ok=True)
+            else:
+                write_text(path / name, text)
+        return findings
 
     def runs(self) -> list[Stored]:
-        with closing(self.folder):
-            return arranged(self.current_runs(), self.plan)
-
-    def current_runs(self) -> Iterator[Stored]:
-        """In no order, and one at a time."""
-        winners = self.folder.manifest.get("winners", {})
-
-        def is_superseded(spec: RunSpec) -> bool:
-            """By the winner of a later search in the same folder."""
-            compared = spec.stage in ("", "training")
-            return compared and spec.setting != winners.get(spec.algorithm, spec.setting)
-
-        return (x for x in self.folder.current_runs() if not is_superseded(x.spec))
+        return runs_in(self.folder)
 
     def tables(self) -> RunTables:
-        """Of a study that may be unfinished."""
+        """Return those of a study that may be unfinished."""
+        if (findings := self.stored_result()) and findings.tables:
+            return findings.tables
         with suppress(UnfinishedError, InputError):  # Then fronts have no scale, and so no value.
             Driver(executor=None, folder=self.folder).drive(self.plan.scored_problems())
-        return run_tables(self.plan, self.runs)
-
-
-def run_tables(plan: Plan, find_runs: Callable[[], Sequence[Stored]]) -> RunTables:
-    return RunTables(find_runs, plan.scorings)
-
-
-def arranged(runs: Iterable[Stored], plan: Plan) -> list[Stored]:
-    """In an order that does not depend on how the work was shared out."""
-    algorithms, problems = (
-        {name: place for place, name in enumerate(names)}
-        for names in (
-            [*plan.config.algorithms, *(x.name for x in plan.facts.ablations)],
-            plan.scorers,
-        )
-    )
-
-    def order(run: Stored) -> tuple[Any, ...]:
-        spec = run.spec
-        stage = tuple(part.zfill(8) for part in spec.stage.split("."))
-        return (
-            stage,
-            algorithms[spec.algorithm],
-            problems[spec.problem],
-            spec.run,
-            repr(spec.setting),
-        )
-
-    # Without a folder, a run that is asked for twice is made twice.
-    distinct = {order(x): x for x in runs if x.spec.algorithm in algorithms}
-    found = [distinct[place] for place in sorted(distinct)]
-    for run in found:  # A run that crashed, or is of format 1, could not say these itself.
-        facts, result = plan.facts.problems[run.spec.problem], run.result
-        result.dimension = result.dimension or facts.dimension
-        if result.instance is None and facts.instance_names:
-            result.instance = facts.instance_names[
-                instance_of(run.spec.run, len(facts.instance_names))
-            ]
-    return found
+        return RunTables(self.runs, self.plan.scorings)

@@ -1,6 +1,6 @@
 """`eet tune`: every algorithm gets the same tuning, and they meet before and after it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -22,21 +22,16 @@ from eet_bench.model.errors import InputError
 from eet_bench.model.notes import Note
 from eet_bench.model.numbers import count, listing, shortened
 from eet_bench.model.procedures import Procedure, Shard
-from eet_bench.report.blocks import Block
+from eet_bench.model.progress import TuningProgress
 from eet_bench.report.findings import Findings
-from eet_bench.report.sections.tuning import TuningAccount
-from eet_bench.report.sections.tuning_tables import progress_table
 from eet_bench.sensitivity.costs import Size
-from eet_bench.sensitivity.findings import TuningFindings, overlay_of
-from eet_bench.sensitivity.repeats import TuningProgress
-from eet_bench.sensitivity.study import TuningStudy
+from eet_bench.sensitivity.study import TuningOutcome, TuningStudy
 from eet_bench.sensitivity.tunable import Tunable
 from eet_bench.studies.front_scales import PILOT_RUNS
 from eet_bench.studies.search import SearchPlan
 from eet_bench.studies.tune_config import TuningCost, effort_of, savings_in_words, within_cap
 from eet_bench.suite.across import Suite, analyze_suite
 
-_BEFORE = "Overall, and before tuning"
 _UNFINISHED = "The analysis of sensitivity is not finished, and is left out. It changes no verdict."
 
 
@@ -62,7 +57,7 @@ class TunePlan(SearchPlan):
         held_out, facts = self.held_out(), self.facts.problems
         instances = {name: self.scorers[name].instances for name in facts}
         size = Size(
-            parameters=[len(x.space.parameters) for x in self._tunables],
+            parameters=[len(x.space.parameters) for x in self.tunables],
             training=[x for name, x in instances.items() if name not in held_out],
             held_out=[instances[name] for name in held_out],
         )
@@ -81,7 +76,7 @@ class TunePlan(SearchPlan):
         return within_cap(self._wanted, self._own, self._where)
 
     @cached_property
-    def _tunables(self) -> list[Tunable]:
+    def tunables(self) -> list[Tunable]:
         spaces, settings = self.spaces(), self.facts.settings
         return [
             make_tunable(
@@ -100,7 +95,7 @@ class TunePlan(SearchPlan):
 
     def check(self, code: LoadedCode) -> None:
         super().check(code)
-        if crowded := [x for x in self._tunables if len(x.starts) >= self._cost.effort.trials]:
+        if crowded := [x for x in self.tunables if len(x.starts) >= self._cost.effort.trials]:
             x = crowded[0]
             what = f"its default and {count(len(x.starts), 'starting setting')} need more trials."
             fix = f"Raise trials above {len(x.starts)}."
@@ -124,12 +119,9 @@ class TunePlan(SearchPlan):
     def _place(self, algorithm: str) -> int:
         return list(self.config.algorithms).index(algorithm)
 
-    def progress_blocks(self) -> Iterable[Block]:
-        return [progress_table(self.progress(), self._own.trials)] if self._progress else []
-
     def make_products(self, findings: Findings, folder: Path) -> dict[str, str]:
-        assert isinstance(findings.account, TuningAccount)
-        best = {name: overlay_of(x) for name, x in findings.account.tuning.algorithms.items()}
+        assert findings.tuning is not None
+        best = {name: x.overlay for name, x in findings.tuning.algorithms.items()}
         heading = "# The best setting that tuning found for each algorithm.\n"
         found = next(x.reason for x in findings.steps if x.node == "tuning.sampler")
         seen = [name for name in self.scorers if name and name not in self.held_out()]
@@ -144,7 +136,7 @@ class TunePlan(SearchPlan):
     def _study(self, problems: Sequence[ScoredProblem]) -> TuningStudy:
         training, held_out = self._split(problems)
         return TuningStudy(
-            algorithms=self._tunables,
+            algorithms=self.tunables,
             pairs=self.pairs,
             training=training,
             held_out=held_out,
@@ -177,13 +169,13 @@ class TunePlan(SearchPlan):
             findings, stopping=study.stopping, warnings=[*findings.warnings, *warnings]
         )
 
-        def answered(tuning: TuningFindings) -> None:
+        def answered(tuning: TuningOutcome) -> None:
             found = self._with_tuning(findings, tuning)
             self.interim = replace(found, warnings=[*found.warnings, _UNFINISHED])
 
         return self._with_tuning(findings, (yield from study.run(answered)))
 
-    def _with_tuning(self, findings: Findings, tuning: TuningFindings) -> Findings:
+    def _with_tuning(self, findings: Findings, tuning: TuningOutcome) -> Findings:
         bare = replace(findings, warnings=[], stopping=None)
         tuned = self._reported(bare, tuning.tuned, self._tuned_suite) if self.pairs else None
         defaults = tuning.defaults.others
@@ -191,19 +183,19 @@ class TunePlan(SearchPlan):
             replace(
                 x,
                 comparisons=[*before.comparisons, *x.comparisons],
-                suite=self._suite(before.overall, _BEFORE),
+                suite=self._suite(before.overall, "default"),
                 tuned=x,
             )
             for before, x in zip(defaults, tuned.others if tuned else (), strict=bool(tuned))
         ]
         return replace(
             findings,
-            comparisons=tuning.comparisons,
-            suite=self._suite(tuning.defaults.overall, _BEFORE),
+            comparisons=[*tuning.defaults.comparisons, *tuning.tuned.comparisons, *tuning.gains],
+            suite=self._suite(tuning.defaults.overall, "default"),
             tuned=tuned,
             others=others,
-            account=TuningAccount(tuning),
-            steps=[*findings.steps, *tuning.steps],
+            tuning=tuning.findings,
+            steps=[*findings.steps, *tuning.findings.steps],
             warnings=[*findings.warnings, *(tuned.warnings if tuned else ())],
         )
 

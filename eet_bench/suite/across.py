@@ -1,7 +1,7 @@
 """Everything that is said of a suite as a whole."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
@@ -11,9 +11,7 @@ from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.verdict import Verdict
 from eet_bench.model.curves import Curves
 from eet_bench.model.deferred import Deferred
-from eet_bench.model.json import to_json
-from eet_bench.model.notes import Note, joined, listed
-from eet_bench.model.numbers import count, p_text
+from eet_bench.model.json import to_json, unlisted
 from eet_bench.model.steps import Step
 from eet_bench.suite import ranks as rank_tests
 from eet_bench.suite.anytime import Anytime, Pair, anytime_of
@@ -30,11 +28,29 @@ MOST_PAIRS = 12  # That are followed over the budget, or drawn.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Ranking:
+    """What the mean ranks rest on."""
+
+    ranks: dict[tuple[str, str], float] = field(default_factory=dict)  # By (algorithm, problem).
+    problems: int = 0
+    functions: int = 0  # The independent ones among them.
+    needed: int = 0  # For a clean sweep to be significant.
+    ranks_differ: bool = False
+    # Mean ranks mislead if they rest on few runs, or put an overall winner behind its loser.
+    too_few_runs: int = 0
+    reversed_pair: tuple[str, str] | None = None
+
+    @property
+    def misleads(self) -> bool:
+        return bool(self.too_few_runs or self.reversed_pair)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Suite:
     """A part is None where it does not apply, as ranks do not to a single problem."""
 
     overall: tuple[Overall, ...] | None = None
-    conclusion: str = ""
+    conclusion: str = ""  # `report` fills it in.
     mean_ranks: dict[str, float] | None = None
     friedman: rank_tests.Omnibus | None = None
     iman_davenport: rank_tests.Omnibus | None = None
@@ -47,25 +63,21 @@ class Suite:
     cycles: tuple[Cycle, ...] = ()
     warnings: tuple[str, ...] = ()
     trace: tuple[Step, ...] = ()
-    # By (algorithm, problem).
-    _ranks: dict[tuple[str, str], float] = field(default_factory=dict, repr=False, compare=False)
-    _no_ranks: str = field(default="", repr=False, compare=False)  # Why reports leave them out.
-    # These read every trace, which `eet status` and `eet.load` should not wait for.
-    _anytime: Deferred[Anytime | None] | None = field(default=None, repr=False, compare=False)
-    _u_score: Deferred[dict[str, float] | None] | None = field(
-        default=None, repr=False, compare=False
-    )
-    _u_score_runs: tuple[int, ...] = field(default=(), repr=False, compare=False)
+    ranking: Ranking = unlisted(Ranking)
+    # These read every trace, which a study without a report should not wait for.
+    later_anytime: Deferred[Anytime | None] | None = unlisted(lambda: None)
+    later_u_score: Deferred[dict[str, float] | None] | None = unlisted(lambda: None)
+    u_score_runs: tuple[int, int] = unlisted(lambda: (0, 0))  # The fewest and the most in a cell.
 
     @property
     def anytime(self) -> Anytime | None:
         """ERT, ECDF and AOCC, where the errors during the runs are known."""
-        return self._anytime.value if self._anytime else None
+        return self.later_anytime.value if self.later_anytime else None
 
     @property
     def u_score(self) -> dict[str, float] | None:
         """By algorithm: how often its runs beat those of all the others."""
-        return self._u_score.value if self._u_score else None
+        return self.later_u_score.value if self.later_u_score else None
 
     def to_dict(self) -> dict[str, Any]:
         data = to_json(self) | {"u_score": self.u_score, "anytime": to_json(self.anytime)}
@@ -92,7 +104,7 @@ def analyze_suite(
     cycles = cycles_among(comparisons)
     grid = whole.complete()
     functions = whole.families
-    overall = with_new_problems(verdicts, functions, alpha, "Once tuned" if tuned else "Overall")
+    overall = with_new_problems(verdicts, functions, alpha, "tuned" if tuned else "")
     measured = _with_field_measures(
         grid, curves, pairs, overall, alpha, first_runs, follow=not tuned
     )
@@ -103,7 +115,7 @@ def analyze_suite(
             cycles=tuple(cycles),
             warnings=tuple(map(in_words, cycles)),
         )
-        return bare if cycles or overall or measured._anytime else None
+        return bare if cycles or overall or measured.later_anytime else None
     steps, unstopped = [], grid
     if first_runs:
         whole = grid = grid.leveled()
@@ -118,25 +130,10 @@ def analyze_suite(
     n, k = len(grid.problems), len(grid.algorithms)
     ranks = rank_tests.rank_table(grid, cycles)
     friedman, iman_davenport = rank_tests.friedman(ranks)
-    differ = k == 2 or iman_davenport.p_value <= alpha
     post_hoc = rank_tests.post_hoc(grid, ranks, pairs, alpha, overall, same_units=same_units)
     wins = [(x.winner, x.b if x.winner == x.a else x.a) for x in post_hoc if x.winner]
     across = [cycle for cycle in find_cycles(wins, "") if cycle not in cycles]
     needed = problems_needed(len(pairs), alpha)
-    distinct = n if same_units else len({functions.get(x, x) for x in grid.problems})
-    if distinct < needed and not wins:
-        some = count(n, "problem") + (f" of {count(distinct, 'function')}" if distinct < n else "")
-        conclusion = (
-            f"{some} are too few to conclude anything about problems in general: "
-            f"even a clean sweep needs {needed}."
-        )
-    elif not (differ or wins):
-        conclusion = (
-            f"Across the {n} problems, the algorithms' ranks are not shown to differ "
-            f"(Iman-Davenport p = {p_text(iman_davenport.p_value)})."
-        )
-    else:
-        conclusion = _wins_in_words(wins, n)
     steps.append(
         Step(
             node="suite.test",
@@ -153,15 +150,15 @@ def analyze_suite(
             evidence={"problems": n, "problems_needed": needed},
         )
     )
-    has_runs = all(len(grid.cells[a, p]) > 1 for a in grid.algorithms for p in grid.problems)
+    cells = list(product(grid.algorithms, grid.problems))
+    fewest = min(len(grid.cells[x]) for x in cells)
+    has_runs = fewest > 1
     has_verdicts = has_runs and not any(x.estimate_only for x in comparisons)
     mean_ranks = dict(zip(grid.algorithms, ranks.mean(axis=0).tolist(), strict=True))
     return replace(
         measured,
         overall=overall or None,
-        conclusion=conclusion,
         mean_ranks=mean_ranks,
-        _no_ranks=_against_ranks(grid, mean_ranks, overall) if has_runs else "",
         friedman=friedman,
         iman_davenport=iman_davenport,
         critical_difference=rank_tests.critical_difference(n, k, alpha),
@@ -175,25 +172,29 @@ def analyze_suite(
         cycles=(*cycles, *across),
         warnings=tuple(map(in_words, (*cycles, *across))),
         trace=tuple(steps),
-        _ranks=dict(
-            zip(product(grid.algorithms, grid.problems), ranks.T.ravel().tolist(), strict=True)
+        ranking=Ranking(
+            ranks=dict(zip(cells, ranks.T.ravel().tolist(), strict=True)),
+            problems=n,
+            functions=n if same_units else len({functions.get(x, x) for x in grid.problems}),
+            needed=needed,
+            ranks_differ=k == 2 or iman_davenport.p_value <= alpha,
+            too_few_runs=fewest if has_runs and fewest < _RUNS_FOR_RANKS else 0,
+            reversed_pair=_reversed_pair(mean_ranks, overall) if has_runs else None,
         ),
     )
 
 
-def _against_ranks(grid: Grid, mean_ranks: Mapping[str, float], overall: Sequence[Overall]) -> str:
-    """Return why the mean ranks would mislead, if they would."""
-    for x in (x for x in overall if x.verdict in ("better", "worse")):
-        winner, loser = (x.a, x.b) if x.verdict == "better" else (x.b, x.a)
-        if mean_ranks[winner] > mean_ranks[loser]:
-            wording = "they would put {loser} ahead of {winner}, against the overall verdict"
-            return Note.of(wording, loser=loser, winner=winner)
-    runs = min(len(grid.cells[x]) for x in product(grid.algorithms, grid.problems))
-    return f"they would rest on {runs} runs a problem" if runs < _RUNS_FOR_RANKS else ""
+def _reversed_pair(
+    mean_ranks: Mapping[str, float], overall: Sequence[Overall]
+) -> tuple[str, str] | None:
+    """Return an overall winner and its loser, if the mean ranks put them the other way round."""
+    return next(((a, b) for a, b in wins_in(overall) if mean_ranks[a] > mean_ranks[b]), None)
 
 
-def why_no_ranks(suite: Suite) -> str:
-    return suite._no_ranks
+def wins_in(verdicts: Iterable[ComparisonRecord | Overall]) -> list[tuple[str, str]]:
+    """Return each winner with its loser."""
+    decided = (x for x in verdicts if x.verdict in ("better", "worse"))
+    return [(x.a, x.b) if x.verdict == "better" else (x.b, x.a) for x in decided]
 
 
 def _with_field_measures(
@@ -216,28 +217,24 @@ def _with_field_measures(
     ranked = grid.first(fewest) if first_runs else grid.leveled()
     has_curves = any(grid.is_covered(curves, problem) for problem in grid.problems)
     anytime = partial(anytime_of, grid, curves, followed, alpha, leveled=bool(first_runs))
+    sizes = [len(x) for x in ranked.cells.values()]
     return Suite(
-        _anytime=Deferred(anytime) if has_curves else None,
-        _u_score=Deferred(partial(u_scores, ranked, curves)) if fewest > 1 and pairs else None,
-        _u_score_runs=tuple(map(len, ranked.cells.values())),
+        later_anytime=Deferred(anytime) if has_curves else None,
+        later_u_score=Deferred(partial(u_scores, ranked, curves)) if fewest > 1 and pairs else None,
+        u_score_runs=(min(sizes, default=0), max(sizes, default=0)),
     )
-
-
-def u_score_runs(suite: Suite) -> tuple[int, int]:
-    """The fewest and the most runs of an algorithm that it counted on a problem."""
-    return min(suite._u_score_runs), max(suite._u_score_runs)
 
 
 def mean_rank(suite: Suite, algorithm: str, problems: Sequence[str]) -> float | None:
     """On those of these problems that every algorithm has a result on."""
-    ranks = [suite._ranks[algorithm, x] for x in problems if (algorithm, x) in suite._ranks]
-    return sum(ranks) / len(ranks) if ranks and not suite._no_ranks else None
+    known = suite.ranking.ranks
+    ranks = [known[algorithm, x] for x in problems if (algorithm, x) in known]
+    return sum(ranks) / len(ranks) if ranks and not suite.ranking.misleads else None
 
 
 def shown_best(verdicts: Sequence[ComparisonRecord | Overall], among: Collection[str]) -> str:
     """Return the one that is never beaten, and from which wins lead to all the others, if any."""
-    wins = [(x.a, x.b) for x in verdicts if x.verdict == "better"]
-    wins += [(x.b, x.a) for x in verdicts if x.verdict == "worse"]
+    wins = wins_in(verdicts)
     # Unless wins go round in a circle, that is so if all others are beaten by someone.
     unbeaten = set(among) - {loser for _, loser in wins}
     return unbeaten.pop() if len(unbeaten) == 1 and not find_cycles(wins, "") else ""
@@ -246,8 +243,7 @@ def shown_best(verdicts: Sequence[ComparisonRecord | Overall], among: Collection
 def cycles_among(comparisons: Sequence[ComparisonRecord]) -> list[Cycle]:
     wins: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for x in comparisons:
-        if x.verdict in ("better", "worse"):
-            wins[x.problem].append((x.a, x.b) if x.verdict == "better" else (x.b, x.a))
+        wins[x.problem] += wins_in([x])
     return [cycle for problem, found in wins.items() for cycle in find_cycles(found, problem)]
 
 
@@ -259,16 +255,3 @@ def tally(comparisons: Sequence[ComparisonRecord]) -> list[dict[str, str | int]]
         {"a": a, "b": b, **{verdict: found[verdict] for verdict in get_args(Verdict)}}
         for (a, b), found in counts.items()
     ]
-
-
-def _wins_in_words(wins: Sequence[tuple[str, str]], problems: int) -> str:
-    beaten: dict[str, list[str]] = defaultdict(list)
-    for winner, loser in wins:
-        beaten[winner].append(loser)
-    if not beaten:
-        return f"Across the {problems} problems, no algorithm is shown to beat another."
-    ordered = sorted(beaten.items(), key=lambda item: -len(item[1]))
-    claims = (Note.of("{a} beats {b}", a=winner, b=listed(losers)) for winner, losers in ordered)
-    return Note.of(
-        "Across the {n} problems, {claims}.", n=problems, claims=joined(claims, "; ".join)
-    )

@@ -1,28 +1,39 @@
 """How large an overall difference is, in the user's own terms."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from statistics import fmean, median_high, median_low
+from typing import Literal
 
 import numpy as np
 
 from eet_bench.core.samples import Samples
-from eet_bench.model.numbers import number, percent
 from eet_bench.model.samples import Floats, quantile
 
 
-def gain_in_words(every: Sequence[Samples], a: str, b: str, noun: str) -> str:
-    """Return a sentence, or nothing if the problems' values allow none."""
+@dataclass(frozen=True, slots=True)
+class Gain:
+    """A's median beside B's on the typical problem, or the share of successes of each."""
+
+    kind: Literal["ratio", "difference", "shares"]
+    value: float
+    rival: float = 0.0  # B's share.
+
+    def turned(self) -> "Gain":
+        if self.kind == "shares":
+            return Gain("shares", self.rival, self.value)
+        return Gain(self.kind, 1 / self.value if self.kind == "ratio" else -self.value)
+
+
+def gain_of(every: Sequence[Samples]) -> Gain | None:
+    """Return None if the problems' values allow no such figure."""
     if all(x.kind == "binary" for x in every):
-        own, other = (
-            percent(fmean(map(np.mean, xs)))
-            for xs in zip(*((x.a, x.b) for x in every), strict=True)
-        )
-        return f"The value is 1, or true, in {own} of {a}'s runs and {other} of {b}'s."
+        return Gain("shares", fmean(x.a.mean() for x in every), fmean(x.b.mean() for x in every))
     medians = [_medians(x) for x in every]
     if len({x.maximize for x in every}) > 1 or any(
         x.runs_a.censored.any() or x.runs_b.censored.any() for x in every
     ):
-        return ""
+        return None
     as_ratio = all((x >= 0).all() for x in medians)
     no_gain = 1.0 if as_ratio else 0.0
     with np.errstate(all="ignore"):
@@ -31,19 +42,9 @@ def gain_in_words(every: Sequence[Samples], a: str, b: str, noun: str) -> str:
             for own, other in medians
         ]
     typical = _modest_median([_modest_median(x, no_gain) for x in gains], no_gain)
-    units = ("problem", "instance") if any(x.stratified for x in every) else ("problem",)
-    if typical == no_gain:
-        return f"Neither has the better median {noun} on most {'s and '.join(units)}s."
-    if typical == 0 or not np.isfinite(typical):  # One side is at 0, or mostly fails.
-        return ""
-    opening = f"On the typical {' and '.join(units)}, {a}'s median {noun} is"
-    if not as_ratio:
-        size = number(abs(typical), 2) + " percentage points" * (noun == "gap")
-        return f"{opening} {size} {'above' if typical > 0 else 'below'} {b}'s."
-    if abs(typical - 1) < 0.1:
-        share = f"{number(100 * abs(typical - 1), 2)}%"
-        return f"{opening} {share} {'above' if typical > 1 else 'below'} {b}'s."
-    return f"{opening} {number(typical, 2)} times {b}'s."
+    if not np.isfinite(typical) or (as_ratio and not typical):  # One is at 0, or mostly fails.
+        return None
+    return Gain("ratio" if as_ratio else "difference", float(typical))
 
 
 def _modest_median(gains: Iterable[float], no_gain: float) -> float:

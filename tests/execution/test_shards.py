@@ -39,7 +39,7 @@ def config(tmp_path):
 
 
 def make_shard(config, out, index, count, stated=None, kind="run", how=None, **keys):
-    session = Session.prepare(kind, config, keys, out=out)
+    session = Session.prepare(kind, config, keys)
     session.carry_out_shard(Shard(index, count, stated), out, 1, **how or {})
 
 

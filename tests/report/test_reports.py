@@ -208,7 +208,6 @@ def test_notebook_forms(tmp_path):
     assert figure.axes[0].get_xscale() == "symlog"
     assert "1 of 5 failed" in figure.axes[0].get_yticklabels()[0].get_text()
     assert json.loads((tmp_path / "result.json").read_text())["comparisons"] == [found.to_dict()]
-    assert found["test"]["name"] == found.test.name
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.report.figures import style
 from eet_bench.report.sections.answer import title_of
 from eet_bench.report.sections.decisions import verdict_text
+from eet_bench.report.wording.verdicts import verdict_in_words
 from eet_bench.suite.anytime import Ecdf, OverBudget
 from eet_bench.suite.improvement import Profiles
 from eet_bench.suite.overall import Overall
@@ -80,7 +81,7 @@ def overall_deltas(axes: Axes, verdicts: Sequence[Overall]) -> None:
         axes.plot(x.delta_ci, [row + 0.18] * 2, color=style.color(hue), linewidth=1.5)
         axes.plot(x.delta, row + 0.18, marker, color=style.color(hue), markersize=5)
     labels = [
-        _CLAIMS[x.verdict_in_words].format(a=style.short(x.a, 16), b=style.short(x.b, 16))
+        _CLAIMS[verdict_in_words(x)].format(a=style.short(x.a, 16), b=style.short(x.b, 16))
         for x in verdicts
     ]
     axes.set_yticks(range(len(verdicts)), labels)

@@ -245,7 +245,7 @@ def _drawn_pairs(findings: Findings, verdicts: Sequence[Overall]) -> list[Overal
 
 def _height(findings: Findings, name: str) -> float:
     algorithms = len(findings.grid.algorithms) if findings.grid else 2
-    pairs = len(_drawn_pairs(findings, (findings.suite and findings.suite.overall) or ()))
+    pairs = len(_drawn_pairs(findings, findings.overall))
     by_rows = {
         "overall": 0.6 + 0.42 * pairs,
         "box": 0.7 + 0.25 * algorithms,

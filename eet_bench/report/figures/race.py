@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from eet_bench.experimental.best import Best
+from eet_bench.experimental.findings import Best
 from eet_bench.report.figures import style
 from eet_bench.sensitivity.effects import GridStudy
 

@@ -5,12 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.figure import Figure
 
-from eet_bench.experimental.screening import LOOKS
-from eet_bench.model.samples import Sample, quantile
 from eet_bench.report.figures import style
-from eet_bench.sensitivity.findings import Tuned, details_of
+from eet_bench.sensitivity.findings import Tuned
 from eet_bench.sensitivity.parameters import is_number
-from eet_bench.sensitivity.scoring import on_one_scale
 
 _MOST_PANELS = 12
 
@@ -80,19 +77,11 @@ def robustness_and_importance(algorithms: Mapping[str, Tuned]) -> Figure:
 
 def landscape(found: Tuned, index: int) -> Figure:
     """Each sampled setting's median on the first training problem, against each parameter."""
-    space, explored = details_of(found)
+    explored = found.landscape
     assert explored is not None
-    parameters = sorted(space.parameters, key=lambda p: -found.importance[p.name])[:_MOST_PANELS]
-    problem = explored.sample[0].problems[0]
-    # With instances, only the runs that all have had are like with like.
-    runs = [
-        x.samples(slice(LOOKS[0] if problem.instances else None))[problem.name]
-        for x in explored.sample
-    ]
-    everyones = Sample.join(*runs)
-    medians = np.array([quantile(on_one_scale(x, everyones, problem), 0.5) for x in runs])
-    failed = np.array([2 * x.failures > len(x) for x in runs]) | ~np.isfinite(medians)
-    good = np.array([x.meets for x in explored.as_good_as_tuned])
+    parameters = sorted(found.parameters, key=lambda p: -found.importance[p.name])[:_MOST_PANELS]
+    medians, good = np.array(explored.medians), np.array(explored.good)
+    failed = np.array(explored.failed) | ~np.isfinite(medians)
     figure, panels = style.panels(len(parameters), 1.9)
     for axes, parameter in zip(panels, parameters, strict=True):
 
@@ -101,7 +90,7 @@ def landscape(found: Tuned, index: int) -> Figure:
                 return choices.index(value) if value in choices else np.nan
             return value if is_number(value) else np.nan
 
-        xs = np.array([place(x.setting.get(parameter.name)) for x in explored.sample], dtype=float)
+        xs = np.array([place(x.get(parameter.name)) for x in explored.settings], dtype=float)
         axes.plot(xs[~good], medians[~good], "o", color="0.6", markerfacecolor="none", markersize=3)
         axes.plot(xs[good], medians[good], "o", color=style.color(index), markersize=3.5)
         axes.plot(
@@ -125,8 +114,8 @@ def landscape(found: Tuned, index: int) -> Figure:
             style.log_ticks(axes.xaxis, parameter.low, parameter.high)
         style.fit_scale(axes, "y", medians)
         axes.set_xlabel(style.short(parameter.name))
-    where = f" on {style.short(problem.name, 16)}" if problem.name else ""
-    panels[0].set_ylabel(f"median rank{where}" if problem.instances else f"median{where}")
+    where = f" on {style.short(explored.problem, 16)}" if explored.problem else ""
+    panels[0].set_ylabel(f"median rank{where}" if explored.by_rank else f"median{where}")
     return figure
 
 

@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from eet_bench.model.numbers import number, p_text
 from eet_bench.model.steps import Step
 from eet_bench.report.blocks import Best, Block, Caution, Formula, Paragraph, Table, printable
-from eet_bench.report.sections.decisions import evidence_text
 
 _MOST_ROWS = 120
 
@@ -85,3 +85,12 @@ def to_tree(title: str, steps: Sequence[Step]) -> str:
         stem = "   " if last else "│  "
         lines += [f"{stem}{'└' if leaf is leaves[-1] else '├'}─ {leaf}" for leaf in leaves]
     return "\n".join(map(printable, lines))
+
+
+def evidence_text(step: Step) -> str:
+    def text(key: str, value: object) -> str:
+        if not isinstance(value, float):
+            return str(value)
+        return p_text(value) if key in ("p_value", "equivalence_p") else number(value)
+
+    return ", ".join(f"{key} {text(key, value)}" for key, value in step.evidence.items())

@@ -12,6 +12,7 @@ from eet_bench.model.notes import Note, on_problem, told, with_ranges
 from eet_bench.model.numbers import count, listing, percent
 from eet_bench.report.blocks import Block, Caution, Paragraph, Table
 from eet_bench.report.findings import Findings, setting_differences
+from eet_bench.report.wording.verdicts import comparison_sentence
 from eet_bench.suite.across import tally
 
 MARKS = {"better": "+", "worse": "\u2212", "equivalent": "=", "inconclusive": "?"}
@@ -53,7 +54,7 @@ def verdicts(
         )
     elif len(comparisons) <= (SPELLED_OUT if lead else _AFTER_OVERALL):
         for comparison in comparisons:
-            yield Paragraph(comparison.sentence, lead=lead)
+            yield Paragraph(comparison_sentence(comparison), lead=lead)
             own = (x for x in warnings if len(x.holders) == 1 and x.holders[0] is comparison)
             yield from (Caution(x.note) for x in own)
         warnings = [x for x in warnings if len(x.holders) > 1]

@@ -9,7 +9,7 @@ from eet_bench.model.layout import Printed
 from eet_bench.model.numbers import count, from_to, listing, scientific
 from eet_bench.report.blocks import Best, Block, Caution, Paragraph, Table
 from eet_bench.report.findings import Findings
-from eet_bench.suite.across import Suite, shown_best, u_score_runs
+from eet_bench.suite.across import Suite, shown_best
 from eet_bench.suite.anytime import Anytime, OverBudget
 from eet_bench.suite.grid import Grid
 from eet_bench.suite.running_time import RunningTime
@@ -108,7 +108,7 @@ def _scores(findings: Findings, grid: Grid, suite: Suite, anytime: Anytime | Non
         columns["U-score"] = _marked(suite.u_score, ".1f", winner)
         caption.append(
             "The U-score counts the runs of the others that an algorithm's runs beat, among "
-            f"{from_to(*u_score_runs(suite))} of each on a problem."
+            f"{from_to(*suite.u_score_runs)} of each on a problem."
         )
     return Table(
         name="scores",

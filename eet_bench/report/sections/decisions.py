@@ -3,23 +3,20 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from eet_bench.core.comparison import ComparisonRecord, EffectResult, is_over_problems
+from eet_bench.core.comparison import ComparisonRecord, EffectResult
 from eet_bench.model.layout import Printed
 from eet_bench.model.numbers import delta_range, delta_text, number, p_text
 from eet_bench.model.steps import Step
 from eet_bench.report.blocks import Block, Caution, Fold, Paragraph, Table
 from eet_bench.report.findings import Findings
+from eet_bench.report.formats.text import evidence_text
 from eet_bench.report.sections.answer import title_of
+from eet_bench.report.wording.verdicts import (
+    comparison_sentence,
+    overall_sentence,
+    verdict_in_words,
+)
 from eet_bench.suite.overall import Overall
-
-
-def evidence_text(step: Step) -> str:
-    def text(key: str, value: object) -> str:
-        if not isinstance(value, float):
-            return str(value)
-        return p_text(value) if key in ("p_value", "equivalence_p") else number(value)
-
-    return ", ".join(f"{key} {text(key, value)}" for key, value in step.evidence.items())
 
 
 def grounds(step: Step) -> str:
@@ -58,7 +55,7 @@ def comparisons_table(findings: Findings) -> Table:
     comparisons, printed = findings.comparisons, findings.printed
     optional = [key for key in ("stage", "problem") if any(getattr(x, key) for x in comparisons)]
     is_tested = not all(x.estimate_only for x in comparisons)
-    size = "problems" if any(map(is_over_problems, comparisons)) else "runs"
+    size = "problems" if any(x.basis.of_problems for x in comparisons) else "runs"
     numbers = ["delta", "interval", *["p"] * is_tested, size]
     return Table(
         name="comparisons",
@@ -92,8 +89,8 @@ def decisions_of(comparison: ComparisonRecord) -> Fold:
 
 
 def overall_decisions(found: Overall) -> Fold:
-    blocks = [Paragraph(found.sentence), *_trace(found)]
-    return Fold(f"{found.a} against {found.b}, overall: {found.verdict_in_words}", blocks)
+    blocks = [Paragraph(overall_sentence(found)), *_trace(found)]
+    return Fold(f"{found.a} against {found.b}, overall: {verdict_in_words(found)}", blocks)
 
 
 def verdict_text(comparison: ComparisonRecord) -> str:
@@ -101,7 +98,7 @@ def verdict_text(comparison: ComparisonRecord) -> str:
 
 
 def _decisions(comparison: ComparisonRecord) -> Iterator[Block]:
-    yield Paragraph(comparison.sentence)
+    yield Paragraph(comparison_sentence(comparison))
     yield from map(Caution, comparison.warnings)
     if not comparison.estimate_only:
         yield Paragraph(second_opinion(comparison))

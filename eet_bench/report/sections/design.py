@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from eet_bench.core.comparison import ComparisonRecord
-from eet_bench.generation.findings import Designed, search_of, seconds_of
+from eet_bench.generation.findings import Designed
 from eet_bench.generation.notation import meanings
 from eet_bench.model.notes import told
 from eet_bench.model.numbers import count, delta_range, delta_text, duration, listing
 from eet_bench.report.blocks import Block, Cite, Figure, Formula, Paragraph, Table
-from eet_bench.report.findings import Account, Findings
+from eet_bench.report.findings import Findings
+from eet_bench.report.sections.account import Account
 from eet_bench.report.sections.answer import value_text, verdicts
 from eet_bench.report.sections.decisions import verdict_text
+from eet_bench.report.wording.searches import design_conclusion
 
 _STAGES = {
     "pilot": "checking that the problems work",
@@ -28,7 +29,10 @@ class DesignAccount(Account):
     designed: Designed
 
     def answer(self, findings: Findings, overall: Sequence[Block]) -> Iterator[Block]:
-        yield Paragraph(told(self.designed.conclusion, findings.printed), lead=True)
+        conclusion = design_conclusion(
+            self.designed.candidates, findings.overall, findings.comparisons, findings.printed
+        )
+        yield Paragraph(conclusion, lead=True)
         yield from overall
         yield from _headline(self.designed, findings)
         yield from _gap_and_cost(self.designed, findings)
@@ -37,16 +41,14 @@ class DesignAccount(Account):
         from eet_bench.report.figures.tuning import search  # matplotlib is slow to import.
 
         caption = "The search: each candidate's rank among them all, on the training problems."
-        yield Figure(
-            name="search", caption=caption, draw=partial(search, *search_of(self.designed))
-        )
+        if scores := self.designed.scores:
+            yield Figure(
+                name="search", caption=caption, draw=partial(search, scores, self.designed.winner)
+            )
 
     def methods(self, findings: Findings) -> Iterator[str | Cite]:
         own = (step for step in findings.steps if step.node.startswith("design."))
         return (f"{told(step.reason, findings.printed)} " for step in own)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"design": self.designed.to_dict()}
 
     @property
     def other_comparisons(self) -> list[ComparisonRecord]:
@@ -77,8 +79,7 @@ def _gap_and_cost(found: Designed, findings: Findings) -> Iterator[Block]:
     yield Table(
         name="design-gap",
         caption=f"On fresh seeds, the mean delta is {delta_text(found.training_delta)} on the "
-        "training "
-        f"problems and {delta_text(found.held_out_delta)} on the held-out ones: a gap of "
+        f"training problems and {delta_text(found.held_out_delta)} on the held-out ones: a gap of "
         f"{delta_text(found.gap)}. Overfitting widens it, but the problems also differ.",
         header=["problem", "used for", "verdict", "delta", "interval", "runs"],
         rows=[
@@ -99,7 +100,7 @@ def _gap_and_cost(found: Designed, findings: Findings) -> Iterator[Block]:
         align="lllrrr",
     )
     *rows, total = (
-        [_STAGES.get(stage, stage), f"{x.runs:,}", f"{x.evaluations:,}", duration(seconds_of(x))]
+        [_STAGES.get(stage, stage), f"{x.runs:,}", f"{x.evaluations:,}", duration(x.seconds)]
         for stage, x in found.cost.items()
     )
     yield Table(

@@ -16,7 +16,7 @@ from eet_bench.report.instances import are_times, instances_of
 from eet_bench.report.sections.anytime import anytime_in, targets_of
 from eet_bench.report.sections.decisions import looks_of
 from eet_bench.report.sections.methods.fronts import FRONT_SOURCES
-from eet_bench.suite.across import MOST_PAIRS, why_no_ranks
+from eet_bench.suite.across import MOST_PAIRS
 from eet_bench.suite.grid import Grid
 
 _MOST_PROBLEMS = 50
@@ -81,7 +81,7 @@ def overview(findings: Findings) -> Iterator[Block]:
             f"right favours the first named. Grey is the margin of equivalence.{some}",
         )
     yield from _forest(findings)
-    if suite and len(suite.mean_ranks or ()) > 2 and not why_no_ranks(suite):
+    if suite and len(suite.mean_ranks or ()) > 2 and not suite.ranking.misleads:
         caption = (
             "Mean ranks, the best on the left. A bar joins algorithms that Nemenyi's test cannot "
             "tell apart, which does not show them to be equal."

@@ -47,7 +47,7 @@ def _is_open(findings: Findings) -> bool:
         return findings.best.needs_runs
     tested: Sequence[ComparisonRecord | Overall] = [
         x for x in findings.comparisons if not x.estimate_only
-    ] or ((findings.suite and findings.suite.overall) or ())
+    ] or (findings.overall)
     return any(x.verdict == "inconclusive" for x in tested)
 
 

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from eet_bench.core.comparison import ComparisonRecord, is_over_problems, samples_of
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.notes import on_problem
 from eet_bench.model.numbers import count, from_to, listing, percent
@@ -28,7 +28,7 @@ def runs_to_add(findings: Findings) -> Iterator[Block]:
 
 
 def runs_saved(findings: Findings) -> Iterator[Block]:
-    if findings.account:  # A search makes many runs beside these.
+    if findings.is_search:  # A search makes many runs beside these.
         return
     if not findings.stopping or findings.stopping.per_instance:
         return
@@ -51,7 +51,7 @@ def what_to_change(findings: Findings) -> Iterator[Block]:
             yield Paragraph("To rule more of them out, raise min_runs or lower the margin.")
         return
     unsettled = [x for x in findings.comparisons if x.more_runs and not x.estimate_only]
-    if any(map(is_over_problems, unsettled)):  # More runs would not help.
+    if any(x.basis.of_problems for x in unsettled):  # More runs would not help.
         return
     of_tunings = [x for x in unsettled if x.stage in ("tuned", "gain")]
     if headlines := (findings.tuned and findings.tuned.suite and findings.tuned.suite.overall):
@@ -63,7 +63,7 @@ def what_to_change(findings: Findings) -> Iterator[Block]:
     elif _overall_needs_runs(findings):
         yield Paragraph(f"To settle the overall verdict, {_how_to_add(findings.stopping)}")
     if of_tunings:
-        if any(samples_of(x).clusters for x in of_tunings):
+        if any(x.basis.tunings for x in of_tunings):
             yield Paragraph(_more_tunings(findings.stopping))
         else:
             yield Paragraph(
@@ -99,7 +99,7 @@ def _more_runs(unsettled: Sequence[ComparisonRecord], plan: StoppingPlan | None)
 
 def _overall_needs_runs(findings: Findings) -> bool:
     """Not where each problem stopped by itself: that verdict has advice of its own."""
-    plan, verdicts = findings.stopping, (findings.suite and findings.suite.overall) or ()
+    plan, verdicts = findings.stopping, findings.overall
     uses_every_run = not plan or not plan.adaptive or plan.question == "overall"
     return uses_every_run and any(x.needs_runs for x in verdicts)
 

@@ -1,7 +1,8 @@
 """The table of results as a field's reviewers know it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from eet_bench.model.samples import quantile
 from eet_bench.report.blocks import Table
@@ -52,23 +53,28 @@ def _described(findings: Findings, problem: str) -> tuple[str, str, str]:
     return name, str(facts.n_obj), str(facts.dimension or "")
 
 
-def as_cec(table: Table, findings: Findings, signs: Signs) -> Table:
-    """Return it with the competitions' five figures for each algorithm. Signs stand at the mean."""
+def as_cec(
+    table: Table,
+    findings: Findings,
+    means: Mapping[str, Mapping[str, str]],
+    spreads: Mapping[tuple[str, str], str],
+) -> Table:
+    """Return it with the competitions' five figures for each algorithm.
+
+    `means` are by problem and algorithm, and have the signs.
+    """
     grid, layout = findings.grid, findings.layout
     assert grid is not None
     size = 1 + len(grid.algorithms)  # Published columns follow.
 
-    def figures(name: str, problem: str, cell: str) -> list[str]:
-        if not len(sample := grid.cells.get((name, problem), ())):
-            return ["", "", "", cell, ""]
-        scores, weights = grid.scores(name, problem), grid.cells[name, problem].weights
-        best, worst = (scores.min(), scores.max())[:: -1 if grid.rules[problem].maximize else 1]
-        ends = (
-            layout.number(x, layout.digits) for x in (best, worst, quantile(scores, 0.5, weights))
-        )
-        mean, _, rest = cell.partition(" (") if len(sample) > 1 else (cell, "", "")
-        sd, _, sign = rest.partition(")")
-        return [*ends, type(cell)(mean + sign), sd]
+    def figures(problem: str, name: str, _: str) -> list[str]:
+        ends = ["", "", ""]
+        if len(grid.cells.get((name, problem), ())):
+            scores = grid.scores(name, problem)
+            best, worst = sorted((scores.min(), scores.max()), reverse=grid.rules[problem].maximize)
+            median = quantile(scores, 0.5, grid.cells[name, problem].weights)
+            ends = [layout.number(x, layout.digits) for x in (best, worst, median)]
+        return [*ends, means[problem][name], spreads.get((name, problem), "")]
 
     def widened(row: Sequence[str], each: Callable[[str, str], list[str]]) -> list[str]:
         own = zip(grid.algorithms, row[1:size], strict=True)
@@ -83,12 +89,9 @@ def as_cec(table: Table, findings: Findings, signs: Signs) -> Table:
             ["", *table.header[1:size], *[""] * len(table.header[size:])], lambda _, x: [x] * 5
         ),
         rows=[
-            widened(row, lambda name, cell, on=problem: figures(name, on, cell))  # type: ignore[misc]
+            widened(row, partial(figures, problem))
             for row, problem in zip(table.rows, grid.problems, strict=True)
         ],
         footer=[widened(row, lambda _, cell: ["", "", "", cell, ""]) for row in table.footer],
         align="l" + "r" * (len(header) - 1),
     )
-
-
-PRESETS = {"platemo": as_platemo, "cec": as_cec}

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from eet_bench.experimental.best import Best, Entrant
-from eet_bench.model.notes import told
+from eet_bench.experimental.findings import Best, Entrant
 from eet_bench.model.numbers import delta_range, delta_text, from_to, listing, percent, shortened
 from eet_bench.report import blocks
 from eet_bench.report.blocks import Block, Caution, Cite, Paragraph, Parts, Table
 from eet_bench.report.findings import Findings
+from eet_bench.report.wording.verdicts import best_sentence
 from eet_bench.sensitivity.effects import Effect, GridStudy
 
 _MOST_ROWS = 20  # In a terminal.
@@ -16,7 +16,7 @@ _MOST_NAMED = 4
 
 def answer(findings: Findings) -> Iterator[Block]:
     if findings.best:
-        yield Paragraph(told(findings.best.sentence, findings.printed), lead=True)
+        yield Paragraph(best_sentence(findings.best, findings.printed), lead=True)
     yield from (Paragraph(_what_matters(x), lead=True) for x in findings.grid_studies)
     remaining = findings.best.remaining if findings.best else ()
     for share, x in list(_early(findings).items())[::-1]:
@@ -49,13 +49,16 @@ def _what_matters(study: GridStudy) -> str:
     ]
     involved = {name for x in found for name in x.parameters}
     idle = listing([name for name in study.grid.levels if name not in involved])
-    sentences = [
-        f"Of the variation in the grid of {study.grid.algorithm}, {listing(claims)}."
-        * bool(claims),
-        f"No effect of {idle} is shown on average, which does not show that there is none."
-        * bool(idle),
-    ]
-    return " ".join(filter(None, sentences))
+    sentences = []
+    if claims:
+        sentences.append(
+            f"Of the variation in the grid of {study.grid.algorithm}, {listing(claims)}."
+        )
+    if idle:
+        sentences.append(
+            f"No effect of {idle} is shown on average, which does not show that there is none."
+        )
+    return " ".join(sentences)
 
 
 def tables(findings: Findings, *, brief: bool) -> Iterator[Table]:
@@ -88,7 +91,7 @@ def _standings(findings: Findings, best: Best, most: int | None) -> Table:
         ]
 
     shown = others[:most]
-    rest = f" The report has {len(others) - len(shown)} more." * (len(shown) < len(others))
+    rest = f" The report has {len(others) - len(shown)} more." if shown != others else ""
     return Table(
         name="best",
         caption=f"Each algorithm's runs on a problem, and its delta against "

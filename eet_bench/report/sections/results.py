@@ -22,7 +22,7 @@ from eet_bench.model.samples import quantile
 from eet_bench.report.blocks import Best, Table
 from eet_bench.report.findings import Findings
 from eet_bench.report.sections.answer import quantity_of
-from eet_bench.report.sections.presets import PRESETS
+from eet_bench.report.sections.presets import as_cec, as_platemo
 from eet_bench.report.sections.signs import Signs
 from eet_bench.report.sections.unmeasured import Unmeasured, legend_of
 from eet_bench.suite.across import mean_rank, shown_best
@@ -42,8 +42,18 @@ def results_tables(findings: Findings, *, brief: bool = False) -> Iterator[Table
         return
     signs = Signs.of(findings)
     table = _with_published(_suite_table(findings, grid, signs, digits), findings, grid, digits)
-    preset = None if brief else findings.layout.preset
-    yield PRESETS[preset](table, findings, signs) if preset else table
+    if brief or not findings.layout.preset:
+        yield table
+    elif findings.layout.preset == "platemo":
+        yield as_platemo(table, findings, signs)
+    else:
+        means = {x: signed_cells(findings, signs, x, digits) for x in grid.problems}
+        spreads = {
+            (name, x): spread
+            for x in grid.problems
+            for name, (_, spread, _) in _cells(findings, grid, x, digits).items()
+        }
+        yield as_cec(table, findings, means, spreads)
     if not brief:
         yield from _by_kind_of_problem(findings, grid, signs)
         yield from _other_pairs(findings, grid, signs)
@@ -108,7 +118,7 @@ def _cells(
         if np.isinf(center) and (sample.censored.any() or sample.violations.any()):
             lacking = np.count_nonzero(sample.censored | (sample.violations > 0))
             text = "not reached" if sample.censored.any() else "no result"
-            text += f" in {lacking}/{len(sample)}" * bool(lacking < len(sample))
+            text += f" in {lacking}/{len(sample)}" if lacking < len(sample) else ""
         elif len(sample) > 1 and not (sample.censored.any() or grid.is_binary(problem)):
             size = _spread(scores, sample.weights, grid.average)
             spread = findings.layout.spread(size, digits) if digits else number(size, 2)

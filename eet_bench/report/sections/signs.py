@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Self
 
 from eet_bench.core.comparison import ComparisonRecord
-from eet_bench.core.verdict import margin_in_words
 from eet_bench.model.layout import Printed
 from eet_bench.report.findings import Findings
 from eet_bench.report.sections.answer import MARKS
+from eet_bench.report.wording.verdicts import margin_in_words
 from eet_bench.suite.overall import Overall
 
 _REVERSED = {"better": "worse", "worse": "better"}
@@ -44,7 +44,7 @@ class Signs:
             from_subject=not (by_column or findings.layout.preset == "platemo"),
             speaks_for_subject=not by_column,
             comparisons={pair: own for pair, own in by_pair.items() if any(own)},
-            suite=(findings.suite and findings.suite.overall) or (),
+            suite=findings.overall,
             margin=findings.policy.margin,
             printed=findings.printed,
         )

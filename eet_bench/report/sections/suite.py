@@ -7,7 +7,13 @@ from eet_bench.model.notes import told
 from eet_bench.model.numbers import delta_range, delta_text, digits_to_tell_apart, number, p_text
 from eet_bench.report.blocks import Best, Block, Caution, Paragraph, Table
 from eet_bench.report.sections.answer import cautions
-from eet_bench.suite.across import Suite, shown_best, why_no_ranks
+from eet_bench.report.wording.verdicts import (
+    overall_sentence,
+    suite_conclusion,
+    verdict_in_words,
+    why_no_ranks,
+)
+from eet_bench.suite.across import Suite, shown_best
 from eet_bench.suite.overall import Overall
 from eet_bench.suite.summary import Summary
 
@@ -19,7 +25,7 @@ def overall(suite: Suite | None, printed: Printed = str) -> Iterator[Block]:
     verdicts = (suite and suite.overall) or ()
     if len(verdicts) <= _SPELLED_OUT:
         for x in verdicts:
-            yield Paragraph(x.told(printed), lead=True)
+            yield Paragraph(overall_sentence(x, printed), lead=True)
             yield from map(Caution, x.warnings)
     else:
         yield overall_table(verdicts, printed)
@@ -39,7 +45,7 @@ def overall_table(verdicts: Sequence[Overall], printed: Printed = str) -> Table:
                 *(
                     printed(x.a),
                     printed(x.b),
-                    x.verdict_in_words,
+                    verdict_in_words(x),
                     delta_text(x.delta),
                     delta_range(x.delta_ci),
                     p_text(x.p_value),
@@ -58,12 +64,12 @@ def overall_table(verdicts: Sequence[Overall], printed: Printed = str) -> Table:
 
 def headline(suite: Suite, printed: Printed = str) -> Iterator[Block]:
     # The overall verdict has said whether it carries to new problems.
-    if suite.conclusion and len(suite.overall or ()) != 1:
-        yield Paragraph(told(suite.conclusion, printed), lead=True)
+    if (conclusion := suite_conclusion(suite, printed)) and len(suite.overall or ()) != 1:
+        yield Paragraph(conclusion, lead=True)
     yield from cautions(suite.warnings, printed)
-    if reason := why_no_ranks(suite):
+    if reason := why_no_ranks(suite, printed):
         if len(suite.mean_ranks or ()) > 2:
-            yield Paragraph(f"Mean ranks are left out, since {told(reason, printed)}.")
+            yield Paragraph(f"Mean ranks are left out, since {reason}.")
     elif suite.mean_ranks:
         ranks = sorted(suite.mean_ranks.items(), key=lambda item: item[1])
         yield Paragraph(
@@ -128,7 +134,7 @@ def tests(suite: Suite, verdicts: Sequence[Overall], printed: Printed) -> Iterat
     if 0 < len(verdicts) <= _SPELLED_OUT:
         yield overall_table(verdicts, printed)
     yield from (Paragraph(step.reason) for step in suite.trace)
-    if suite.summary and suite.summary.mean == "ranks" and not why_no_ranks(suite):
+    if suite.summary and suite.summary.mean == "ranks" and not suite.ranking.misleads:
         yield from summary_blocks(suite.summary, printed, verdicts)
     yield Paragraph(
         f"Friedman's statistic is {number(suite.friedman.statistic, 4)} (p = "

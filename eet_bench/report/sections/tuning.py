@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from eet_bench.core.comparison import ComparisonRecord
-from eet_bench.model.json import to_json
 from eet_bench.model.layout import Printed
 from eet_bench.model.notes import told
 from eet_bench.model.numbers import from_to, listing
@@ -20,11 +18,14 @@ from eet_bench.report.blocks import (
     file_name,
     relabeled,
 )
-from eet_bench.report.findings import Account, Findings
+from eet_bench.report.findings import Findings
 from eet_bench.report.sections import suite
 from eet_bench.report.sections import tuning_tables as tables
+from eet_bench.report.sections.account import Account
 from eet_bench.report.sections.answer import cautions, under, verdicts, warnings_of
-from eet_bench.sensitivity.findings import Tuned, TuningFindings, details_of
+from eet_bench.report.wording.searches import tuning_conclusions
+from eet_bench.report.wording.verdicts import comparison_sentence
+from eet_bench.sensitivity.findings import Tuned, TuningFindings
 
 _STAGES = {
     "default": "At their defaults, in runs of their own",
@@ -37,34 +38,31 @@ _SPELLED_OUT = 4
 @dataclass(frozen=True)
 class TuningAccount(Account):
     tuning: TuningFindings
-    family = "each stage"
-
-    def _conclusions(self, findings: Findings) -> list[str]:
-        return [
-            told(x, findings.printed) if isinstance(x, str) else str(x.under(findings.printed))
-            for x in self.tuning.conclusions
-        ]
 
     def answer(self, findings: Findings, overall: Sequence[Block]) -> Iterator[Block]:
         tuning = self.tuning
-        leading = self._conclusions(findings)[: tuning.headlines or None]
+        leading = tuning_conclusions(tuning, findings.printed)[: tuning.headlines or None]
         yield from (Paragraph(sentence, lead=True) for sentence in leading)
         if not tuning.headlines:
             yield from _by_stage(findings)
         elif findings.tuned:
-            verdicts_after = (findings.tuned.suite and findings.tuned.suite.overall) or ()
+            verdicts_after = findings.tuned.overall
             yield from (Caution(x) for found in verdicts_after for x in found.warnings)
             yield from warnings_of(findings.comparisons, findings.printed)
 
     def after_the_table(self, findings: Findings) -> Iterator[Block]:
         tuning, printed = self.tuning, findings.printed
         yield tables.parameters(tuning, printed)
-        rest = self._conclusions(findings)[tuning.headlines :] if tuning.headlines else []
+        rest = (
+            tuning_conclusions(tuning, findings.printed)[tuning.headlines :]
+            if tuning.headlines
+            else []
+        )
         if len(rest) <= _SPELLED_OUT:
             yield from map(Paragraph, rest)
         if not tuning.headlines:
             yield tables.results(tuning, printed)
-        if tuning.effort.samples:
+        if tuning.samples:
             yield from _sensitivities(tuning, printed)
         for found in tuning.algorithms.values():
             yield from cautions(found.warnings, printed)
@@ -81,22 +79,21 @@ class TuningAccount(Account):
         if tuning.headlines:
             yield tables.results(tuning, printed)
             after = findings.tuned.suite if findings.tuned else None
-            each = map(Paragraph, self._conclusions(findings)[tuning.headlines :])
+            each = map(Paragraph, tuning_conclusions(tuning, findings.printed)[tuning.headlines :])
             said = [*suite.overall(findings.suite, printed), *suite.overall(after, printed)]
             unnamed = relabeled([*said, *each, *_by_stage(findings)], lambda _: "", str)
             yield Fold("Every verdict, before and after", list(unnamed))
-        if tuning.effort.samples:
+        if tuning.samples:
             yield from _figures(tuning, printed)
         else:
             yield from _schemas(tuning, printed)
         yield from tables.details(tuning, printed)
 
     def methods(self, findings: Findings) -> Iterator[str | Cite]:
-        sampler = self.tuning.effort.sampler_name
+        sampler = self.tuning.sampler
         tuned = listing(
             [
-                f"{findings.printed(name)} "
-                f"({listing([x.name for x in details_of(found)[0].parameters])})"
+                f"{findings.printed(name)} ({listing([x.name for x in found.parameters])})"
                 for name, found in self.tuning.algorithms.items()
                 if found.winners
             ]
@@ -108,29 +105,21 @@ class TuningAccount(Account):
             yield Cite("optuna")
             yield f" with the {'TPE' if sampler == 'tpe' else sampler} sampler"
         yield f". {' '.join(told(step.reason, findings.printed) for step in self.tuning.steps)} "
-        if sizes := [x.n_a for x in self.tuning.comparisons if x.stage != "default"]:
+        if sizes := [x.n_a for x in findings.comparisons if x.stage != "default"]:
             runs = from_to(f"{min(sizes):,}", f"{max(sizes):,}")
             yield f"After tuning, a comparison rested on {runs} fresh runs of each side"
-            yield ". " if self.tuning.effort.is_plain else ", and each tuning was one datapoint. "
+            yield ". " if self.tuning.tunings == 1 else ", and each tuning was one datapoint. "
         if self.tuning.headlines:
             yield (
                 "Each pair's verdict over all those problems tested the mean of their deltas, with "
                 "its variance taken between tunings. "
             )
-        if self.tuning.advantages and not self.tuning.effort.is_plain:
+        if self.tuning.advantages and self.tuning.tunings > 1:
             yield "An advantage counted as real only if it also held without the defaults. "
-        if self.tuning.effort.samples:
+        if self.tuning.samples:
             yield "The expected best of n trials"
             yield Cite("expected_best")
             yield " has a pointwise bootstrap band. "
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "tuning": to_json(self.tuning.algorithms),
-            "advantages": to_json(self.tuning.advantages),
-            "conclusions": [*map(str, self.tuning.conclusions)],
-            "effort_comparisons": [x.to_dict() for x in self.other_comparisons],
-        }
 
     @property
     def other_comparisons(self) -> list[ComparisonRecord]:
@@ -157,7 +146,7 @@ def _schemas(tuning: TuningFindings, printed: Printed) -> Iterator[Block]:
 def _sensitivities(tuning: TuningFindings, printed: Printed) -> Iterator[Block]:
     yield tables.tunability(tuning, printed)
     for x in under(printed, tuning.effort_comparisons):
-        yield Paragraph(f"Fewer trials being better, {x.sentence}")
+        yield Paragraph(f"Fewer trials being better, {comparison_sentence(x)}")
     yield from _schemas(tuning, printed)
 
 
@@ -184,7 +173,7 @@ def _figures(tuning: TuningFindings, printed: Printed) -> Iterator[Block]:
             "The expected best of n random settings, with a pointwise band. Last, how soon the "
             "tunings reached the common target."
         ),
-        draw=partial(drawing.tuning_curves, tuned, tuning.effort.trials),
+        draw=partial(drawing.tuning_curves, tuned, tuning.trials),
     )
     yield Figure(
         name="robustness",
@@ -195,6 +184,8 @@ def _figures(tuning: TuningFindings, printed: Printed) -> Iterator[Block]:
         draw=partial(drawing.robustness_and_importance, tuned),
     )
     for index, (name, found) in enumerate(tuned.items()):
+        if not found.landscape:
+            continue
         yield Figure(
             name=file_name("landscape", index + 1, printed(name)),
             caption=(

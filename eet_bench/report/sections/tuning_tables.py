@@ -1,6 +1,6 @@
 """The tables of a tuning study."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from eet_bench.model.layout import Printed
 from eet_bench.model.numbers import (
@@ -10,13 +10,12 @@ from eet_bench.model.numbers import (
     from_to,
     listing,
     number,
+    setting_text,
 )
 from eet_bench.report.blocks import Block, Table
 from eet_bench.report.sections.answer import value_text
-from eet_bench.sensitivity.conclusions import setting_in_words
-from eet_bench.sensitivity.findings import Tuned, TuningFindings, default_of, details_of
+from eet_bench.sensitivity.findings import Tuned, TuningFindings
 from eet_bench.sensitivity.parameters import Parameter
-from eet_bench.sensitivity.repeats import TuningProgress
 
 
 def results(tuning: TuningFindings, printed: Printed) -> Table:
@@ -46,8 +45,8 @@ def results(tuning: TuningFindings, printed: Printed) -> Table:
 def parameters(tuning: TuningFindings, printed: Printed) -> Table:
     rows = []
     for name, found in tuning.algorithms.items():
-        for place, parameter in enumerate(details_of(found)[0].parameters):
-            default = value_text(default_of(found).get(parameter.name))
+        for place, parameter in enumerate(found.parameters):
+            default = value_text(found.default_params.get(parameter.name))
             shown = "" if place else printed(name)
             rows.append(
                 [shown, parameter.name, _range(parameter), default, _best(parameter, found)]
@@ -71,7 +70,7 @@ def _range(parameter: Parameter) -> str:
 
 
 def _best(parameter: Parameter, found: Tuned) -> str:
-    is_default = found.default_won and parameter.given(found.best_params)
+    is_default = found.default_won and parameter.name not in found.inactive
     return value_text(
         found.best_params.get(parameter.name, "default" if is_default else "inactive")
     )
@@ -90,7 +89,7 @@ def tunability(tuning: TuningFindings, printed: Printed) -> Table:
             "tunings that got there",
         ],
         rows=[
-            _tunability_row(printed(name), found, tuning.effort.trials)
+            _tunability_row(printed(name), found, tuning.trials)
             for name, found in tuning.algorithms.items()
             if found.winners
         ],
@@ -99,9 +98,9 @@ def tunability(tuning: TuningFindings, printed: Printed) -> Table:
 
 
 def schema(index: int, name: str, found: Tuned) -> Table:
-    space, landscape = details_of(found)
+    landscape = bool(found.explained)
     rows = []
-    for parameter in space.parameters:
+    for parameter in found.parameters:
         rows.append([parameter.name, _range(parameter), _best(parameter, found)])
         if landscape:
             rows[-1] += [_good(parameter, found), f"{found.explained[parameter.name]:.0%}"]
@@ -127,7 +126,7 @@ def ablation(index: int, name: str, found: Tuned) -> Table:
         rows=[
             [
                 str(n),
-                setting_in_words(x.changes),
+                setting_text(x.changes),
                 delta_text(x.delta),
                 delta_range(x.delta_ci),
                 _percent(x.gain_percent),
@@ -135,24 +134,6 @@ def ablation(index: int, name: str, found: Tuned) -> Table:
             for n, x in enumerate(found.ablation_path, start=1)
         ],
         align="lwrrr",
-    )
-
-
-def progress_table(tunings: Sequence[TuningProgress], trials: int) -> Table:
-    return Table(
-        caption="Each tuning, with its best setting so far.",
-        header=["algorithm", "tuning", "state", "trials", "best setting"],
-        rows=[
-            [
-                x.algorithm,
-                str(x.tuning),
-                x.state,
-                f"{x.trials} of {trials}",
-                "" if x.best is None else setting_in_words(x.best) or "the default",
-            ]
-            for x in tunings
-        ],
-        align="lrlrw",
     )
 
 
@@ -168,19 +149,19 @@ def details(tuning: TuningFindings, printed: Printed) -> Iterator[Block]:
         rows=[
             [
                 name,
-                str(tuning.effort.trials),
+                str(tuning.trials),
                 f"{found.runs_per_tuning:,}",
                 "not counted"
                 if found.evaluations_per_tuning is None
                 else f"{found.evaluations_per_tuning:,.0f}",
-                f"{found.borderline} of {tuning.effort.samples}" if tuning.effort.samples else "",
+                f"{found.borderline} of {tuning.samples}" if tuning.samples else "",
             ]
             for name, found in tuned.items()
         ],
         align="lrrrr",
     )
     for index, (name, found) in enumerate(tuned.items(), start=1):
-        parameters = [parameter.name for parameter in details_of(found)[0].parameters]
+        parameters = [parameter.name for parameter in found.parameters]
         yield Table(
             name=f"winners-{index:02d}",
             caption=f"The winner of each tuning of {name}.",

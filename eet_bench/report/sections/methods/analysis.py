@@ -9,7 +9,6 @@ from eet_bench.report.blocks import Cite, Parts
 from eet_bench.report.findings import Findings
 from eet_bench.report.references import SOURCES
 from eet_bench.report.sections import race
-from eet_bench.suite.across import why_no_ranks
 
 _CHECKS = ("normality.a", "normality.b", "normality.differences", "variance")
 
@@ -64,8 +63,8 @@ def _multiplicity(findings: Findings) -> Parts:
     family = f"all {len(findings.comparisons):,} comparisons"
     if findings.correction == "per_problem":
         family = "each problem separately"
-    elif findings.account:
-        family = findings.account.family or family
+    elif findings.tuning:
+        family = "each stage"
     held = "was shared" if findings.is_exploratory else "held"
     yield f"Alpha {held} over {family}, by Holm's method"
     yield Cite("holm")
@@ -83,16 +82,18 @@ def _tree(findings: Findings) -> Parts:
         return "the first whose assumptions held" if by_rule else "chosen by the authors"
 
     # What decided nothing is in the report's decisions.
+    if not _tree_decides(findings):
+        return
     for opening, nodes in (
         (f"The test was {how('test')}: ", ("test",)),
         ("Assumptions were checked by ", _CHECKS),
-    ) * _tree_decides(findings):
+    ):
         if used := list(_procedures(findings, steps, nodes)):
             yield from (opening, *used, ". ")
 
 
 def _procedures(findings: Findings, steps: Sequence[Step], nodes: Sequence[str]) -> Parts:
-    labels = {x.name: x.label for node in nodes for x in findings.policy.template.candidates(node)}
+    labels = {name: label for x in findings.comparisons for name, label in x.basis.labels.items()}
     used = Counter(step.choice for step in steps if step.node in nodes and step.choice in labels)
     for index, (name, times) in enumerate(used.most_common()):
         if index:
@@ -122,7 +123,7 @@ def _overall(findings: Findings) -> Iterator[str]:
 
 def _suite(findings: Findings) -> Parts:
     suite = findings.suite
-    if suite and suite.mean_ranks and (grid := findings.grid) and not why_no_ranks(suite):
+    if suite and suite.mean_ranks and (grid := findings.grid) and not suite.ranking.misleads:
         ways = {
             f"each problem's {grid.average} run" if x.instances is None else "wins within instances"
             for x in grid.cells.values()

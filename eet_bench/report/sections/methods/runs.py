@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from eet_bench.core.comparison import ComparisonRecord, samples_of
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.measures.scoring import Need
 from eet_bench.model.numbers import count, from_to, listing, percent, shortened
@@ -52,7 +52,7 @@ def _measure(findings: Findings) -> Iterator[str]:
         yield f"Runs were compared by {quantity}{when}. "
     higher = {name: bool(x.maximize) for name, x in findings.scorers.items()}
     yield from _direction(
-        findings, higher | {x.problem: samples_of(x).maximize for x in findings.comparisons}
+        findings, higher | {x.problem: x.basis.maximize for x in findings.comparisons}
     )
     if targets := _targets(findings):
         which = "" if len(targets) == 1 else ", by problem,"
@@ -207,7 +207,7 @@ def _checks(findings: Findings) -> Iterator[str]:
 
 
 def _pairing(findings: Findings, compared: Sequence[ComparisonRecord]) -> Iterator[str]:
-    every = {findings.printed(x.problem): samples_of(x) for x in compared}
+    every = {findings.printed(x.problem): x.basis for x in compared}
     if _rows_are_problems(findings):
         return
     for sentence, problems in (

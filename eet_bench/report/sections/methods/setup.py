@@ -22,8 +22,8 @@ _Problems = Mapping[str, ProblemFacts]
 def setup(findings: Findings) -> Parts:
     yield "The analysis followed the Executable Experimental Template"
     yield Cite("eet")
-    processor = findings.setup and findings.provenance.get("processor")
-    yield f", using {findings.provenance.get('versions', 'eet-bench')}"
+    processor = findings.setup and findings.history.provenance.get("processor")
+    yield f", using {findings.history.provenance.get('versions', 'eet-bench')}"
     yield f", on {processor}. " if processor else ". "
     if findings.setup is None:
         yield "It was made on results that already existed. "
