@@ -3,7 +3,7 @@
 import copy
 import inspect
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -14,10 +14,15 @@ from pymoo.core.variable import Real
 from pymoo.termination.max_eval import MaximumFunctionCallTermination
 
 from eet_bench.model.errors import InputError, UnsuitedError
-from eet_bench.optimizers.base import Optimizer, Task, require_problem_and_budget
+from eet_bench.optimizers.base import Optimizer, Task, flatten, require_problem_and_budget
 from eet_bench.optimizers.builtin.names import name_of
-from eet_bench.optimizers.pymoo.operators import FunctionMutation, operators_for
-from eet_bench.optimizers.pymoo.settings import attributes
+from eet_bench.optimizers.pymoo.operators import (
+    FunctionMutation,
+    adapt_to_mixed_variables,
+    operators_for,
+)
+from eet_bench.optimizers.pymoo.rehearsal import operators_held_by, rehearse
+from eet_bench.optimizers.pymoo.settings import added_options, attributes
 from eet_bench.problems.counting import CountedProblem
 from eet_bench.problems.simplex import layered
 from eet_bench.usercode.options import build_all, construct, load, required, title_of
@@ -27,26 +32,11 @@ _ONE_FOR_EACH_DIRECTION = ("MOEAD", "CTAEA")  # So they take no pop_size themsel
 _IDLE_GENERATIONS = 1000  # Without an evaluation, after which the algorithm has clearly stopped.
 
 
-_BREEDING = ("mutation", "crossover", "selection")
-# By class, and for its subclasses. A test sets a trap as each operator of each algorithm.
-_UNUSED = {
-    "BRKGA": ("survival",),
-    "DE": ("mutation",),
-    "DIRECT": ("sampling",),
-    "EPPSO": (*_BREEDING, "survival"),
-    "ES": _BREEDING,
-    "GDE3": _BREEDING,
-    "MOEAD": ("selection", "survival"),
-    "NSDE": _BREEDING,
-    "NSDER": _BREEDING,
-    "RNSGA2": ("survival",),
-}
-_STEPS = {"_infill", "_advance", "_next", "_setup", "_initialize_infill"}
-
-
 @dataclass(frozen=True)
 class PymooOptimizer(Optimizer):
     target: object  # A class, a reference to one, or an object.
+    # Why it cannot run, or "", by what that depends on. It is sent to the workers too.
+    _obstacles: dict[object, str] = field(default_factory=dict, compare=False, repr=False)
 
     def description(self) -> dict[str, object]:
         return {"use": self.target}
@@ -70,42 +60,70 @@ class PymooOptimizer(Optimizer):
             raise UnsuitedError(task.where, what, "Use an algorithm such as pymoo:NSGA2.")
         if task.problem.n_constr:
             try:
-                _set_up(algorithm, task)
+                _set_up(algorithm, task.problem, task.seed)
             except AssertionError as error:  # It is how pymoo's algorithms refuse constraints.
                 what = f"{title} refuses {task.problem}: {str(error).rstrip('.')}."
                 raise UnsuitedError(task.where, what, "Use pymoo:NSGA2 or eet:nsga2.") from None
+        if obstacle := self._obstacle(task):
+            fix = "pymoo:GA and pymoo:NSGA2 call every operator, and search mixed variables."
+            raise UnsuitedError(task.where, f"on {task.problem}, {title} {obstacle}.", fix)
 
     def settings(self, task: Task) -> dict[str, object]:
         algorithm = self._build(task)
-        return {"use": type(algorithm).__name__} | attributes(algorithm, "", depth=3)
+        in_effect = attributes(algorithm, "", depth=3)
+        added = added_options(type(algorithm), flatten(task.params))
+        return {"use": type(algorithm).__name__} | in_effect | added
 
     def run(self, task: Task) -> None:
         algorithm, problem = self._build(task), task.problem
-        limit = _set_up(algorithm, task)
+        limit = _set_up(algorithm, problem, task.seed)
         problem.hold_population(partial(_held_by, algorithm))
         _charge_first_population(algorithm.evaluator, problem)
         idle = 0
         while problem.spent < 1 and idle < _IDLE_GENERATIONS:
             if algorithm.termination.force_termination:
                 break
-            before, limit.n_max_evals = problem.evaluations, problem.budget  # A timed one moves.
+            if task.budget.seconds:
+                _keep_pace(algorithm, limit, problem)
+            before = problem.evaluations
             algorithm.next()
             idle = idle + 1 if problem.evaluations == before else 0
 
+    def _obstacle(self, task: Task) -> str:
+        """Return what a rehearsal shows to be wrong, or "". One serves all problems of a kind."""
+        options, problem = self._options(task), task.problem
+        algorithm = self._construct(options, task)
+        given = {k: x for k, x in options.items() if k in task.params and hasattr(x, "do")}
+        operators = given if inspect.isclass(load(self.target)) else operators_held_by(algorithm)
+        is_mixed = problem.encoding == "mixed"
+        if not (operators or is_mixed):
+            return ""
+        variables = frozenset(map(type, problem.vars.values())) if is_mixed else problem.encoding
+        kind = frozenset(operators), variables, problem.n_obj > 1, problem.n_constr > 0
+        if kind not in self._obstacles:
+            algorithm, operators = copy.deepcopy((algorithm, operators))
+            self._obstacles[kind] = rehearse(algorithm, operators, problem, _set_up)
+        return self._obstacles[kind]
+
     def _build(self, task: Task) -> Algorithm:
+        # The copy matters: default operators are shared by every instance of a class.
+        return copy.deepcopy(self._construct(self._options(task), task))
+
+    def _construct(self, options: Mapping[str, Any], task: Task) -> Algorithm:
         target = load(self.target)
         if inspect.isclass(target):
-            # The copy matters: default operators are shared by every instance of a class.
-            return copy.deepcopy(construct(target, self._options(target, task), task.where))
+            return construct(target, options, task.where)
         if task.params:
             fix = "Give the class instead, such as GA or 'pymoo:GA', with all of its options."
             raise InputError(task.where, "a ready-made object cannot take parameters.", fix)
         if target.problem is not None or target.is_initialized:
             what = "this object has been set up or run, so every seed would give one result."
             raise InputError(task.where, what, f"Pass a new {title_of(target)}(...).")
-        return copy.deepcopy(target)
+        return target
 
-    def _options(self, cls: type, task: Task) -> dict[str, Any]:
+    def _options(self, task: Task) -> dict[str, Any]:
+        if not inspect.isclass(cls := load(self.target)):
+            return {}
         options, problem = build_all(task.params, task.where), task.problem
         own_options = inspect.signature(cls).parameters
         mutation = options.get("mutation")
@@ -132,24 +150,13 @@ class PymooOptimizer(Optimizer):
             what = f"{cls.__name__} needs a value for '{min(missing)}'."
             raise InputError(task.where, what, "Add it to params.")
         mates = "mutation" in own_options or any(b.__name__ in ("GA", "NSGA2") for b in cls.__mro__)
-        refuse_unused(cls, options, task.where)
+        overwritten = options.keys() & {"w", "c1", "c2"} if cls.__name__ == "PSO" else ()
+        if overwritten and options.get("adaptive", True):
+            what = f"pymoo's PSO overwrites {min(overwritten)} while it is adaptive."
+            raise InputError(task.where, what, "Add adaptive = false.")
         if cls.__name__ == "MixedVariableGA" and not hasattr(problem, "vars"):
             what = f"MixedVariableGA needs a problem that declares vars, and {problem} does not."
             raise UnsuitedError(task.where, what, "Use pymoo:GA.")
-        if problem.encoding == "mixed" and cls.__name__ not in ("Optuna", "MixedVariableGA"):
-            breeds = mates and "mutation" not in unused_by(cls)
-            if "mating" not in options and (
-                not breeds or options.keys() & {"crossover", "mutation"}
-            ):
-                what = (
-                    f"{cls.__name__}, with these options, cannot search the mixed variables of "
-                    f"{problem}."
-                )
-                raise UnsuitedError(
-                    task.where,
-                    what,
-                    "Use pymoo:GA or pymoo:NSGA2. For other operators, give a mating.",
-                )
         if mates and cls.__name__ != "BGA":
             return operators_for(problem.encoding) | options
         if problem.encoding == "permutation" and "sampling" not in options:
@@ -158,15 +165,24 @@ class PymooOptimizer(Optimizer):
         return options
 
 
-def _set_up(algorithm: Algorithm, task: Task) -> Any:
+def _set_up(algorithm: Algorithm, problem: CountedProblem, seed: int = 1) -> Any:
     """Return the limit, by which some algorithms pace themselves.
 
     It may stop them short, so they go on until the counted problem ends the run.
     """
-    problem = by_name(task.problem) if type(algorithm).__name__ == "Optuna" else task.problem
-    limit = MaximumFunctionCallTermination(task.problem.budget)
-    algorithm.setup(problem, termination=limit, seed=task.seed, verbose=False)
+    if problem.encoding == "mixed":
+        adapt_to_mixed_variables(algorithm)
+    limit = MaximumFunctionCallTermination(problem.budget)
+    shown = by_name(problem) if type(algorithm).__name__ == "Optuna" else problem
+    algorithm.setup(shown, termination=limit, seed=seed, verbose=False)
     return limit
+
+
+def _keep_pace(algorithm: Algorithm, limit: Any, problem: CountedProblem) -> None:
+    """Move its limit, so that the share of it that is used is that of the budget in seconds."""
+    limit.n_max_evals = problem.budget
+    if hasattr(algorithm.termination, "n_max_gen") and problem.spent:  # As RVEA's has.
+        algorithm.termination.n_max_gen = max(algorithm.n_gen - 1, 1) / problem.spent
 
 
 def _held_by(algorithm: Algorithm) -> list[Any]:
@@ -203,24 +219,3 @@ def by_name(problem: CountedProblem) -> Any:
 
     sizes = {key: getattr(problem, key) for key in ("n_obj", "n_ieq_constr", "n_eq_constr")}
     return Named(vars=named, **sizes)
-
-
-def unused_by(cls: type) -> tuple[str, ...]:
-    """None are known of a user's subclass that has steps of its own."""
-    for base in cls.__mro__:
-        if not base.__module__.startswith("pymoo."):
-            if _STEPS & vars(base).keys():
-                break
-        elif base.__name__ in _UNUSED:
-            return _UNUSED[base.__name__]
-    return ()
-
-
-def refuse_unused(cls: type, options: Mapping[str, Any], where: str) -> None:
-    if unused := options.keys() & set(unused_by(cls)):
-        what = f"pymoo's {cls.__name__} accepts a {min(unused)} but never uses it."
-        raise InputError(where, what, "Remove it, or use eet:de, eet:ga or pymoo:GA, which do.")
-    overwritten = options.keys() & {"w", "c1", "c2"} if cls.__name__ == "PSO" else ()
-    if overwritten and options.get("adaptive", True):
-        what = f"pymoo's PSO overwrites {min(overwritten)} while it is adaptive."
-        raise InputError(where, what, "Add adaptive = false.")

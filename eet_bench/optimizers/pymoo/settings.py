@@ -1,11 +1,12 @@
 """The settings that a pymoo object holds, by dotted name."""
 
 import inspect
+from collections.abc import Mapping
 from functools import partial
 
 from pymoo.core.variable import Variable
 
-from eet_bench.usercode.options import title_of
+from eet_bench.usercode.options import accepted, title_of
 
 _NOT_SETTINGS = {"output", "display", "callback", "evaluator", "termination", "history", "data"}
 _NOT_SETTINGS |= {"name", "problem", "seed", "verbose", "save_history", "is_initialized", "vtype"}
@@ -30,3 +31,15 @@ def attributes(owner: object, prefix: str, depth: int) -> dict[str, object]:
             found[prefix + key] = type(plain).__name__
             found |= attributes(plain, f"{prefix}{key}.", depth - 1)
     return found
+
+
+def added_options(cls: type, given: Mapping[str, object]) -> dict[str, object]:
+    """Return the options that a user's subclass adds, wherever it keeps them."""
+    parent = next(x for x in cls.__mro__ if x.__module__.startswith("pymoo."))
+    inherited = accepted(parent)[0]
+    defaults = {k: x for k, x in accepted(cls)[0].items() if x is not None}
+    return {
+        name: value if isinstance(value, str | int | float | list | tuple) else title_of(value)
+        for name, value in (defaults | dict(given)).items()
+        if name.partition(".")[0] not in inherited and value is not inspect.Parameter.empty
+    }
