@@ -37,9 +37,10 @@ def list_(as_json: AsJson = False) -> None:
 
         nodes = choices_by_node(standard_template())
         everyone = providers()
+        listed = [x for x in everyone if x.is_listed]
         names = {
             **{
-                f"{role}s": [f"{x.prefix}:{name}" for x in everyone for name in x.names(role)]
+                f"{role}s": [f"{x.prefix}:{name}" for x in listed for name in x.names(role)]
                 for role in ROLES
             },
             "primitives": list(PRIMITIVES),

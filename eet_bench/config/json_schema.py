@@ -33,7 +33,7 @@ def json_schema(config: type[Config]) -> dict[str, Any]:
 
 
 def _any_text_but_offering(role: Role) -> list[dict[str, Any]]:
-    names = [f"{x.prefix}:{name}" for x in providers() for name in x.names(role)]
+    names = [f"{x.prefix}:{name}" for x in providers() if x.is_listed for name in x.names(role)]
     return [{"enum": names}, {"type": "string"}]
 
 

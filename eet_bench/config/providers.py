@@ -23,8 +23,10 @@ _BUILT_IN = {
     "ioh": "problems.suites.ioh",
     "knapsack": "problems.suites.knapsack",
     "minion": "optimizers.minion",
+    "nevergrad": "optimizers.nevergrad",
     "pymoo": "optimizers.pymoo.provider",
     "qaplib": "problems.suites.qaplib",
+    "scipy": "optimizers.scipy",
     "tsplib": "problems.suites.tsplib",
 }
 

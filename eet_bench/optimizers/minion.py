@@ -1,34 +1,22 @@
 """minionpy's compiled optimisers, among them the winners of the CEC competitions."""
 
+import ast
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from importlib import metadata
+from functools import cache
+from importlib import import_module, util
 from typing import Any
 
 import numpy as np
 
-from eet_bench.model.errors import InputError, UnsuitedError, suggest
-from eet_bench.optimizers.base import Optimizer, Task, require_problem_and_budget
+from eet_bench.model.errors import InputError, suggest
+from eet_bench.optimizers.base import Task
+from eet_bench.optimizers.box import Box, BoxOptimizer
 from eet_bench.problems.provider import Provider, Role
 from eet_bench.problems.suites.cec import import_minionpy
-from eet_bench.usercode.dependencies import Dependencies
 from eet_bench.usercode.options import check_values
 
-_SHADE = ("population_size", "minimum_population_size", "memory_size", "archive_size_ratio")
-# It accepts any option, and ignores those that an optimiser does not have.
-OPTIONS = {
-    "LSHADE": (*_SHADE, "mutation_strategy", "reduction_strategy"),
-    "jSO": _SHADE,
-    "LSHADE_cnEpSin": ("population_size",),
-    "NLSHADE_RSP": ("population_size", "memory_size", "archive_size_ratio"),
-    "LSRTDE": ("population_size", "memory_size"),
-    "IMODE": _SHADE,
-    "AGSK": ("population_size",),
-    "j2020": (),
-    "JADE": ("population_size",),
-    "ARRDE": ("population_size",),
-}
-# Likewise, it takes a word that it does not know for its default.
+# It takes a word that it does not know for its default, and its manual lists only some of these.
 _MUTATIONS = (
     "best",
     "rand",
@@ -37,73 +25,66 @@ _MUTATIONS = (
     "current_to_pbest_A_",
     "current_to_pbest_AW_",
 )
-CHOICES = {
+_CHOICES = {
     "mutation_strategy": [f"{x}1{crossover}" for x in _MUTATIONS for crossover in ("bin", "exp")],
     "reduction_strategy": ["linear", "exponential", "agsk"],
+    "bound_strategy": ["random", "reflect", "reflect-random", "clip", "periodic"],
 }
-_NEVER_CONVERGED = {"x_tol": -1.0, "f_tol": -1.0}  # So that each uses its whole budget.
+_IGNORED = {  # Its manual lists them, but they have no effect.
+    "NLSHADE_RSP": {"minimum_population_size"},
+    "SPSO2011": {"phi_personal", "phi_social", "neighborhood_size"},
+}
+_NEVER_CONVERGED = {"x_tol": -1.0, "f_tol": -1.0}
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "a word"}
 
 
-@dataclass(frozen=True)
-class MinionOptimizer(Optimizer):
-    name: str
+class MinionOptimizer(BoxOptimizer):
+    prefix, library, takes_constraints = "minion", "minionpy", False
 
     def description(self) -> dict[str, object]:
-        needs = Dependencies(libraries={"minionpy": metadata.version("minionpy")})
-        return {"use": f"minion:{self.name}", "needs": needs}
+        # minionpy's Python class of this name is L-SHADE, and revision 1 ran that.
+        return super().description() | {"revision": 2 if self.name == "JADE" else None}
 
-    @property
-    def implementation(self) -> str:
-        return f"minionpy's {self.name}"
+    def defaults(self, task: Task) -> dict[str, Any]:
+        options = _documented_options(self.name)
+        # A population that shrinks by plan must not stop early. One point restarts when it does.
+        return options if self._starts_from_a_point else options | _NEVER_CONVERGED
 
     def check(self, task: Task) -> None:
-        title, problem, where = f"minion:{self.name}", task.problem, task.where
-        import_minionpy(where)
-        require_problem_and_budget(task, title)
-        bounded = isinstance(problem.xl, np.ndarray) and np.isfinite(problem.xu - problem.xl).all()
-        if problem.encoding != "real" or problem.n_obj > 1 or problem.n_constr or not bounded:
-            what = (
-                f"{title} is for one objective of real variables in a box, which {problem} is not."
-            )
-            raise UnsuitedError(where, what, "Use eet:lshade, eet:ga or one of pymoo's.")
-        if task.budget.seconds:
-            what = f"{title} plans by its evaluations, so it cannot take a budget in seconds."
-            raise InputError(where, what, "Use eet:lshade or eet:jso.")
+        super().check(task)
+        defaults = self.defaults(task)
         for key, value in task.params.items():
-            if key not in OPTIONS[self.name]:
-                raise InputError(
-                    where, f"{title} has no option '{key}'.", suggest(key, OPTIONS[self.name])
-                )
-            if key in CHOICES and value not in CHOICES[key]:
-                what = f"{key} cannot be {value!r}."
-                raise InputError(where, what, suggest(str(value), CHOICES[key]))
-            if key.endswith("_size"):
-                check_values({"pop_size": value}, {}, f"{where}.{key}")
+            what, kind = f"{key} cannot be {value!r}.", type(defaults[key])
+            if type(value) is not kind and (type(value), kind) != (int, float):
+                raise InputError(task.where, what, f"It must be {_KINDS[kind]}.")
+            words = _CHOICES.get(key) or re.findall(r'"([\w-]+)"', _manual(self.name))
+            if kind is str and value not in words:
+                raise InputError(task.where, what, suggest(value, words))
+            if key.endswith("_size") and value != defaults[key]:
+                check_values({"pop_size": value}, {}, f"{task.where}.{key}")
 
-    def settings(self, task: Task) -> dict[str, object]:
-        return {"use": f"minion:{self.name}", **task.params}
-
-    def run(self, task: Task) -> None:
-        problem, raised = task.problem, list[BaseException]()
-        free = problem.xl < problem.xu  # It refuses a fixed variable, so it sees only the others.
+    def search(self, box: Box, seed: int, options: dict[str, Any]) -> None:
+        raised = list[BaseException]()
 
         def costs(X: Any) -> Any:
-            solutions = np.tile(problem.xl, (len(X), 1))
-            solutions[:, free] = X
             try:
-                found, violations = problem.assess(solutions)
+                values, violations = box.problem.assess(box.completed(X))
             except BaseException as error:  # It comes out of the library as a RuntimeError.
                 raised.append(error)
                 raise
-            return np.where(violations > 0, np.inf, found).tolist()
+            return np.where(violations > 0, np.inf, values).tolist()
 
-        options = {k: float(x) if k.endswith("ratio") else x for k, x in task.params.items()}
-        search = getattr(import_minionpy(task.where), self.name)(
+        start = box.random_point(np.random.default_rng(seed)).tolist()
+        defaults = _documented_options(self.name) | _NEVER_CONVERGED
+        search = import_module("minionpy").Minimizer(
             costs,
-            list(zip(problem.xl[free].tolist(), problem.xu[free].tolist(), strict=True)),
-            maxevals=problem.budget,
-            seed=task.seed,
-            options=_NEVER_CONVERGED | options,
+            box.bounds,
+            x0=[start] if self._starts_from_a_point else None,  # Or it would start in the centre.
+            algo="DE" if self.name == "Differential_Evolution" else self.name,
+            maxevals=box.evaluations_left,
+            seed=seed,
+            # It ignores an option of another type, even 1 for 1.0.
+            options={key: type(defaults[key])(x) for key, x in options.items()},
         )
         try:
             search.optimize()
@@ -111,12 +92,33 @@ class MinionOptimizer(Optimizer):
             if raised:
                 raise raised[0]
 
+    @property
+    def _starts_from_a_point(self) -> bool:
+        return "CMAES" in self.name or "population_size" not in _documented_options(self.name)
+
+
+def _manual(name: str) -> str:
+    wrapper = getattr(import_module("minionpy"), name, None)
+    return f"{wrapper.__doc__}\n{wrapper.__init__.__doc__}" if wrapper else ""
+
+
+@cache
+def _documented_options(name: str) -> dict[str, Any]:
+    """Return them with their defaults. It accepts any other option, and ignores it."""
+    stated = re.findall(r'"(\w+)"\s*:\s*([^,\n}]+)', _manual(name))
+    options = {k: ast.literal_eval(x.strip()) for k, x in stated if k not in _IGNORED.get(name, ())}
+    return options or {"population_size": 0}  # With 0, it chooses one.
+
 
 class Minion(Provider):
     def names(self, role: Role) -> Iterable[str]:
-        return OPTIONS if role == "algorithm" else ()
+        if role != "algorithm" or not util.find_spec("minionpy"):
+            return ()
+        compiled = vars(import_module("minionpy.minionpycpp")).items()
+        return sorted(k for k, x in compiled if hasattr(x, "optimize") and "Minimizer" not in k)
 
     def get(self, name: str, role: Role, where: str) -> MinionOptimizer:
+        import_minionpy(where)
         return MinionOptimizer(self.known(name, role, where))
 
 

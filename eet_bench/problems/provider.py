@@ -40,6 +40,7 @@ class Provider:
     """It overrides `names`, and `get` or `problems`."""
 
     comes_shifted = False  # Its problems' optima are already away from the centre.
+    is_listed = True  # If not, `eet list` shows only its advice.
 
     def __init__(self, prefix: str) -> None:
         self.prefix = prefix

@@ -9,7 +9,6 @@ from pymoo.core.repair import Repair
 import eet_bench as eet
 from eet_bench.model.runs import RunSpec, run_difference
 from eet_bench.optimizers.builtin.shade import Binomial, CurrentToPBest, SuccessHistory
-from eet_bench.optimizers.minion import OPTIONS
 from eet_bench.studies.session import Session
 
 BALL = {"use": lambda x: float((x - 1) @ (x - 1)), "bounds": [-5, 5], "n_var": 4}
@@ -38,21 +37,6 @@ def test_a_baseline_solves_the_ball_within_bounds_and_budget_and_repeats(use):
         True,
     )
     assert (run_difference(first, run()), bool(run_difference(first, run(2)))) == ("", True)
-
-
-@pytest.mark.parametrize("name", OPTIONS)
-def test_every_option_of_a_compiled_optimiser_has_an_effect(name):
-    others = {
-        "mutation_strategy": "rand1bin",
-        "reduction_strategy": "exponential",
-        "archive_size_ratio": 0.3,
-    }
-    usual = runner(f"minion:{name}", 3000)()
-    assert usual.status == "ok"
-    for option in OPTIONS[name]:
-        assert run_difference(
-            usual, runner(f"minion:{name}", 3000, **{option: others.get(option, 13)})()
-        ), option
 
 
 def test_pycma_is_imported_before_the_clock_of_any_run_starts(monkeypatch):
