@@ -19,6 +19,7 @@ from eet_bench.model.json import to_json
 from eet_bench.model.runs import BudgetSpent, RunFailedError, RunResult
 from eet_bench.model.samples import Bools, Floats, Solutions
 from eet_bench.problems.archive import Archive
+from eet_bench.problems.constraints import LastBatch, with_penalties
 from eet_bench.problems.front_log import FrontLog
 from eet_bench.problems.meter import Meter
 from eet_bench.problems.objective import Objective, as_rows
@@ -81,9 +82,14 @@ class CountedProblem(Problem, Recording):  # type: ignore[misc]
             self.optimum = objective.optimum
         self._sign = -1.0 if objective.maximize else 1.0
         self._discarded, self._recorded = 0, {}
-        for method in ("record", "charge"):  # The user's own, of the same name, come first.
+        for method in (
+            "record",
+            "charge",
+            "violation",
+        ):  # The user's own, of the same name, come first.
             if hasattr(objective.original, method):
                 setattr(self, method, getattr(objective.original, method))
+        self._last = LastBatch()
         self._solution: Any = None  # The best, or else the least infeasible.
         self._trace: list[tuple[int, float]] = []
         self._trace_seconds: list[float] = []
@@ -109,25 +115,58 @@ class CountedProblem(Problem, Recording):  # type: ignore[misc]
         return self._meter.spent
 
     def __call__(self, x: ArrayLike) -> Any:
-        """The value of one solution, or the values of a row each."""
-        return self._sign * self.cost(x)
+        """Return the value of one solution, or the values of a row each."""
+        return self._sign * self._costs(x, penalized=False)
 
     def cost(self, x: ArrayLike) -> Any:
-        """As calling the problem, but negated if need be so that lower is always better."""
-        if self.encoding == "own":
-            costs = self._count(as_rows([x]))[1][0]
-            return costs if self.n_obj > 1 else float(costs[0])
+        """Return what to minimise: the value, negated if higher is better.
+
+        A solution that breaks a constraint costs more than any feasible one, by its violation.
+        """
+        return self._costs(x, penalized=True)
+
+    def violation(self, x: ArrayLike) -> Any:
+        """Return by how much a solution breaks the constraints, or each row does. 0 is feasible.
+
+        It is infinite for an illegal solution. Asking for the value and the violation of the same
+        solutions, one after the other, counts as one evaluation of each.
+        """
+        rows, is_one = self._rows(x)
+        if self.n_constr:
+            violations = self._last.violations(rows, self._count)
+        else:
+            legal = self._objective.decode(rows)[1]
+            violations = np.zeros(len(rows)) if legal is None else np.where(legal, 0, np.inf)
+        return float(violations[0]) if is_one else violations
+
+    def _costs(self, x: Any, *, penalized: bool) -> Any:
+        if self._evaluate_one:
+            x = np.asarray(x)
+            if x.shape == self._shape and x.dtype is _FLOAT:
+                values = x.tolist()
+                inside = self._low <= min(values) and max(values) <= self._high
+                if (inside or self._holds(values)) and not math.isnan(sum(values)):
+                    return self._count_one(values, self._evaluate_one)
+        rows, is_one = self._rows(x)
+        if self.n_constr:
+            costs, violations = self._last.costs(rows, self._count)
+            costs = with_penalties(costs, violations) if penalized else costs
+        else:
+            costs = self._count(rows)[1]
+        if self.n_obj > 1:
+            return costs[0] if is_one else costs
+        return float(costs[0, 0]) if is_one else costs[:, 0]
+
+    def _rows(self, x: Any) -> tuple[Solutions, bool]:
+        """Return a row for each solution, and whether only one was given."""
+        if self.encoding == "own" or isinstance(x, dict):
+            return as_rows([x]), True
+        if self.encoding == "mixed":
+            return as_rows(x), False
         solutions = np.asarray(x)
-        if self._evaluate_one and solutions.shape == self._shape and solutions.dtype is _FLOAT:
-            values = solutions.tolist()
-            inside = self._low <= min(values) and max(values) <= self._high
-            if (inside or self._holds(values)) and not math.isnan(sum(values)):
-                return self._count_one(values, self._evaluate_one)
         if solutions.ndim not in (1, 2) or solutions.shape[-1] != self.n_var:
             raise ValueError(f"a solution has {self.n_var} variables, but got {solutions.shape}")
-        costs = self.do(np.atleast_2d(solutions), ["F"])["F"]
-        costs = costs[:, 0] if self.n_obj == 1 else costs
-        return costs if solutions.ndim == 2 else costs[0] if self.n_obj > 1 else float(costs[0])
+        return np.atleast_2d(solutions), solutions.ndim == 1
 
     def charge(self, evaluations: float) -> None:
         """Spend a part of an evaluation, as on a delta. It ends the run as an evaluation would."""
