@@ -89,6 +89,8 @@ def pack(
     print(f"Wrote {out}, with the runs and the reports. Your files in it: {own}.")
     if packed.left_out:
         print(f"Left out, but for their checksums: {listing(shortened(packed.left_out, 10))}.")
+    if packed.not_needed:
+        print(f"Left out, as no reviewer needs them: {listing(shortened(packed.not_needed, 20))}.")
 
 
 def export(

@@ -70,7 +70,7 @@ class Anonymizer:
         if not isinstance(value, str):
             return value
         text = self._without_paths(value)
-        return self.names.sub("anonymous", text) if key in ("error", "text") else text
+        return self.names.sub("anonymous", text) if key in ("error", "cause", "text") else text
 
     def cleaned_detail(self, line: bytes) -> bytes:
         """Clean a line of a run's details. Runs find it by its offset, so its length stays."""

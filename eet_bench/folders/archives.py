@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 import zipfile
 import zlib
@@ -12,11 +13,13 @@ from eet_bench.config.loading import read_toml
 from eet_bench.experimental.schedule import SCHEDULES
 from eet_bench.experimental.spending import OPEN_ENDED, SPENDING
 from eet_bench.model.errors import InputError
+from eet_bench.report.findings import Findings
 from eet_bench.store.folder import make_folder
 from eet_bench.store.manifest import RESOLVED
 
 CODE, RESULTS, INDEX = "code", "results", "archive.json"
 _MOST_FILES = 1_000_000
+_PICTURE = re.compile(rb'data:image/svg[^"]*')  # Another machine draws it otherwise.
 
 
 def checksum(path: Path) -> str:
@@ -64,6 +67,18 @@ def damage(folder: Path) -> Iterator[str]:
             yield f"{name} is {'missing' if name in listed else 'not in the index'}."
         elif checksum(found[name]) != listed[name]:
             yield f"{name} is not as it was packed."
+
+
+def edited_reports(results: Path, findings: Findings) -> Iterator[str]:
+    """Yield those whose text is not what the findings give, though the index may agree with it."""
+    from eet_bench.report.files import report_files
+
+    study = str(json.loads((results.parent / INDEX).read_bytes()).get("study", RESULTS))
+    for name, content in report_files(findings, study=study).items():
+        path = results / name
+        is_compared = path.suffix in (".tex", ".html") and path.is_file()
+        if is_compared and _PICTURE.sub(b"", path.read_bytes()) != _PICTURE.sub(b"", content):
+            yield f"{RESULTS}/{name} is not what the runs give."
 
 
 def left_out(folder: Path) -> list[str]:

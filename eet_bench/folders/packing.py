@@ -30,7 +30,7 @@ from eet_bench.store.folder import make_folder, write_bytes, write_text
 from eet_bench.store.journal import is_sound, sealed
 from eet_bench.store.manifest import MANIFEST, OWN_VALUES, RESOLVED
 from eet_bench.store.record import RECORD
-from eet_bench.studies.provenance import current_layout
+from eet_bench.studies.output import RESULT
 from eet_bench.studies.session import Session
 from eet_bench.studies.stored import StoredStudy
 from eet_bench.studies.upgrade import EARLIER
@@ -58,18 +58,18 @@ and `eet report {results}` rebuilds the reports.
 """
 
 
-# All that is taken from a results folder. The reports are built afresh.
+# All that is taken from a results folder. The result and the reports are built afresh.
 _STORE = (
     MANIFEST,
     RESOLVED,
     OWN_VALUES,
-    RECORD,
     "runs/[0-9]*.jsonl",
     "runs/[0-9]*.details",
     "proposals/[0-9]*.jsonl",
     "history/[0-9]*.jsonl",
     "earlier/**/*",
 )
+_OF_ANOTHER_RELEASE = (RECORD, RESULT)  # Its rules are gone, so its result is taken as it is.
 _UNSEEN = (".lock", "__pycache__")  # Not worth a mention when they are left out.
 _CLUSTER_TABLES = ("slurm", "dask")
 _MENTIONS_CLUSTER = re.compile("|".join(_CLUSTER_TABLES).encode())
@@ -86,14 +86,15 @@ class Packed:
 
 def pack(folder: Path, out: Path, leave_out: Sequence[str], *, anonymous: bool) -> Packed:
     stored = StoredStudy.open(folder)
-    stored.findings()  # An unfinished study is refused.
+    findings = stored.findings()  # An unfinished study is refused.
     with _files_opened() as opened:
         session = session_of(stored)
     _require_unchanged(stored, session)
     results, home = stored.folder.path.resolve(), session.plan.origin.folder.resolve()
-    store = {x for pattern in _STORE for x in results.glob(pattern) if x.is_file()}
+    patterns = _STORE if findings.is_of_this_release else (*_STORE, *_OF_ANOTHER_RELEASE)
+    store = {x for pattern in patterns for x in results.glob(pattern) if x.is_file()}
     config = Path(os.path.normpath(results / stored.folder.manifest.get("config", "")))
-    used, installed = _users_files(session, opened | {config}, store)
+    used, installed = _users_files(session, opened | {config}, {*store, results / RECORD})
     top = Path(os.path.commonpath([home, *(x.parent for x in used)]))
 
     def place_of(path: Path) -> str:
@@ -116,9 +117,9 @@ def pack(folder: Path, out: Path, leave_out: Sequence[str], *, anonymous: bool) 
                 _remove_cluster_tables(stage / name)
         for path in store:
             copier.copy(path, stage / RESULTS / path.relative_to(results))
-        _build_reports(stored, stage / RESULTS)
+        StoredStudy.open(stage / RESULTS).write_outputs(job_count(-1), study=results.name)
         _describe(stored, stage)
-        _write_index(stage, {name: checksum(path) for name, path in left.items()})
+        _write_index(stage, results.name, {name: checksum(path) for name, path in left.items()})
         if copier.anonymizer:
             _require_anonymous(stage, copier.anonymizer)
         _write(stage, out)
@@ -257,13 +258,6 @@ def _doubts(stored: StoredStudy) -> Iterator[str]:
         yield "The config has an absolute path, which will not be found on another machine."
 
 
-def _build_reports(original: StoredStudy, results: Path) -> None:
-    """Build them from the copy of the store, so that they say what it holds and no more."""
-    layout = current_layout(original.folder, original.findings())
-    name = original.folder.path.resolve().name
-    StoredStudy.open(results).write_outputs(job_count(-1), study=name, layout=layout)
-
-
 def _describe(stored: StoredStudy, stage: Path) -> None:
     write_text(stage / "requirements.txt", _pins(stored))
     facts = {"python": sys.version.split()[0], "version": eet_bench.__version__}
@@ -327,9 +321,9 @@ def _members(stage: Path) -> dict[str, Path]:
     return {x.relative_to(stage).as_posix(): x for x in paths}
 
 
-def _write_index(stage: Path, left_out: dict[str, str]) -> None:
+def _write_index(stage: Path, study: str, left_out: dict[str, str]) -> None:
     files = {name: checksum(x) for name, x in _members(stage).items() if x.is_file()}
-    index = {"format": 1, "files": files, "left_out": left_out}
+    index = {"format": 1, "study": study, "files": files, "left_out": left_out}
     write_text(stage / INDEX, json.dumps(index, indent=1))
 
 

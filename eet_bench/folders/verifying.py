@@ -22,6 +22,7 @@ from eet_bench.store.record import RECORD
 from eet_bench.store.runs import Stored
 from eet_bench.studies.history import rerunnable_kind
 from eet_bench.studies.output import RESULT
+from eet_bench.studies.provenance import current_layout
 from eet_bench.studies.session import Session
 from eet_bench.studies.stored import StoredStudy
 
@@ -129,6 +130,11 @@ def verify_archive(
             if statistics_only or why
             else verify(results, sample, jobs)
         )
+        stored = StoredStudy.open(results)
+        result = stored.stored_result()
+        if found.ok and not damage and result and result.is_of_this_release:  # Its words are ours.
+            result = replace(result, layout=current_layout(stored.folder, result))
+            damage += archives.edited_reports(results, stored.completed(result))
     return replace(
         found,
         ok=found.ok and not damage,

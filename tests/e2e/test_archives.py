@@ -169,6 +169,16 @@ class TestAnArchive:
         said = eet_here("verify", edited, "--statistics-only", cwd=tmp_path, status=1).stdout
         assert "results/report.tex is not as it was packed" in said
 
+    @pytest.mark.parametrize("name", ["results/report.tex", "results/report.html"])
+    def test_fails_if_a_report_and_its_checksum_were_edited(self, packed, tmp_path, name):
+        files = contents(packed / "whole.zip")
+        report, index = files[name].replace(b"old", b"new", 1), json.loads(files["archive.json"])
+        index["files"][name] = hashlib.sha256(report).hexdigest()
+        changes = {name: report, "archive.json": json.dumps(index)}
+        edited = rewritten(packed / "whole.zip", tmp_path / "x.zip", changes)
+        done = eet_here("verify", edited, "--statistics-only", "--json", cwd=tmp_path, status=1)
+        assert json.loads(done.stdout)["differences"] == [f"{name} is not what the runs give."]
+
     def test_is_never_unpacked_outside_its_folder(self, packed, tmp_path):
         (inside := tmp_path / "in").mkdir()
         strays = dict.fromkeys(("../../stray", "results/../../stray", f"{tmp_path}/stray"), "x")
