@@ -15,14 +15,14 @@ from typing import get_args
 import atheris
 
 with atheris.instrument_imports(include=["eet_bench"]):
+    from eet_bench.existing.preparation import lined_up
     from eet_bench.existing.sources import read_sources
     from eet_bench.model.errors import InputError
     from eet_bench.model.text import decode
     from eet_bench.problems.suites.knapsack import parse_knapsacks
     from eet_bench.problems.suites.qaplib import parse_qaplib
     from eet_bench.problems.suites.tsplib import parse_tsplib
-    from eet_bench.readers.options import Files, Layout, Reading, ReadOptions
-    from eet_bench.readers.results import lined_up
+    from eet_bench.readers.options import Files, Layout, ReadOptions
     from eet_bench.sensitivity.irace import parse_irace
     from eet_bench.sensitivity.space import Space
 
@@ -76,16 +76,16 @@ def parse(data: bytes) -> None:
         index, _, logged = content.partition(b"\f")
         path.write_bytes(content if kind == b"0" else index)
         (SCRATCH / "f.dat").write_bytes(logged)
-        lined_up(read_sources([path], Reading()), paired=True)
+        lined_up(read_sources([path], ReadOptions()), paired=True)
     elif kind == b"6":  # Two files, and the options that the next byte picks.
         paths = [SCRATCH / "a.csv", SCRATCH / "b.csv"]
         for path, part in zip(paths, content[1:].partition(b"\f")[::2], strict=True):
             path.write_bytes(part)
         options = OPTIONS[sum(content[:1]) % len(OPTIONS)]
-        lined_up(read_sources(paths, Reading(options)), paired=None)
+        lined_up(read_sources(paths, options), paired=None)
     elif kind in (b"7", b"8"):
         (path := SCRATCH / ("runs.zip" if kind == b"7" else "runs.tar")).write_bytes(content)
-        read_sources([path], Reading())
+        read_sources([path], ReadOptions())
     elif kind == b"5":
         found = parse_irace(decode(content, "file"), "file")
         Space(found.parameters, found.forbidden).fill(2, seed=0)

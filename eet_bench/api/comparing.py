@@ -4,40 +4,39 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 from eet_bench.api.keywords import Keyword, keywords_of, takes_keys
 from eet_bench.api.results import Comparison, Study, findings_of
-from eet_bench.api.values import as_sample, two_names
+from eet_bench.api.values import two_samples
 from eet_bench.config.policy import (
-    make_layout,
     make_policy,
     make_request,
-    make_stopping,
     require_suite,
 )
 from eet_bench.config.schema import (
     AnalysisTable,
     FrontsTable,
-    ReportTable,
     StoppingTable,
     SummaryTable,
 )
 from eet_bench.config.validation import Origin, validated
 from eet_bench.core.analysis import Analysis
+from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
-from eet_bench.existing.batches import so_far
+from eet_bench.existing.cases import Case, prepare_comparison, quiet, verdicts_of, with_answers
+from eet_bench.existing.doubts import Answers, settled
+from eet_bench.existing.examination import examined
 from eet_bench.existing.preparation import prepared
 from eet_bench.experimental.family import conclude_together
 from eet_bench.model.errors import InputError
-from eet_bench.model.numbers import count
+from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Ask
-from eet_bench.readers.names import direction_warning
 from eet_bench.readers.options import (
     MEANINGS,
-    Reading,
     ReadOptions,
 )
+from eet_bench.readers.results import Results, by_row
 from eet_bench.report.findings import Findings, History
 from eet_bench.store.provenance import environment
 from eet_bench.studies.output import write_reports
@@ -45,11 +44,14 @@ from eet_bench.suite.across import Suite
 from eet_bench.suite.means import ValueKind
 from eet_bench.suite.summary import Summary, summarize_grid
 
-if TYPE_CHECKING:
-    from eet_bench.readers.results import Results
-
 _OF_READING = {x.name: Keyword(x.type, MEANINGS[x.name]) for x in fields(ReadOptions)}
 _OF_VALUES = keywords_of(AnalysisTable, only="maximize alpha tolerance error_floor missing average")
+_FAILED = {
+    "failed": Keyword(
+        float | Sequence[float] | str | None,
+        "The numbers that stand for a failed run, such as -1, or 'none'.",
+    )
+}
 _OF_COMPARE = {
     "names": Keyword(Sequence[str], "The names of two samples."),
     "baseline": Keyword(str | None, "The algorithm of a table that the others are set against."),
@@ -61,6 +63,7 @@ _OF_COMPARE = {
         "keywords from `max_runs` to `schedule` then apply.",
     ),
     "fronts": Keyword(bool, "The files, or the DataFrame, hold each run's front."),
+    **_FAILED,
     "out": Keyword(str | Path | None, "A folder for the reports."),
 }
 
@@ -69,7 +72,7 @@ _OF_COMPARE = {
 def compare(
     a: Any,
     b: None = None,
-    maximize: bool | None = None,
+    maximize: bool | Sequence[bool] | None = None,
     paired: bool | None = None,
     **keywords: Any,
 ) -> Study: ...
@@ -85,16 +88,20 @@ def compare(
 def compare(
     a: Any,
     b: Any = None,
-    maximize: bool | None = None,
+    maximize: bool | Sequence[bool] | None = None,
     paired: bool | None = None,
     **keywords: Any,
 ) -> Comparison | Study:
     """Judge sample A against sample B, or every algorithm in a table.
 
+    If the verdict depends on what a NaN means, or on another doubt about the input, an `InputError`
+    names the keyword for each reading.
+
     Args:
-        a: One result for each run; NaN is a missing value. Or, without `b`, a table: a DataFrame, a
-            dict of samples, one or several paths, or what `read` returned.
+        a: One result for each run. Or, without `b`, a table: a DataFrame, a dict of samples, one or
+            several paths, or what `read` returned.
         b: The results that A is set against.
+        maximize: Whether higher is better. With `fronts`, it may be a list, by objective.
 
     Returns:
         Comparison or Study: The first for two samples, and the second for a table.
@@ -108,20 +115,10 @@ def compare(
     if b is None:
         options = {key: keys.pop(key) for key in _OF_READING if key in keys}
         sources = a if isinstance(a, list | tuple) else [a]
-        findings = compare_sources(sources, Reading(ReadOptions(**options)), keys, origin)
+        findings = compare_sources(sources, ReadOptions(**options), keys, origin)
         if out is not None:
             write_reports(findings, Path(out))
         return Study(findings)
-    measures = {str(getattr(sample, "name", "")) for sample in (a, b)}
-    if "names" not in keys:
-        own = [getattr(sample, "name", None) for sample in (a, b)]
-        keys["names"] = (
-            own if all(isinstance(x, str) and x for x in own) and own[0] != own[1] else ("A", "B")
-        )
-    both = Names(*two_names(keys.pop("names"), origin.name))
-    table = validated(AnalysisTable, keys, origin)
-    require_suite(table, 1, origin)
-    policy = make_policy(table, origin)
     if (
         paired
         and all(hasattr(sample, "align") for sample in (a, b))
@@ -129,12 +126,32 @@ def compare(
         and set(a.index) == set(b.index)
     ):
         b = b.reindex(a.index)  # pandas pairs by label, not by position.
-    analysis = Analysis(as_sample(a, both.a), as_sample(b, both.b), both, policy)
-    comparison = Comparison.of(conclude_together([analysis], table.correction)[0])
-    if maximize is None and not analysis.samples.maximize:
-        for name in measures:
-            if doubt := direction_warning(name):
-                comparison = replace(comparison, warnings=(*comparison.warnings, doubt))
+    results = two_samples(a, b, keys.pop("names", None), origin.name)
+    both = Names(*results.algorithms)
+
+    def prepare(answers: Answers) -> tuple[list[Sample], AnalysisTable, Policy]:
+        stated = with_answers(keys, answers)
+        failed = stated.pop("failed", None)
+        table = validated(AnalysisTable, stated, origin)
+        require_suite(table, 1, origin)
+        policy = make_policy(table, origin)
+        checked = examined(results, policy.overrides, failed=failed)
+        if checked.maximize:
+            way = "maximize" if checked.maximize[""] else "minimize"
+            policy = replace(policy, overrides={"direction": way, **policy.overrides})
+        return [x.sample for x in checked._runs.values()], table, policy
+
+    def verdict_of(case: tuple[list[Sample], AnalysisTable, Policy]) -> str:
+        (first, second), table, policy = case
+        analysis = Analysis(first, second, both, quiet(policy))
+        return conclude_together([analysis], table.correction)[0].verdict
+
+    outcome = settled(prepare, verdict_of, in_python=True)
+    (first, second), table, policy = outcome.case
+    analysis = Analysis(first, second, both, policy)
+    comparison = Comparison.of(
+        conclude_together([analysis], table.correction, steps=outcome.steps)[0]
+    )
     if out is not None:
         write_reports(
             replace(
@@ -154,46 +171,31 @@ def _given(keys: Mapping[str, Any]) -> dict[str, Any]:
 
 def compare_sources(
     sources: Sequence[Any],
-    reading: Reading,
+    options: ReadOptions,
     keys: Mapping[str, Any],
     origin: Origin,
     *,
+    ask: Ask | None = None,
     interactive: bool = False,
 ) -> Findings:
-    from eet_bench.existing.fronts import compare_fronts  # pandas is slow to import.
-    from eet_bench.existing.sources import read_sources
+    from eet_bench.existing.fronts import prepare_fronts  # pandas is slow to import.
+    from eet_bench.existing.sources import Input
 
-    keys = dict(keys)
-    analyze = partial(_compare_results, origin=origin, ask=reading.ask, interactive=interactive)
-    if keys.pop("fronts", False):
-        return compare_fronts(sources, reading, keys, origin, analyze)
-    return analyze(read_sources(sources, reading), keys)
+    given = Input.of(sources, options)
+    prepare_values = partial(prepare_comparison, origin=origin, ask=ask, interactive=interactive)
 
+    def prepare(answers: Answers) -> Case:
+        stated = with_answers(keys, answers)
+        if stated.pop("fronts", False):
+            return prepare_fronts(given, answers, stated, origin, prepare_values)
+        return prepare_values(given.results(answers), stated)
 
-def _compare_results(
-    results: "Results",
-    keys: Mapping[str, Any],
-    *,
-    origin: Origin,
-    ask: Ask | None,
-    interactive: bool,
-) -> Findings:
-    keys = dict(keys)
-    baseline, sequential = keys.pop("baseline", None), keys.pop("sequential", False)
-    request = make_request(validated(SummaryTable, keys.pop("summary", {}), origin), baseline, None)
-    report = validated(ReportTable, keys.pop("report", {}), origin, "report")
-    layout = make_layout(report, results.algorithms, results.problems, origin)
-    table = validated(StoppingTable if sequential else AnalysisTable, keys, origin)
-    policy = replace(make_policy(table, origin), ask=ask, interactive=interactive)
-    existing = prepared(results, table, policy, baseline, request.kind)
-    if isinstance(table, StoppingTable):
-        require_suite(table, len(results.problems), origin)
-        stopping = make_stopping(table, origin, problems=len(results.problems))
-        return replace(so_far(existing, stopping, request), layout=layout)
-    return replace(existing.compared(request, origin), layout=layout)
+    outcome = settled(prepare, verdicts_of, ask, in_python=origin.name.startswith("eet."))
+    findings = outcome.case(quietly=False)
+    return replace(findings, steps=[*findings.steps, *outcome.steps])
 
 
-@takes_keys(keywords_of(SummaryTable) | _OF_VALUES | _OF_READING)
+@takes_keys(keywords_of(SummaryTable) | _OF_VALUES | _FAILED | _OF_READING)
 def summarize(
     data: Any,
     kind: ValueKind | None = None,
@@ -216,22 +218,49 @@ def summarize(
     keys: dict[str, Any] = {"kind": kind, "baseline": baseline, **keywords}
     options = {key: keys.pop(key) for key in _OF_READING if key in keys}
     origin = Origin("eet.summarize", Path.cwd())
-    suite = summarize_results(read(data, **options), keys, origin).suite
+    sources = data if isinstance(data, list | tuple) else [data]
+    suite = summarize_sources(sources, ReadOptions(**options), keys, origin).suite
     assert suite is not None
     assert suite.summary is not None
     return suite.summary
 
 
-def summarize_results(results: "Results", keys: Mapping[str, Any], origin: Origin) -> Findings:
+def summarize_sources(
+    sources: Sequence[Any],
+    options: ReadOptions,
+    keys: Mapping[str, Any],
+    origin: Origin,
+    ask: Ask | None = None,
+) -> Findings:
+    from eet_bench.existing.sources import Input  # pandas is slow to import.
+
+    given = Input.of(sources, options)
+
+    def prepare(answers: Answers) -> Findings:
+        return _summary(by_row(given.results(answers)), with_answers(keys, answers), origin)
+
+    outcome = settled(prepare, _order_of, ask, in_python=origin.name.startswith("eet."))
+    return replace(outcome.case, steps=[*outcome.case.steps, *outcome.steps])
+
+
+def _order_of(findings: Findings) -> object:
+    """A summary has no verdict but which mean it is, and how it orders the algorithms."""
+    assert findings.suite is not None
+    assert findings.suite.summary is not None
+    summary = findings.suite.summary
+    return summary.mean, sorted(summary.values, key=summary.values.__getitem__)
+
+
+def _summary(results: Results, keys: Mapping[str, Any], origin: Origin) -> Findings:
     keys = _given(keys)
-    baseline = keys.pop("baseline", None)
+    baseline, failed = keys.pop("baseline", None), keys.pop("failed", None)
     analysis: dict[str, Any] = {key: keys.pop(key) for key in _OF_VALUES if key in keys}
     if keys.get("kind") == "rate" and analysis.get("maximize") is None:
         analysis["maximize"] = True
     table = validated(AnalysisTable, analysis, origin)
-    existing = prepared(
-        results, table, make_policy(table, origin), baseline, keys.get("kind"), least=1
-    ).by_row_if_one_problem()
+    policy, kind = make_policy(table, origin), keys.get("kind")
+    results = examined(results, policy.overrides, failed=failed, kind=kind)
+    existing = prepared(results, table, policy, baseline, kind, least=1)
     for key in ("weights", "work"):
         amounts = keys.get(key, {})
         if hasattr(amounts, "items"):  # A Series goes by its labels, as a dict does.
@@ -251,18 +280,11 @@ def summarize_results(results: "Results", keys: Mapping[str, Any], origin: Origi
             "ranks."
         )
         summary = replace(summary, warnings=(*summary.warnings, note))
-    missing = sum(int(x.missing.sum()) for x in existing.cells.values())
-    if missing and "missing" not in analysis:
-        note = (
-            f"Left out: {count(missing, 'missing value')}. If they stand for failed runs, that "
-            "flatters their algorithm: set missing = 'failure'."
-        )
-        summary = replace(summary, warnings=(*summary.warnings, note))
     return replace(existing.findings, grid=None, suite=Suite(summary=summary))
 
 
 @takes_keys(_OF_READING)
-def read(*sources: Any, **keywords: Any) -> "Results":
+def read(*sources: Any, **keywords: Any) -> Results:
     """Read existing results. Print what it returns to see how they were understood.
 
     Args:
@@ -278,4 +300,5 @@ def read(*sources: Any, **keywords: Any) -> "Results":
     options = ReadOptions(**keywords)
     from eet_bench.existing.sources import read_sources  # pandas is slow to import.
 
-    return read_sources(sources, Reading(options))
+    is_one_list = len(sources) == 1 and isinstance(sources[0], list | tuple)
+    return read_sources(sources[0] if is_one_list else sources, options, in_python=True)

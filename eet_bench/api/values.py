@@ -8,6 +8,8 @@ import numpy as np
 
 from eet_bench.model.errors import InputError
 from eet_bench.model.samples import Censored, Sample
+from eet_bench.readers.names import direction_of
+from eet_bench.readers.results import Results, Runs
 
 _FIX = "Give a flat sequence of numbers, one for each run. None or NaN is a missing run."
 
@@ -59,3 +61,22 @@ def two_names(names: Sequence[str], caller: str) -> tuple[str, str]:
     if not isinstance(names, list | tuple) or len(names) != 2 or names[0] == names[1]:
         raise InputError(caller, f"names cannot be {names!r}.", "Give two different names.")
     return str(names[0]), str(names[1])
+
+
+def two_samples(a: Any, b: Any, names: Sequence[str] | None, caller: str) -> Results:
+    """Two Series of unlike names are called after them. One name is that of the measure."""
+    labels = [x if isinstance(x := getattr(sample, "name", ""), str) else "" for sample in (a, b)]
+    are_names = all(labels) and labels[0] != labels[1]
+    both = two_names((labels if are_names else ("A", "B")) if names is None else names, caller)
+    quantity = labels[0] if labels[0] == labels[1] else ""
+    way, named_by = direction_of(quantity, hints=labels)
+    return Results(
+        algorithms=both,
+        problems=("",),
+        quantity=quantity,
+        maximize={} if way is None else {"": way},
+        warnings=(),
+        trace=(),
+        _runs={(x, ""): Runs(x, "", as_sample(y, x)) for x, y in zip(both, (a, b), strict=True)},
+        _direction_from=named_by,
+    )

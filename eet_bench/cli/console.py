@@ -40,6 +40,7 @@ Plugins = Annotated[
     list[str] | None, typer.Option("--plugin", metavar="FILE", help="Apply a plug-in.")
 ]
 
+_GIST = "input.contents", "input.direction", "input.doubt"
 _WIDEST = 110
 
 
@@ -105,7 +106,7 @@ def show(findings: "Findings", folder: Path | None, *, as_json: bool, explain: b
     from eet_bench.report.sections.answer import title_of
 
     read = [step for step in findings.steps if step.node.startswith("input.")]
-    gist = " ".join(x.reason for x in read if x.node in ("input.contents", "input.direction"))
+    gist = " ".join(x.reason for x in read if x.node in _GIST)
     reading = " ".join(x.reason for x in read if x.reason not in gist)
     gist = gist and f"Read: {gist}"
     trees = [to_tree(title_of(x), x.trace) for x in findings.comparisons] if explain else []

@@ -1,20 +1,24 @@
 """The commands that take results which exist already."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from eet_bench.cli import console
 from eet_bench.cli.console import AsJson, Explain, Overrides, Plugins, Settings
 from eet_bench.model.errors import InputError
+from eet_bench.model.steps import Ask
+
+if TYPE_CHECKING:
+    from eet_bench.readers.options import ReadOptions
 
 
 def _text(metavar: str, description: str) -> Any:
     return typer.Option(metavar=metavar, help=description)
 
 
-Paths = Annotated[
+Sources = Annotated[
     list[Path],
     typer.Argument(
         metavar="PATH...", help="Files, folders, archives or studies, or - for standard input."
@@ -23,7 +27,7 @@ Paths = Annotated[
 Baseline = Annotated[str | None, _text("NAME", "The algorithm that the others are set against.")]
 Maximize = Annotated[
     bool | None,
-    typer.Option("--maximize/--minimize", help="Whether higher is better. [default: lower]"),
+    typer.Option("--maximize/--minimize", help="Whether higher is better."),
 ]
 Metric = Annotated[str | None, _text("NAME", "Which metric or column, if there are several.")]
 Alpha = Annotated[
@@ -31,6 +35,15 @@ Alpha = Annotated[
 ]
 Tolerance = Annotated[float | None, typer.Option(help="Values closer than this tie.")]
 Missing = Annotated[str | None, _text("drop|failure", "What an empty cell means.")]
+Failed = Annotated[str | None, _text("-1,...|none", "The numbers that stand for a failed run.")]
+Pattern = Annotated[
+    str | None,
+    typer.Option(
+        "--paths",
+        metavar="PATTERN",
+        help='What each file\'s path says, as in "{problem}.{algorithm}.s{run}.txt".',
+    ),
+]
 Kind = Annotated[
     str | None, _text("time|rate|ratio|error|score", "The kind of value, which decides the mean.")
 ]
@@ -56,29 +69,43 @@ ColumnNames = Annotated[
     list[str] | None, _text("NAME", "Its name or number. Repeat it for several.")
 ]
 Status = Annotated[
-    str | None,
-    _text("COLUMN=OK,...", "The values in a column that mean success. Others rank last."),
+    list[str] | None,
+    _text(
+        "COLUMN=OK,...",
+        "The values in a column that mean success. Others rank last. Repeat it for several.",
+    ),
 ]
 Rows = Annotated[str | None, _text("10-69,...", "Rows that hold no runs.")]
 Encoding = Annotated[
     str | None, _text("NAME", "Of text files, such as cp1251, if names look wrong.")
 ]
-Renames = Annotated[list[str] | None, _text("OLD=NEW", "A new name for an algorithm or a problem.")]
+Renames = Annotated[
+    list[str] | None, _text("OLD=NEW", "A new name for an algorithm, a problem or a measure.")
+]
 
 
-def _reading(context: typer.Context, *, interactive: bool = False) -> Any:
+def _options(context: typer.Context) -> "ReadOptions":
     """The options of reading have the names of the flags."""
-    from dataclasses import fields
-
-    from eet_bench.readers.options import Reading, ReadOptions
+    from eet_bench.readers.options import MEANINGS, ReadOptions
 
     given = context.params
-    ask = None if Path("-") in map(Path, given["paths"]) else console.asker(interactive=interactive)
-    options = {field.name: given[field.name] for field in fields(ReadOptions)}
+    options = {name: given[name] for name in MEANINGS}
     options["rename"] = _renames(given["rename"] or ())
     if given.get("sequential"):
         options["files"] = options["files"] or "batches"
-    return Reading(ReadOptions(**options), ask)
+    return ReadOptions(**options)
+
+
+def _asker(sources: list[Path], *, interactive: bool = False) -> Ask | None:
+    """Standard input cannot hold both the results and the answers."""
+    return None if Path("-") in sources else console.asker(interactive=interactive)
+
+
+def _directions(text: str) -> list[bool]:
+    ways = [x.strip().lower()[:3] for x in text.split(",")]
+    if not set(ways) <= {"min", "max"}:
+        raise InputError("--directions", f"it cannot be '{text}'.", "Write it as min,max")
+    return [x == "max" for x in ways]
 
 
 def _renames(items: list[str] | tuple[()]) -> dict[str, str]:
@@ -91,7 +118,7 @@ def _renames(items: list[str] | tuple[()]) -> dict[str, str]:
 
 def compare(
     context: typer.Context,
-    paths: Paths,
+    sources: Sources,
     baseline: Baseline = None,
     maximize: Maximize = None,
     paired: Annotated[
@@ -111,6 +138,7 @@ def compare(
         str | None, _text("holm|fdr|per_problem|none", "How comparisons share alpha.")
     ] = None,
     missing: Missing = None,
+    failed: Failed = None,
     kind: Kind = None,
     interactive: Annotated[
         bool, typer.Option("--interactive", help="Offer each decision.")
@@ -125,12 +153,16 @@ def compare(
     fronts: Annotated[
         bool, typer.Option("--fronts", help="The files hold fronts. --metric names the indicator.")
     ] = False,
+    directions: Annotated[
+        str | None, _text("min,max,...", "With --fronts: a direction for each objective.")
+    ] = None,
     batch: Annotated[
         int | None, typer.Option(help="With --sequential: analyse after every so many runs.")
     ] = None,
     max_runs: Annotated[
         int | None, typer.Option(help="With --sequential: the most runs. [default: 100]")
     ] = None,
+    paths: Pattern = None,
     layout: Layout = None,
     files: Files = None,
     decimal: Decimal = None,
@@ -157,12 +189,14 @@ def compare(
 
         if (batch or max_runs) and not sequential:
             raise InputError("eet compare", "--batch and --max-runs need --sequential.", "Add it.")
+        if directions and maximize is not None:
+            raise InputError("eet compare", "the direction is given twice.", "Keep --directions.")
         keys = console.keys_from(
             settings,
             overrides,
             plugins,
             baseline=baseline,
-            maximize=maximize,
+            maximize=_directions(directions) if directions else maximize,
             paired=paired,
             tolerance=tolerance,
             alpha=alpha,
@@ -170,6 +204,7 @@ def compare(
             question=question,
             correction=correction,
             missing=missing,
+            failed=failed,
             sequential=sequential or None,
             fronts=fronts or None,
             max_runs=max_runs,
@@ -177,11 +212,10 @@ def compare(
             schedule="even" if batch else None,
             summary={"kind": kind},
         )
-        reading, origin = (
-            _reading(context, interactive=interactive),
-            Origin("eet compare", Path.cwd()),
+        origin, ask = Origin("eet compare", Path.cwd()), _asker(sources, interactive=interactive)
+        findings = compare_sources(
+            sources, _options(context), keys, origin, ask=ask, interactive=interactive
         )
-        findings = compare_sources(paths, reading, keys, origin, interactive=interactive)
         if out:
             write_reports(findings, out, job_count(-1))
     console.show(findings, out, as_json=as_json, explain=explain)
@@ -189,7 +223,7 @@ def compare(
 
 def summarize(
     context: typer.Context,
-    paths: Paths,
+    sources: Sources,
     kind: Kind = None,
     baseline: Baseline = None,
     maximize: Maximize = None,
@@ -210,6 +244,8 @@ def summarize(
     ] = None,
     alpha: Alpha = None,
     missing: Missing = None,
+    failed: Failed = None,
+    paths: Pattern = None,
     layout: Layout = None,
     files: Files = None,
     decimal: Decimal = None,
@@ -229,9 +265,8 @@ def summarize(
 ) -> None:
     """Aggregate a suite with the right mean."""
     with console.command():
-        from eet_bench.api.comparing import summarize_results
+        from eet_bench.api.comparing import summarize_sources
         from eet_bench.config.validation import Origin
-        from eet_bench.existing.sources import read_sources
         from eet_bench.studies.output import write_reports
 
         keys = console.keys_from(
@@ -246,11 +281,12 @@ def summarize(
             floor=floor,
             alpha=alpha,
             missing=missing,
+            failed=failed,
             weights=_amounts(weight, "--weight"),
             work=_amounts(work, "--work"),
         )
-        results = read_sources(paths, _reading(context))
-        findings = summarize_results(results, keys, Origin("eet summarize", Path.cwd()))
+        origin = Origin("eet summarize", Path.cwd())
+        findings = summarize_sources(sources, _options(context), keys, origin, _asker(sources))
         if out:
             write_reports(findings, out)
     console.show(findings, out, as_json=as_json, explain=False)

@@ -109,7 +109,8 @@ def _settle_missing(a: Sample, b: Sample, recorder: Recorder) -> tuple[Sample, S
         Step(node="missing", choice=choice, reason=note, evidence=evidence, decided_by=decided_by)
     )
     advice = " If they stand for failed runs, that flatters the algorithm: set missing = 'failure'."
-    recorder.warn(Note("missing", reason + advice, **amounts) if decided_by == "rule" else note)
+    if decided_by == "rule":
+        recorder.warn(Note("missing", reason + advice, **amounts))
     if choice == "drop" and recorder.policy.paired:
         complete = ~(a.missing | b.missing)
         return a[complete], b[complete]

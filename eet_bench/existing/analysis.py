@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Self
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from eet_bench.config.policy import require_suite
 from eet_bench.config.schema import AnalysisTable
 from eet_bench.config.validation import Origin
 from eet_bench.core.analysis import Analysis
-from eet_bench.core.cleaning import settle_missing
 from eet_bench.core.comparison import ComparisonRecord, over_problems, samples_of
 from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
@@ -48,33 +46,6 @@ class Existing:
     @property
     def pairs(self) -> list[tuple[str, str]]:
         return pairs_among(self.grid.algorithms, self.findings.baseline)
-
-    def by_row_if_one_problem(self) -> Self:
-        """A summary is over problems, so where none is named, that is what the rows are."""
-        if self.grid.problems != ("",):
-            return self
-        rows = max(len(sample) for sample in self.cells.values())
-        problems = tuple(str(row + 1) for row in range(rows))
-        missing = self.findings.policy.overrides.get("missing", "drop")
-        cells = {
-            (name, problem): settle_missing(sample[row : row + 1], missing)
-            for (name, _), sample in self.cells.items()
-            for row, problem in enumerate(problems)
-        }
-        grid = replace(
-            self.grid,
-            problems=problems,
-            cells=cells,
-            rules=dict.fromkeys(problems, self.grid.rules[""]),
-        )
-        step = Step(
-            node="input.problems",
-            choice="rows",
-            reason="No problem is named, so each row is taken as one.",
-        )
-        return replace(
-            self, findings=replace(self.findings, grid=grid, steps=[*self.findings.steps, step])
-        )
 
     def compared(self, request: Request, origin: Origin) -> Findings:
         grid, skipped = self.grid, []

@@ -1,14 +1,15 @@
 """Numbers that stand in a file for a run without a result, such as -1 or the time limit."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
-from eet_bench.model.numbers import count
 from eet_bench.model.samples import Floats
+from eet_bench.readers import names
 
 _LEAST_RUNS = 3
-_FAR = 100  # Times the largest of the others.
+_LARGE = 99  # From here on, a number may be a stand-in by its size alone.
 
 
 def limit_among(values: Floats, *, maximize: bool) -> float | None:
@@ -20,15 +21,35 @@ def limit_among(values: Floats, *, maximize: bool) -> float | None:
     return worst if len(np.unique(others)) > 0.9 * len(others) else None
 
 
-def stand_in_warnings(values: Floats, *, maximize: bool) -> Iterator[str]:
-    """A stand-in at the worst end ranks as a failure would. One at the best end wins."""
-    best = float((values.max if maximize else values.min)())
-    others = values[values != best]
-    runs = len(values) - len(others)
-    if runs < 2 or len(others) < _LEAST_RUNS or not best.is_integer():
-        return
-    if best < 0 < others.min() or abs(best) > _FAR * np.abs(others).max() > 0:
-        yield (
-            f"The best value, {best:g} in {count(runs, 'run')}, is unlike all the others. If it "
-            "stands for a failure, write FAILED in its place."
-        )
+def stand_ins_among(groups: Sequence[tuple[Floats, bool]], measure: str) -> dict[float, int]:
+    """Return the best values that recur and stand far from the rest, each with its number of runs.
+
+    A group has one problem's values, and whether higher is better. A stand-in at the worst end
+    needs no doubt, since it ranks as a failure would.
+    """
+    runs = Counter[float]()
+    for values, maximize in (x for x in groups if len(x[0])):
+        best = float(values.max() if maximize else values.min())
+        if best.is_integer() or np.isinf(best):
+            others = np.unique(values[(values != best) & np.isfinite(values)])
+            if len(others) and _stands_apart(best, others, measure):
+                runs[best] += int((values == best).sum())
+    return {value: times for value, times in runs.items() if times > 1}
+
+
+@np.errstate(over="ignore")
+def _stands_apart(best: float, others: Floats, measure: str) -> bool:
+    """An optimum, such as an error of 0, does not. `others` are distinct and sorted."""
+    gap, spread = np.abs(others - best).min(), others[-1] - others[0]
+    is_amount = bool(measure) and set(measure.split()) <= names.AMOUNTS
+    if len(others) < _LEAST_RUNS:
+        return is_amount and best < 0
+    if abs(best) >= _LARGE:
+        is_off_scale = abs(best) > 3 * np.abs(others).max() and gap > 5 * spread
+        return bool(is_off_scale or best < 0 <= others[0])
+    # A time of 0.00 beside 0.01 is merely rounded, and so is -1 among the whole numbers from 0.
+    is_cut_off = gap > 2.5 * np.diff(others).min()
+    if best < 0 <= others[0]:
+        return bool(is_amount or is_cut_off)
+    is_cost = measure == "cost" and gap > spread
+    return best == 0 < others[0] and bool(is_cut_off and (is_amount or is_cost))

@@ -14,7 +14,7 @@ from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.runs import PILOT
 from eet_bench.model.samples import Sample
 from eet_bench.readers.options import Reading
-from eet_bench.readers.pieces import Piece, Runs
+from eet_bench.readers.results import Piece, Runs
 from eet_bench.readers.sources import title_of
 from eet_bench.store.journal import damage_in_words
 from eet_bench.store.runs import Stored
@@ -58,6 +58,12 @@ def read_study(path: Path, reading: Reading, *, metric: str | None) -> Piece:
         quantity=extra or name_of_measure(scorers),
         has_algorithm_names=True,
         is_study=True,
+        optimum_is_zero=all(
+            scorers[problem].optimum_of(run.result) == 0
+            for (_, problem), cell in by_cell.items()
+            for run in cell
+            if not run.result.failed
+        ),
     )
 
 

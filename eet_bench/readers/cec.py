@@ -11,7 +11,7 @@ from eet_bench.problems.suites.cec import COMPETITIONS, checkpoints
 from eet_bench.readers.framing import NoTableError
 from eet_bench.readers.names import is_run_label
 from eet_bench.readers.options import Reading
-from eet_bench.readers.pieces import Piece, Runs
+from eet_bench.readers.results import Piece, Runs
 from eet_bench.readers.roles import Used, accounted
 from eet_bench.readers.table import Table
 

@@ -1,16 +1,18 @@
 """Which columns of numbers hold results, and which number the runs, describe or summarise."""
 
 import numpy as np
+import pandas as pd
 
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import listing
 from eet_bench.model.samples import Floats
 from eet_bench.readers import names
+from eet_bench.readers.doubts import Answer, DoubtError
 from eet_bench.readers.options import Reading
-from eet_bench.readers.summaries import matches_statistic
-from eet_bench.readers.table import SUMMARY_FIX, Column, Table, problem_flags
+from eet_bench.readers.table import SUMMARY_FIX, Column, Table
 
 _LOOKED_AT = 2000  # Rows.
+_KEEP = Answer("layout", "columns", "it is an algorithm")
 
 
 def is_bookkeeping(column: Column, table: Table, reading: Reading) -> bool:
@@ -19,10 +21,8 @@ def is_bookkeeping(column: Column, table: Table, reading: Reading) -> bool:
     named = {x.lower() for x in (options.run_column, *options.problem_column) if x}
     if {column.name.lower(), str(column.position)} & named:
         return True
-    if options.layout == "columns" and column.key in ("id", "no", "nr"):
-        return False
-    if table.is_given and column.key in names.INDEX and not _is_whole(column.numbers):
-        return False
+    if options.layout == "columns" and column.key in names.INDEX:
+        return column.key not in ("id", "no", "nr") and _is_whole(column.numbers)
     if column.key in names.INDEX | names.PROBLEM | names.INSTANCE | names.DIMENSION:
         return True
     if column is not table.columns[0] or len(table.columns) == 1:
@@ -37,26 +37,22 @@ def is_bookkeeping(column: Column, table: Table, reading: Reading) -> bool:
     if len(table.columns) == 2 or len(table) < 5 or column.key in names.CHECKPOINT:
         return False
     doubt = f"'{column.name}' counts up from row to row, so it may number the runs."
-    fix = (
-        f"Give --run-column {column.handle} if it does, or --layout columns if it is an algorithm."
-    )
-    raise InputError(table.source, doubt, fix)
+    raise DoubtError(table.source, doubt, [Answer("run_column", column.handle, "it does"), _KEEP])
 
 
 def descriptors_among(data: list[Column], table: Table, reading: Reading) -> list[Column]:
     """Those whose names say that they describe the problem. A mere letter needs evidence too."""
     has_labels = not all(column.numeric for column in table.columns)
-    if table.is_given and not has_labels and reading.options.layout:
+    if table.of_lists and not has_labels and reading.options.layout:
         return []
-    found = [column for column in data if column.key in names.DESCRIPTIVE]
-    rest = [c for c in data if c not in found and c.key not in names.SYMBOLS]
-    if rest and (has_labels or not table.is_given):
-        for column in data:
-            if column.key in names.SYMBOLS and _is_whole(column.numbers):
-                is_leading = column.position < rest[0].position
-                if sum(_oddities(column, rest)) >= (1 if is_leading else 2):
-                    found.append(column)
-    return [column for column in data if column in found] if len(found) < len(data) else []
+    rest = [x for x in data if x.key not in names.DESCRIPTIVE | names.SYMBOLS]
+
+    def is_a_size(column: Column) -> bool:
+        signs_needed = 1 if column.position < rest[0].position else 2
+        return _is_whole(column.numbers) and sum(_oddities(column, rest)) >= signs_needed
+
+    named = [x for x in data if rest and x not in rest]
+    return [x for x in named if x.key in names.DESCRIPTIVE or is_a_size(x)]
 
 
 def _is_whole(values: Floats) -> bool:
@@ -87,41 +83,32 @@ def _oddities(column: Column, others: list[Column]) -> tuple[bool, bool]:
 def query_strangers(
     data: list[Column], naming: list[Column], table: Table, reading: Reading
 ) -> None:
-    """A column of unknown name that is unlike the results may describe the problem."""
-    if reading.options.layout == "columns":
-        return
-    for column in (x for x in data if _is_named_as_a_measure(x, data)):
-        doubt = f"'{column.name}' is named like a measure, but stands beside the algorithms."
-        fix = f"Give --ignore-column {column.handle}, or --layout columns if it is an algorithm."
-        raise InputError(table.source, doubt, fix)
-    if len(data) < 3:
-        return
-    for column in (x for x in data if not table.is_given and _is_a_setting(x, data)):
-        doubt = f"'{column.name}' holds one whole number throughout, unlike the results."
-        fix = f"Give --ignore-column {column.handle}, or --layout columns if it is an algorithm."
-        raise InputError(table.source, doubt, fix)
-    leading: list[Column] = []
-    for column in data[: min(len(data) - 2, 10)]:
-        may_be_size = naming or _is_whole(column.numbers) or _recurs_evenly(column.numbers)
-        if not (may_be_size and any(_oddities(column, data[-2:]))):
-            break
-        leading.append(column)
-    sure = [column for column in leading if all(_oddities(column, data[-2:]))]
-    odd = sure or [
-        column
-        for column in leading
-        if (naming and _is_whole(column.numbers)) or _recurs_evenly(column.numbers)
-    ]
-    odd = odd or [column for column in data[-1:] if all(_oddities(column, data[:-1]))]
-    if not odd:
-        return
-    flags = problem_flags(*naming, *odd)
-    shown = listing([column.title for column in odd])
-    doubt = f"the numbers in {shown} are unlike the others, and may describe the problem."
-    fix = f"Give {flags} if they do, or --layout columns if they are results."
-    if sure and not table.is_given and len(table) > 2:
-        raise InputError(table.source, doubt, fix)
-    reading.warn(table.source, f"{doubt} They were taken as results. {fix}")
+    """A column that is unlike the results beside it may be no algorithm."""
+    for column in data if reading.options.layout != "columns" else ():
+        ignoring = Answer("ignore_column", column.handle, "it says nothing of the results")
+        if _is_named_as_a_measure(column, data):
+            doubt = f"'{column.name}' is named like a measure, but stands beside the algorithms."
+            raise DoubtError(table.source, doubt, [ignoring, _KEEP])
+        if min(len(data), len(table)) > 2 and _is_unlike_results(
+            column, data, has_problems=bool(naming)
+        ):
+            doubt = f"the numbers in '{column.title}' are unlike the others."
+            handles = [x.handle for x in (*naming, column)]
+            describing = Answer("problem_column", handles, "it describes the problem")
+            raise DoubtError(table.source, doubt, [describing, ignoring, _KEEP])
+
+
+def _is_unlike_results(column: Column, data: list[Column], *, has_problems: bool) -> bool:
+    """Sizes stand at either end of a table, and more often first. A setting may stand anywhere."""
+    others, numbers = [x for x in data if x is not column], column.numbers
+    if (column.is_constant and not np.isnan(numbers[0])) or column.is_flag:
+        # An algorithm may always reach the optimum, but then no other gets below it.
+        rest = np.concatenate([x.numbers for x in others])
+        if _is_whole(numbers) and not _is_whole(rest) and (rest < np.nanmax(numbers)).any():
+            return not (column.is_constant and (numbers[0] in (0, 1) or numbers[0] in rest))
+    if column is data[0] and (_recurs_evenly(numbers) or (has_problems and _is_whole(numbers))):
+        return any(_oddities(column, others[-2:]))
+    return column in (data[0], data[-1]) and all(_oddities(column, others[-2:]))
 
 
 def _is_named_as_a_measure(column: Column, data: list[Column]) -> bool:
@@ -130,41 +117,33 @@ def _is_named_as_a_measure(column: Column, data: list[Column]) -> bool:
     return not (names.EXPENSE | names.STATUS | names.DERIVED).isdisjoint({column.key, *rests})
 
 
-def _is_a_setting(column: Column, data: list[Column]) -> bool:
-    """An algorithm may always reach the optimum, but then no other gets below it."""
-    own = np.unique(column.numbers[np.isfinite(column.numbers)])
-    if len(own) != 1 or own[0] in (0, 1) or not _is_whole(own) or len(column.numbers) < 3:
-        return False
-    rest = np.concatenate([x.numbers for x in data if x is not column])
-    return not (_is_whole(rest) or own[0] in rest) and bool((rest < own[0]).any())
-
-
 def summaries_among(data: list[Column], table: Table, reading: Reading) -> list[Column]:
-    named = [column for column in data if names.is_statistic(column.name)]
+    """Only its numbers can say whether a column that is named like a summary is one."""
+    layout, named = reading.options.layout, [x for x in data if names.is_statistic(x.name)]
     others = [column for column in data if column not in named]
-    if not named or reading.options.layout == "columns":
+    spreads = [x for x in others if names.has_word(x.name, names.SPREADS)]
+    if not layout and len(alone := spreads if others else named) > 1:
+        what = f"{listing([x.name for x in alone])} are summaries, not runs."
+        raise InputError(table.source, what, SUMMARY_FIX)
+    if not named or layout == "columns":
         return []
-    if not others and len(named) > 1 and not table.is_given:
-        what = f"{listing([column.name for column in named])} are summaries, not runs."
-        raise InputError(
-            table.source, what, f"{SUMMARY_FIX} For algorithms, give --layout columns."
-        )
-    runs = np.array([column.numbers[:_LOOKED_AT] for column in others]).T
-    among_runs = all(names.is_run_label(column.name) for column in others)
-    found = [
-        c
-        for c in named
-        if len(others) > 1
-        and (among_runs or matches_statistic(c.name, c.numbers[:_LOOKED_AT], runs))
-    ]
-    if table.is_given and not among_runs:
-        doubtful, found = found, []
-    else:
-        doubtful = [column for column in named if column not in found]
-    if doubtful:
-        reading.warn(
-            table.source,
-            f"{listing([column.name for column in doubtful])} may hold summaries, but counted as "
-            "results. Remove such a column, or give --layout columns if it is an algorithm.",
-        )
-    return found
+    summaries = [x for x in named if others[1:] and _is_borne_out(x, others)]
+    for column in (x for x in named if x not in summaries and not layout):
+        is_by_rows = table.find(names.ALGORITHM) not in (None, *data)
+        keeping = Answer("layout", "rows", "it is a problem") if is_by_rows else _KEEP
+        answers = [Answer("ignore_column", column.handle, "it is one"), keeping]
+        raise DoubtError(table.source, f"'{column.name}' is named like a summary.", answers)
+    return summaries
+
+
+def _is_borne_out(column: Column, others: list[Column]) -> bool:
+    """Whether it is some statistic of the others in nearly every row, but for rounding."""
+    stated, runs = column.numbers, pd.DataFrame({x.position: x.numbers for x in others})
+    if names.has_word(column.name, names.TALLIES):  # Only the range of these can be checked.
+        return bool(np.nanmax(stated) <= max(runs.shape))
+    with np.errstate(all="ignore"):
+        statistics = [
+            getattr(runs, x)(axis=1) for x in ("mean", "median", "min", "max", "sum", "std")
+        ]
+        slack = 0.02 * statistics[-1] + 0.001 * np.abs(stated)
+        return any((np.abs(stated - x) <= slack).mean() > 0.8 for x in statistics)

@@ -1,23 +1,34 @@
-"""Gives each file to the reader that its content calls for."""
+"""Gives each file to the reader that its content calls for, and each table to its format's."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 
+import numpy as np
+
+from eet_bench.model.errors import InputError
+from eet_bench.model.numbers import listing
 from eet_bench.readers import names
-from eet_bench.readers.arrays import arff_table, matlab_table, npy_table
 from eet_bench.readers.cec import read_cec, read_cec_curves
 from eet_bench.readers.delimited import read_delimited
-from eet_bench.readers.framing import NoTableError
+from eet_bench.readers.framing import NoTableError, summary_rows
 from eet_bench.readers.layouts import interpret
 from eet_bench.readers.loggers import is_iohprofiler, read_info, read_iohprofiler
-from eet_bench.readers.options import Reading, Role
-from eet_bench.readers.pieces import Piece
-from eet_bench.readers.point_sets import refuse_fronts
+from eet_bench.readers.options import Reading
+from eet_bench.readers.paths import Record, labels_of, record_of, stated_in, with_labels
 from eet_bench.readers.published import read_published
+from eet_bench.readers.results import Piece
 from eet_bench.readers.roles import with_statuses
 from eet_bench.readers.sources import File
-from eet_bench.readers.structured import json_table, parse_json
+from eet_bench.readers.structured import (
+    arff_table,
+    joined_table,
+    json_record,
+    json_table,
+    matlab_table,
+    npy_table,
+    parse_json,
+)
 from eet_bench.readers.table import Table
 from eet_bench.readers.tuners import read_nevergrad, refuse_trials
 from eet_bench.readers.workbooks import read_workbook
@@ -35,31 +46,56 @@ _ARFF, _ARFF_WITHIN = re.compile(rb"(?im)(^|\r|\xef\xbb\xbf)@relation\s"), 2**16
 _JSON = re.compile(rb'\{\s*["}]|\[\s*[-\d\[\]{"NIntf]')
 
 
-def read_files(files: Sequence[File], given: Path, reading: Reading) -> Iterator[Piece]:
-    """Of those that were found in a folder or an archive, one without results is skipped."""
+def parse_files(
+    files: Sequence[File], reading: Reading, *, were_found: bool
+) -> list[Table | Piece]:
+    """Of files that `were_found` in a folder or an archive, one without results is skipped."""
+    parsed, records = list[Table | Piece](), dict[str, Record]()
     for file in files:
         try:
-            if given.is_dir() and names.key(file.title) in ("seed", "seeds"):
+            if were_found and names.key(file.title) in ("seed", "seeds"):
                 raise NoTableError(str(file.path), "its name says that it holds seeds.", "")
-            for found in contents_of(file, reading):
-                if isinstance(found, Piece):
-                    yield found
-                elif not _states_directions(found, reading):
-                    yield read_table(found, reading)
+            for content in contents_of(file, reading):
+                if isinstance(content, dict):
+                    records[str(file.path)] = content
+                else:
+                    parsed.append(content)
         except NoTableError as error:
-            if not (given.is_dir() or len(files) > 1):
+            if not were_found:
                 raise
-            reading.roles.append(Role(error.where, "the file", "ignored", error.what))
-            reading.warnings.append(f"{error.where} was skipped: {error.what}")
+            _skip(error, reading)
+    # The runs' objects share most of their keys. Any other one holds settings.
+    keys = Counter(key for record in records.values() for key in record)
+    usual = {key for key, times in keys.items() if times > max(len(records) / 2, were_found)}
+    for source in [x for x, record in records.items() if 2 * len(usual & {*record}) <= len(usual)]:
+        _skip(NoTableError(source, "this JSON holds no results."), reading)
+        del records[source]
+    return [*parsed, joined_table(records)] if records else parsed
 
 
-def read_table(table: Table, reading: Reading) -> Piece:
-    table = with_statuses(table, reading)
-    pieces = (read(table, reading) for read in FORMATS)
-    return next(filter(None, pieces), None) or interpret(table, reading)
+def parse_logs(files: Sequence[File], pattern: str, reading: Reading) -> Table:
+    """Return one table of what the files hold, with a column for each field of the pattern."""
+    records = {}
+    for file, labels in labels_of(files, pattern, reading).items():
+        try:
+            content = next(contents_of(file, reading, is_log=True))
+        except NoTableError:  # The run may have crashed.
+            content = {}
+        if isinstance(content, Piece):
+            raise InputError(str(file.path), "it names its own runs.", "Leave --paths out.")
+        if isinstance(content, Table):
+            content = record_of(content, is_one_run="run" in labels, reading=reading)
+        records[str(file.path)] = with_labels(content, labels, str(file.path), reading)
+    return joined_table(records)
 
 
-def contents_of(file: File, reading: Reading) -> Iterator[Table | Piece]:
+def _skip(error: NoTableError, reading: Reading) -> None:
+    reading.ignore(error.where, "the file", f"was skipped: {error.what.removesuffix('.')}", "files")
+
+
+def contents_of(
+    file: File, reading: Reading, *, is_log: bool = False
+) -> Iterator[Table | Piece | Record]:
     content, source, title = file.content(), str(file.path), file.title
     opening = content[:400].replace(b"\x00", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     if content.startswith(_WORKBOOKS):
@@ -72,18 +108,60 @@ def contents_of(file: File, reading: Reading) -> Iterator[Table | Piece]:
         yield arff_table(reading.text(content, source), source, title, reading)
     elif file.path.suffix == ".info":
         yield read_info(file, reading)
-    elif _JSON.match(opening) or file.path.suffix.lower().startswith(".json"):
+    elif file.path.suffix.lower().startswith(".json") or (
+        _JSON.match(opening) and (opening.startswith(b"{") or not is_log)  # A log's "[12:00]".
+    ):
         data = parse_json(reading.text(content, source), source)
         if is_iohprofiler(data):
             yield read_iohprofiler(data, file)
         else:
             stated = data.items() if isinstance(data, dict) else ()
             reading.remarks += [f"{k} {x}" for k, x in stated if isinstance(x, str | bool)]
-            yield json_table(data, source, title)
+            yield json_record(data, source, is_log=is_log) or json_table(data, source, title)
     else:
-        if not (reading.options.layout or reading.of_fronts):
-            refuse_fronts(file, content, reading)
-        yield read_delimited(content, source, title, reading)
+        is_free_text = is_log and file.path.suffix.lower() not in (".csv", ".tsv")
+        stated_values = stated_in(reading.text(content, source)) if is_free_text else {}
+        yield stated_values or read_delimited(content, source, title, reading)
+
+
+def require_columns(tables: Sequence[Table], reading: Reading) -> None:
+    """A column that the user names need not be in every table, but it must be in one."""
+    options, values = reading.options, defaultdict[str, set[float]](set)
+    for name in (*options.ignore_column, *(x.rpartition("=")[0] for x in options.status)):
+        if not tables:
+            raise InputError("the input", f"there is no column '{name}'.", "It holds no table.")
+        if not any(table.called(name) for table in tables):
+            tables[0].find(set(), name)
+    for column in (x for table in tables for x in table.columns if tables[1:] and x.is_flag):
+        values[column.key] |= set(column.numbers[~np.isnan(column.numbers)].tolist())
+    reading.varying |= {key for key, x in values.items() if len(x) > 1}
+
+
+def read_table(table: Table, reading: Reading, *, was_found: bool = False) -> Piece | None:
+    """Return None if it holds no results."""
+    if _states_directions(table, reading):
+        return None
+    table = with_statuses(_without_summaries(table, reading), reading)
+    try:
+        pieces = (read(table, reading) for read in FORMATS)
+        return next(filter(None, pieces), None) or interpret(table, reading)
+    except NoTableError as error:
+        if not was_found:
+            raise
+        _skip(error, reading)
+        return None
+
+
+def _without_summaries(table: Table, reading: Reading) -> Table:
+    """A sheet has lost such rows already, but a DataFrame may end in its margins."""
+    first = table.columns[0]
+    if not (table.of_lists and names.is_statistic(str(first.labels[-1]))) or table.files:
+        return table
+    is_summary = np.isin(np.arange(len(table)), [*summary_rows(first.texts(), first.key)])
+    if is_summary.any():
+        shown = listing(list(dict.fromkeys(first.labels[is_summary])))
+        reading.ignore(table.source, f"the rows called {shown}", "held summaries, not runs")
+    return table.rows(~is_summary)
 
 
 def _states_directions(table: Table, reading: Reading) -> bool:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from eet_bench.model.errors import InputError
 from eet_bench.model.samples import Ints
 from eet_bench.readers import cells, names
+from eet_bench.readers.doubts import rows_in_doubt
 from eet_bench.readers.table import Column, Table
 
 _ROW_LABELS = names.RUN | names.ALGORITHM | names.DIMENSION | names.SYMBOLS
@@ -79,21 +79,12 @@ def unmerged(column: Column, table: Table) -> Column:
     is_blank = np.asarray(column.labels == "")
     starts = np.flatnonzero(~is_blank)
     lengths = np.diff(starts, append=len(is_blank))
-    labels = [x for x in table.columns if x.key in _ROW_LABELS and x.position != column.position]
-    if (
-        len(starts) > 1
-        and lengths[-1] > lengths[:-1].max()
-        and not _are_told_apart(labels, starts[-1])
-    ):
-        first, last = table.lines[starts[-1] + lengths[:-1].max()], table.lines[-1]
-        what = f"rows {first} to {last} have no '{column.title}', unlike those above them."
-        fix = f"Give --ignore-rows {first}-{last} if they are no runs, or write the name in each."
-        raise InputError(table.source, what, fix)
+    if len(starts) > 1 and lengths[-1] > lengths[:-1].max():
+        labels = [x for x in table.columns if x.key in _ROW_LABELS and x.name != column.name]
+        are_numbered = all(x.labels[-1] not in ("", "0") for x in labels)
+        if not are_numbered or len(set(codes_of(labels, len(table))[starts[-1] :])) < lengths[-1]:
+            first, last = table.lines[starts[-1] + lengths[:-1].max()], table.lines[-1]
+            what = f"rows {first} to {last} have no '{column.title}', unlike those above them."
+            raise rows_in_doubt(table.source, what, f"{first}-{last}")
     above = np.maximum.accumulate(np.where(is_blank, 0, np.arange(len(is_blank))))
     return replace(column, data=column.data[above])
-
-
-def _are_told_apart(labels: Sequence[Column], start: int) -> bool:
-    """Whether each row from this one on has labels of its own."""
-    rows = list(zip(*(x.labels[start:] for x in labels), strict=True))
-    return bool(rows) and len(set(rows)) == len(rows) and all(rows[-1]) and "0" not in rows[-1]

@@ -12,7 +12,7 @@ from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.samples import Sample
 from eet_bench.model.text import decode
 from eet_bench.readers.options import Reading
-from eet_bench.readers.pieces import Piece, Runs
+from eet_bench.readers.results import Piece, Runs
 from eet_bench.readers.sources import File
 
 _RESTORE = "The logger may have been stopped while writing. Restore the file."

@@ -1,6 +1,7 @@
 """What columns and rows are usually called."""
 
 import re
+from collections.abc import Sequence
 
 
 def key(name: str) -> str:
@@ -45,38 +46,43 @@ STATUS = _words(
     "valid violation"
 )
 CHECKPOINT = _words("epoch gen generation iter iteration step")
+COUNTERS = CHECKPOINT | _words("evals evaluations fes nfe nfev")
 WAYS = _words("maximise maximize minimise minimize")
 DIRECTION = WAYS | _words("direction sense")
-PROGRESS = CHECKPOINT | _words("convergence curve history trace")
 DERIVED = _words("diff difference ratio")
-_HIGHER = _words(
-    "acc accuracy auc coverage hv hypervolume profit recall return reward speedup success "
-    "throughput"
-)
-_LOWER = _words("cost ep epsilon error gap gd igd igd+ loss makespan nhv regret sp spread")
-_UNCLEAR = _words("fitness performance quality score solved")
+ROLES = ALGORITHM | PROBLEM | INSTANCE | DIMENSION | INDEX | METRIC
+# Measures whose names mean one thing. Of any other, the user must say which way is better.
+_HIGHER = _words("acc accuracy aocc hv hypervolume profit return reward speedup success throughput")
+ERRORS = _words("error gap regret")
+AMOUNTS = EXPENSE | _words("makespan memory par10 par2 timetotarget walltime")  # Never 0 or less.
+_LOWER = ERRORS | AMOUNTS | _words("cost ep epsilon gd igd igd+ loss nhv sp spread tardiness")
+# In a title or a file's name, these show that the values are some measure, and not a plain cost.
+_SUGGESTIVE = _HIGHER | _words("auc coverage fitness performance quality recall score solved")
 SPREADS = _words("std stdev stddev sd deviation dev var variance iqr sem stderr")
-MEANS = _words("mean avg ave average mittelwert moyenne")
-EXTREMES = _words("min minimum max maximum best worst")
+_EXTREMES = _words("min minimum max maximum best worst")
 TALLIES = _words("rank ranks ranking wins losses ties p")
-_STATISTICS = SPREADS | MEANS | EXTREMES | TALLIES
+_STATISTICS = SPREADS | _EXTREMES | TALLIES | _words("mean avg ave average mittelwert moyenne")
 _STATISTICS |= _words("all median geomean total sum count overall summe")
 _QUALIFIERS = _words(
     "st standard geometric arithmetic harmonic weighted of value values runs error errors time "
     "cost result results fitness friedman grand"
 )
-_NEUTRAL = _words("cpu final in last ms percent rate run s sec test train validation wall")
+_NEUTRAL = VALUE | _words(
+    "average avg best clock cpu execution final in last mean median ms normalised normalized of "
+    "percent rate relative run running s sec solve test total tour train validation wall weighted"
+)
 
 
 def words_in(name: str) -> list[str]:
-    return re.findall(r"[a-z+]+|[0-9]+%?", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return re.findall(r"(?:[^\W\d_]|\+)+|[0-9]+%?", spaced)
 
 
 def is_statistic(name: str) -> bool:
     """ "Std. Deviation" is one, but "Sum of squares" is a problem and "Min-Min" an algorithm."""
     if re.fullmatch(r"([-+=~\u2212\u2248wtl] ?/ ?){2}.", name.lower()):  # Wins, ties and losses.
         return True
-    if sum(word in EXTREMES for word in words_in(name)) > 1:
+    if sum(word in _EXTREMES for word in words_in(name)) > 1:
         return False
     words = set(words_in(name))
     if words <= {"25%", "50%", "75%"} or words == {"p"}:
@@ -88,22 +94,43 @@ def is_run_label(name: str) -> bool:
     return bool(re.fullmatch(r"(run|seed|rep|trial|r|#)[ _.#-]*\d+", name.lower()))
 
 
+def is_objective(name: str) -> bool:
+    return bool(re.fullmatch(r"(f|obj|objective)\d+", key(name)))
+
+
 def is_checkpoint(name: str) -> bool:
     """Such as "Iter50"."""
     return key(name)[-1:].isdigit() and key(name).rstrip("0123456789") in CHECKPOINT
 
 
+def measure_in(name: str) -> str:
+    """Return "error" of "Final errors on F1". It is empty for "value", which names no measure."""
+    if key(name) in VALUE or is_checkpoint(name) or re.fullmatch(r"(column \d+)?", name):
+        return ""
+    name = re.split(r" *[(\[]| (?:on|after) ", name)[0] or name
+    if name.startswith("-") or "/" in name:  # A sign or a quotient may turn the direction round.
+        return name.lower()
+    known = _HIGHER | _LOWER | _SUGGESTIVE
+    words = [key(name)] if key(name) in known else words_in(name)
+    words = [x.removesuffix("s") if x.removesuffix("s") in known else x for x in words]
+    measure = " ".join(x for x in words if x not in _NEUTRAL)
+    return measure or ("" if VALUE.intersection(words) else name.lower())
+
+
 def usual_direction(name: str) -> str | None:
-    """ "maximize", "minimize", "unclear" for a name that is used both ways, or None."""
-    words = {key(name), *words_in(name)}
-    words |= {word.removesuffix("s") for word in words}
-    words |= {"hv"} if "hypervolume" in key(name) else set()
-    higher, lower = words & _HIGHER, words & (_LOWER | EXPENSE)
-    if higher and (lower or words & {"difference", "diff"}):
-        return "unclear"
-    if higher or lower:
-        return "maximize" if higher else "minimize"
-    return "unclear" if words & _UNCLEAR else None
+    """Return None unless the whole name says it: "cost saving" is no cost."""
+    words = set(measure_in(name).split())
+    if words and words <= _HIGHER:
+        return "maximize"
+    return "minimize" if words and words <= _LOWER else None
+
+
+def is_measure(name: str) -> bool:
+    return bool(usual_direction(name)) or measure_in(name) in _SUGGESTIVE | OUTCOME - {"best", "y"}
+
+
+def suggests_a_measure(text: str) -> bool:
+    return any(x in _SUGGESTIVE or x.removesuffix("s") in _SUGGESTIVE for x in words_in(text))
 
 
 _SAYS = (
@@ -126,25 +153,22 @@ def has_word(name: str, words: set[str]) -> bool:
     return not words.isdisjoint([key(name), *words_in(name)])
 
 
-def direction_warning(name: str) -> str:
-    """For when nobody has said which way is better, and lower is assumed."""
-    if usual_direction(name) not in ("maximize", "unclear"):
-        return ""
-    return (
-        f"Lower was taken to be better, though '{name}' is often maximised. If so here, give "
-        "--maximize (in Python, maximize=True)."
-    )
+def direction_of(
+    quantity: str,
+    titles: Sequence[str] = (),
+    remarks: Sequence[str] = (),
+    hints: Sequence[str] = (),
+) -> tuple[bool | None, str]:
+    """Return whether higher is better, and the words that say so.
 
-
-def compound_warning(name: str) -> str:
-    """One word has implied a direction, which another may reverse, as in "cost saving"."""
-    known = _HIGHER | _LOWER | EXPENSE | OUTCOME | _STATISTICS | _QUALIFIERS | _NEUTRAL
-    unknown = [x for x in words_in(name) if {x, x.removesuffix("s")}.isdisjoint(known)]
-    if not unknown or key(name) in known:
-        return ""
-    is_higher = usual_direction(name) == "maximize"
-    taken, flag = ("Higher", "minimize") if is_higher else ("Lower", "maximize")
-    return (
-        f"{taken} was taken to be better, going by a part of the name '{name}'. If "
-        f"'{unknown[0]}' reverses that, give --{flag}."
-    )
+    None with no words means plain values. None with words is a doubt about those. Where the values
+    have no name, a title may be their name, but a hint, such as a file's name, only raises a doubt.
+    """
+    is_named = bool(measure_in(quantity))
+    ways = {stated_direction(x): x for x in (*remarks, *titles, quantity)}
+    if not stated_direction(quantity):  # "A maximisation problem" does not make errors good.
+        ways |= {usual_direction(x): x for x in ([quantity] if is_named else titles)}
+    said = {way: text.strip()[:60] for way, text in ways.items() if way}
+    if said:
+        return None if len(said) > 1 else "maximize" in said, "' and '".join(said.values())
+    return None, quantity if is_named else next(filter(suggests_a_measure, [*titles, *hints]), "")

@@ -2,35 +2,29 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from shlex import quote
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from eet_bench.model.errors import InputError, suggest
-from eet_bench.model.steps import Ask, Question, Step
+from eet_bench.model.steps import Step
 from eet_bench.model.text import decode, encoding_of
+from eet_bench.readers.doubts import Answer, DoubtError, answers_for
 
 LARGEST_FILE = 1024 * 2**20
 MOST_CELLS = 50_000_000
 MOST_COLUMNS = 100_000
 MOST_FILES = 100_000
 
-ROWS_AS_PROBLEMS = (
-    "the rows lie on very different scales, but were taken as runs of one problem. Give --layout "
-    "problems if each row is a problem, or --layout columns if they are runs."
-)
 
 Layout = Literal["long", "columns", "rows", "problems", "curves"]
 Files = Literal["batches", "problems", "algorithms"]
 Decimal = Literal["point", "comma"]
 Columns = str | int | Sequence[str | int]
 
-_FORMS = (
-    ("status", ".+=.*", "outcome=ok"),
-    ("ignore_rows", r"\d+(-\d+)?(, ?\d+(-\d+)?)*", "10-69,75"),
-)
+_LISTS = "problem_column", "ignore_column", "status"
 _ROLES = "algorithm", "run", "value"
 MEANINGS = {
+    "paths": "What the path of each file says, as in '{problem}.{algorithm}.s{run}.txt'.",
     "layout": "'long' has a row for each run; otherwise algorithms are in 'columns' or 'rows'. "
     "'problems' has an unnamed problem in each row. Of 'curves', each run's last value is taken.",
     "files": "What several files with the same names are: 'batches' of runs, 'problems' or "
@@ -45,16 +39,17 @@ MEANINGS = {
         for role in _ROLES
     },
     "status": "A column, and the values in it that mean success, as in 'outcome=ok,optimal'. Every "
-    "other run ranks last.",
+    "other run ranks last. For several columns, give a list.",
     "ignore_column": "The name or number of a column that says nothing of the results, or a list.",
     "ignore_rows": "Rows that hold no runs, by their numbers in the file, as in '10-69,75'.",
     "encoding": "Of text files, such as 'cp1251', if it is not UTF-8, UTF-16 or Windows-1252.",
-    "rename": "New names for algorithms or problems, by their old names.",
+    "rename": "New names for algorithms, problems or measures, by their old names.",
 }
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadOptions:
+    paths: str | None = None
     layout: Layout | None = None
     files: Files | None = None
     decimal: Decimal | None = None
@@ -65,29 +60,24 @@ class ReadOptions:
     problem_column: Sequence[str] = ()
     run_column: str | None = None
     value_column: str | None = None
-    status: str | None = None
+    status: Sequence[str] = ()
     ignore_column: Sequence[str] = ()
     ignore_rows: str | None = None
     encoding: str | None = None
     rename: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for key in (
-            "sheet",
-            "metric",
-            "status",
-            "ignore_rows",
-            *(f"{role}_column" for role in _ROLES),
-        ):
+        for key in ("paths", "sheet", "metric", "ignore_rows", *(f"{x}_column" for x in _ROLES)):
             if (value := getattr(self, key)) is not None:  # A column may be given by its number.
                 object.__setattr__(self, key, str(value))
-        for key in ("problem_column", "ignore_column"):
+        for key in _LISTS:
             given = getattr(self, key)
             several = given if isinstance(given, list | tuple) else [] if given is None else [given]
             object.__setattr__(self, key, tuple(map(str, several)))
-        for key, form, example in _FORMS:
-            if not re.fullmatch(form, getattr(self, key) or example):
-                raise InputError(key, f"it cannot be {getattr(self, key)!r}.", f"Write {example}")
+        for status in (x for x in self.status if "=" not in x[1:]):
+            raise InputError("status", f"it cannot be {status!r}.", "Write outcome=ok")
+        if not re.fullmatch(r"\d+(-\d+)?(, ?\d+(-\d+)?)*", self.ignore_rows or "1"):
+            raise InputError("ignore_rows", f"it cannot be {self.ignore_rows!r}.", "Write 10-69,75")
         for key, kind in (("layout", Layout), ("files", Files), ("decimal", Decimal)):
             if (value := getattr(self, key)) not in (None, *get_args(kind)):
                 fix = suggest(str(value), get_args(kind))
@@ -100,6 +90,24 @@ class ReadOptions:
         except (LookupError, ValueError):
             fix = "Give one such as utf-8, cp1251, gbk or shift_jis."
             raise InputError("encoding", f"there is none called {self.encoding!r}.", fix) from None
+
+    def as_answers(self) -> list[Answer]:
+        stated = {key: getattr(self, key) for key in MEANINGS}
+        return [Answer(key, value) for key, value in stated.items() if value or value is False]
+
+    def answered(self, answers: Sequence[Answer]) -> "ReadOptions":
+        """Return these options with those of the answers that are about reading."""
+        options = self
+        for answer in (x for x in answers if x.option in MEANINGS):
+            given = getattr(ReadOptions(**{answer.option: answer.value}), answer.option)
+            if answer.option in ("ignore_column", "status"):
+                given = (*getattr(options, answer.option), *given)
+            elif answer.option == "ignore_rows" and options.ignore_rows:
+                given = f"{options.ignore_rows},{given}"
+            elif answer.option == "rename":
+                given = {**options.rename, **given}
+            options = replace(options, **{answer.option: given})
+        return options
 
     def ignores_row(self, line: int) -> bool:
         if not self.ignore_rows:
@@ -121,8 +129,6 @@ class Role:
 @dataclass(slots=True)
 class Reading:
     options: ReadOptions = field(default_factory=ReadOptions)
-    ask: Ask | None = None
-    of_fronts: bool = False
     objectives: set[tuple[str, ...]] = field(default_factory=set)  # As each table names them.
     several_files: bool = False
     steps: list[Step] = field(default_factory=list)
@@ -131,8 +137,7 @@ class Reading:
     titles: list[str] = field(default_factory=list)  # Of tables. They may name the measure.
     remarks: list[str] = field(default_factory=list)  # Any other text. It may state a direction.
     maximized: dict[str, bool] = field(default_factory=dict)  # By metric, where a file says so.
-    direction_from: str = ""  # The words that said which way is better.
-    _answers: dict[str, str] = field(default_factory=dict)
+    varying: set[str] = field(default_factory=set)  # Columns that differ from file to file.
 
     def text(self, content: bytes, source: str) -> str:
         encoding = self.options.encoding or encoding_of(content)
@@ -149,30 +154,12 @@ class Reading:
         self.roles.append(Role(source, part, "ignored", reason))
         self.note("skipped", kind, f"In {source}, {part} {reason}.")
 
-    def warn(self, source: str, caution: str) -> None:
-        self.warnings.append(f"In {source}, {caution}")
-
     def settle(self, option: str, where: str, doubt: str, meanings: Mapping[str, str]) -> str:
-        """The option's value if it was given, or the user's answer, or else a refusal."""
-        given: str | None = getattr(self.options, option) or self._answers.get(option)
-        if given:
-            return given
-        flag = f"--{option.replace('_', '-')}"
-        ways = [
-            f"{flag} {quote(value)}" + (f" if {meaning}" if meaning else "")
-            for value, meaning in meanings.items()
-        ]
-        if self.ask is None:
-            raise InputError(where, doubt, f"Give {', or '.join(ways)}.")
-        text = f"{where}: {doubt} ({'; '.join(ways)})"
-        answer = self.ask(
-            Question(node=f"input.{option}", text=text, options=tuple(meanings), default="")
-        )
-        self.steps.append(
-            Step(node=f"input.{option}", choice=answer, reason=doubt, decided_by="prompt")
-        )
-        self._answers[option] = answer
-        return answer
+        """Return the option's value, which the user must give."""
+        given: str | None = getattr(self.options, option)
+        if not given:
+            raise DoubtError(where, doubt, answers_for(option, meanings))
+        return given
 
 
 def refuse_if_too_large(rows: int, columns: int, source: str) -> None:

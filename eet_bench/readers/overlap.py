@@ -1,6 +1,6 @@
 """What several files with the same names are: more runs, other problems or other algorithms."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from eet_bench.model.errors import InputError
+from eet_bench.readers.doubts import DoubtError, answers_for
 from eet_bench.readers.names import is_run_label
 from eet_bench.readers.options import Reading
-from eet_bench.readers.pieces import Piece, Runs
-from eet_bench.readers.summaries import matches_statistic
+from eet_bench.readers.results import Piece, Runs
 
 _MEANINGS = {
     "batches": "they hold more runs on one problem",
@@ -24,31 +24,27 @@ _MEANINGS = {
 def with_distinct_names(pieces: Sequence[Piece]) -> list[Piece]:
     """Files of one name in several folders, such as ga/sphere.txt and de/sphere.txt."""
     named = [piece for piece in pieces if piece.named_by_file]
-    titles = Counter(piece.title for piece in named)
-    if max(titles.values(), default=0) < 2:
-        return list(pieces)
-    renamed, in_one_folder = [], len({Path(x.source).parent for x in named}) == 1
-    for piece in pieces:
-        path = Path(piece.source)
-        runs = piece.runs
-        if piece.named_by_file and in_one_folder:
-            runs = [replace(x, algorithm=path.name) for x in runs]
-        elif piece.named_by_file:
-            problem = piece.title if len(titles) > 1 and not is_run_label(piece.title) else ""
-            runs = [
-                replace(x, algorithm=path.absolute().parent.name, problem=x.problem or problem)
-                for x in runs
-            ]
-            piece = replace(piece, layout=f"{piece.layout}, and the algorithm's name on the folder")
-        renamed.append(replace(piece, runs=runs))
-    return renamed
+    titles, folders = {x.title for x in named}, {Path(x.source).parent for x in named}
+
+    def renamed(piece: Piece) -> Piece:
+        path = Path(piece.source).absolute()
+        if len(folders) == 1:
+            return piece.with_each(lambda x: replace(x, algorithm=path.name))
+        problem = piece.title if len(titles) > 1 and not is_run_label(piece.title) else ""
+        runs = [
+            replace(x, algorithm=path.parent.name, problem=x.problem or problem) for x in piece.runs
+        ]
+        return replace(
+            piece, runs=runs, layout=f"{piece.layout}, and the algorithm's name on the folder"
+        )
+
+    return [renamed(x) if x.named_by_file and len(titles) < len(named) else x for x in pieces]
 
 
 def settle_overlap(pieces: list[Piece], reading: Reading) -> tuple[list[Piece], bool]:
     """Also says whether they are AdaStop's batches, which lose algorithms as they are decided."""
+    pieces = _without_means(pieces, reading)
     clash = next(_clashes(pieces), None)
-    if clash and len(kept := _without_means(pieces, reading)) < len(pieces):
-        return settle_overlap(kept, reading)
     choice: str | None = reading.options.files
     if not clash and choice != "algorithms":
         return pieces, False
@@ -56,15 +52,13 @@ def settle_overlap(pieces: list[Piece], reading: Reading) -> tuple[list[Piece], 
     if clash and choice is None:
         if any(piece.is_study for piece in pieces):
             return _by_origin(pieces, reading), False
-        are_runs = all(x.is_one_run for x in pieces)
-        if are_runs and (size := max(len(x.sample) for own in pieces for x in own.runs)) > 1:
-            what = f"it is named as one run, but such files hold up to {size:,} values."
-            fix = "Give --layout curves to take the last, or --files batches if each is a run."
-            raise InputError(pieces[0].source, what, fix)
-        if not (adastop or are_runs or _are_batches(pieces)):
+        if not (adastop or _are_batches(pieces)):
             first, second, name = clash
             doubt = f"{name} is in {second.source} too."
-            choice = reading.settle("files", first.source, doubt, _MEANINGS)
+            advice = (
+                "--paths can say what each file holds, and --value-column that one column does."
+            )
+            raise DoubtError(first.source, doubt, answers_for("files", _MEANINGS), advice)
     if choice == "problems":
         reading.note("files", choice, "Each file is a problem.")
         return [*map(_as_one_problem, pieces)], False
@@ -74,6 +68,20 @@ def settle_overlap(pieces: list[Piece], reading: Reading) -> tuple[list[Piece], 
     _refuse_copies(pieces)
     reading.note("files", "batches", "The files are batches of runs, joined in the order given.")
     return pieces, adastop
+
+
+def _without_means(pieces: list[Piece], reading: Reading) -> list[Piece]:
+    """A file or a sheet may hold nothing but the means of the others' runs, perhaps rounded."""
+    if len(singles := [p for p in pieces if all(len(x.sample) == 1 for x in p.runs)]) != 1:
+        return pieces
+    others, means = [x for x in pieces if x not in singles], defaultdict(list)
+    for runs in (x for piece in others for x in piece.runs if len(x.sample) > 1):
+        means[runs.algorithm].append(runs.sample.values.mean())
+    for runs in singles[0].runs:
+        if not np.isclose(runs.sample.values, means[runs.algorithm], 1e-3, 5e-3).any():
+            return pieces
+    reading.ignore(singles[0].source, "all values", "were means of other runs", "files")
+    return others
 
 
 def _clashes(pieces: Sequence[Piece]) -> Iterator[tuple[Piece, Piece, str]]:
@@ -91,39 +99,19 @@ def _are_adastops(pieces: Sequence[Piece]) -> bool:
     columns = [{runs.algorithm for runs in piece.runs} for piece in pieces]
     dwindling = all(b <= a for a, b in pairwise(columns)) and columns[-1] < columns[0]
     numbered = len({piece.title.rstrip("0123456789") for piece in pieces}) == 1
-    return dwindling and numbered and not any(problem for _, problem in _by_cell(pieces))
+    return dwindling and numbered and not any(problem for _, problem in by_cell(pieces))
 
 
-def _by_cell(pieces: Sequence[Piece]) -> dict[tuple[str, str], list[Runs]]:
+def by_cell(pieces: Sequence[Piece]) -> dict[tuple[str, str], list[Runs]]:
     found = defaultdict(list)
     for runs in (x for piece in pieces for x in piece.runs if not x.published):
         found[runs.algorithm, runs.problem].append(runs)
     return found
 
 
-def _without_means(pieces: list[Piece], reading: Reading) -> list[Piece]:
-    """A file may hold, under the same header, only the mean of another's runs."""
-    as_problems = reading.options.files == "problems"
-    cells, kept = _by_cell([*map(_as_one_problem, pieces)] if as_problems else pieces), []
-    for piece in pieces:
-        others = [[y for y in cells[x.algorithm, x.problem] if y is not x] for x in piece.runs]
-        is_of_means = all(
-            len(x.sample) == 1 == len(own) < len(own[0].sample)
-            and matches_statistic("mean", x.sample.values, own[0].sample.values[None])
-            for x, own in zip(piece.runs, others, strict=True)
-        )
-        if is_of_means and len(piece.runs) > 1 and (as_problems or not reading.options.files):
-            reading.ignore(
-                piece.source, "every row", "held the mean of another file's runs", "files"
-            )
-        else:
-            kept.append(piece)
-    return kept
-
-
 def _are_batches(pieces: Sequence[Piece]) -> bool:
     """They are if they name their problems, and are of one size or number their runs apart."""
-    cells = _by_cell(pieces)
+    cells = by_cell(pieces)
     for parts in (x for x in cells.values() if len(x) > 1):
         keys = [key for x in parts if x.keys is not None for key in x.keys.tolist()]
         sizes = [len(x.sample) for x in parts]

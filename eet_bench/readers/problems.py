@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from eet_bench.model.errors import InputError
-from eet_bench.model.numbers import listing
+from eet_bench.model.numbers import listing, shortened
 from eet_bench.readers.options import Reading
-from eet_bench.readers.pieces import Piece, Runs
+from eet_bench.readers.results import Piece, Runs
 
 _NUMBERED = re.compile(r"(?:.*[_ ])?f0*(\d+)(?:[_ ]d(\d+))?", re.IGNORECASE)
 _MUST_AGREE = {
@@ -74,7 +74,14 @@ def told_apart(pieces: list[Piece]) -> list[Piece]:
     return [piece.with_each(named) for piece in pieces] if varying else pieces
 
 
-def refuse_if_nothing_is_shared(pieces: Sequence[Piece]) -> None:
+def refuse_unlike_problems(pieces: Sequence[Piece], with_runs: Sequence[Piece]) -> None:
+    _refuse_namesakes(pieces)
+    _refuse_if_nothing_is_shared(pieces)
+    _refuse_strays(with_runs)
+    _refuse_other_instances(pieces)
+
+
+def _refuse_if_nothing_is_shared(pieces: Sequence[Piece]) -> None:
     """Of a study and the files beside it."""
     ours, theirs = (
         list(dict.fromkeys(x.problem for p in pieces if p.is_study == side for x in p.runs))
@@ -89,7 +96,7 @@ def refuse_if_nothing_is_shared(pieces: Sequence[Piece]) -> None:
         raise InputError("the input", what, fix)
 
 
-def refuse_strays(pieces: Sequence[Piece]) -> None:
+def _refuse_strays(pieces: Sequence[Piece]) -> None:
     """A file is no part of the results if none of its runs has a rival, while others have."""
     rivals = defaultdict(set)
     for runs in (x for piece in pieces for x in piece.runs):
@@ -102,7 +109,7 @@ def refuse_strays(pieces: Sequence[Piece]) -> None:
             raise InputError(piece.source, what, fix)
 
 
-def refuse_namesakes(pieces: Sequence[Piece]) -> None:
+def _refuse_namesakes(pieces: Sequence[Piece]) -> None:
     """Two studies may give one name to two problems."""
     first: dict[str, tuple[str, str]] = {}
     for piece in pieces:
@@ -112,3 +119,15 @@ def refuse_namesakes(pieces: Sequence[Piece]) -> None:
                 what = f"{runs.problem} is not the problem that has this name in {source}."
                 fix = "Run the algorithms on the same problem, or compare each study alone."
                 raise InputError(piece.source, what, fix)
+
+
+def _refuse_other_instances(pieces: Sequence[Piece]) -> None:
+    """A verdict would show only that some instances are easier."""
+    instances: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for runs in (x for piece in pieces for x in piece.runs):
+        if runs.instances is not None:
+            instances[runs.problem][runs.algorithm].update(runs.instances.tolist())
+    for problem, by_name in instances.items():
+        if not set.intersection(*by_name.values()):
+            what = f"{listing(shortened(list(by_name), 4))} have no instance in common."
+            raise InputError(problem or "the input", what, "Run them on the same instances.")

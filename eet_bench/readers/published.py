@@ -10,7 +10,7 @@ from eet_bench.model.samples import Sample
 from eet_bench.readers import cells, names
 from eet_bench.readers.grouping import groups_of, unmerged
 from eet_bench.readers.options import Reading, ReadOptions
-from eet_bench.readers.pieces import Piece, Runs
+from eet_bench.readers.results import Piece, Runs
 from eet_bench.readers.roles import Used, accounted
 from eet_bench.readers.table import Column, Table
 

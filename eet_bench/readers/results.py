@@ -1,18 +1,60 @@
-"""Results that were read, and their runs lined up in pairs."""
+"""What a reader finds in one file, and the results that all the files give together."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from eet_bench.model.curves import Curves
-from eet_bench.model.errors import InputError
-from eet_bench.model.numbers import shortened
+from eet_bench.model.numbers import count, listing, shortened
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
-from eet_bench.readers.options import Role
-from eet_bench.readers.pieces import Runs
+from eet_bench.readers.cells import Cell
+from eet_bench.readers.options import Layout, Role
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Runs:
+    algorithm: str
+    problem: str
+    sample: Sample
+    keys: NDArray[Any] | None = None  # What pairs a run with other algorithms' runs.
+    instances: NDArray[Any] | None = None  # The name of each run's.
+    curves: NDArray[Any] | None = None  # The `Curve` of each run.
+    facts: Mapping[str, str] = field(default_factory=dict)  # Such as the dimension and the budget.
+    published: tuple[float, float] | None = None  # A mean and an sd, where there are no runs.
+    padding: int = 0  # Empty cells after its last value, where other samples go on.
+    definition: str = ""  # What a study knows the problem's function by, whatever it is called.
+
+    def padded(self) -> Self:
+        """Return them with the padding as missing values."""
+        if not self.padding:
+            return self
+        gaps = Sample.of(np.full(self.padding, np.nan), boolean=self.sample.boolean)
+        sample = Sample.join(self.sample, replace(gaps, precision=self.sample.precision))
+        return replace(self, sample=sample, padding=0)
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class Piece:
+    source: str
+    title: str
+    layout: str  # Completes "It has ...".
+    runs: list[Runs]
+    quantity: str = ""  # The name of what was measured, if it has one.
+    has_algorithm_names: bool = False  # The file calls them that, so they cannot be problems.
+    named_by_file: bool = False  # Only the file's name says which algorithm this is.
+    printed: Callable[[], Iterable[Cell]] | None = None  # The results' cells. None if exact.
+    origin: str = ""  # The name of the file, folder or archive that the user gave.
+    is_study: bool = False
+    optimum_is_zero: bool = False  # So its errors are its raw values.
+    # If nothing numbers its runs, the layout by which the user can say that its rows are runs.
+    unnumbered: Layout | None = None
+
+    def with_each(self, change: Callable[[Runs], Runs]) -> Self:
+        return replace(self, runs=[*map(change, self.runs)])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -26,9 +68,11 @@ class Results:
     warnings: tuple[str, ...]
     trace: tuple[Step, ...]
     roles: tuple[Role, ...] = field(default=(), repr=False)  # What each part was taken for.
-    _direction_from: str = ""
+    _direction_from: str = ""  # The words that said which way is better, or that leave it open.
+    _titles: tuple[str, ...] = field(default=(), repr=False)  # They may name the measure.
     _runs: Mapping[tuple[str, str], Runs] = field(repr=False)
-    _direction_doubt: str = ""
+    _unnumbered: Layout | None = field(default=None, repr=False)  # As in `Piece`.
+    _input: Any = field(default=None, repr=False)  # To read it again, when its doubts are weighed.
     _published: Mapping[tuple[str, str], tuple[float, float]] = field(
         default_factory=dict, repr=False
     )
@@ -50,90 +94,36 @@ class Results:
         return "\n".join([*(step.reason for step in self.trace), *shortened(lines, 5)])
 
 
-def direction_from(results: Results) -> str:
-    return results._direction_from
-
-
-def groupings_of(results: Results) -> dict[str, dict[str, str]]:
-    every = results._runs.values()
-    return {
-        title: {x.problem: x.facts[title] for x in every if title in x.facts}
-        for title in ("dimension", "group")
+def by_row(results: Results) -> Results:
+    """Where no problem is named, take each row for one."""
+    if results.problems != ("",):
+        return results
+    problems = tuple(str(n + 1) for n in range(max(len(x.sample) for x in results._runs.values())))
+    runs = {
+        (x.algorithm, problem): Runs(x.algorithm, problem, x.sample[row : row + 1])
+        for row, problem in enumerate(problems)
+        for x in results._runs.values()
+        if row < len(x.sample)
     }
+    reason = "No problem is named, so each row is taken as one."
+    return replace(
+        results,
+        problems=problems,
+        maximize={x: way for x in problems for way in results.maximize.values()},
+        trace=(*results.trace, Step(node="input.problems", choice="rows", reason=reason)),
+        _runs=runs,
+        _unnumbered=None,
+    )
 
 
-def curves_of(cells: Mapping[tuple[str, str], Runs]) -> Curves:
-    return {
-        cell: [
-            replace(curve, instance=0 if x.sample.instances is None else int(x.sample.instances[i]))
-            for i, curve in enumerate(x.curves)
-            if curve is not None
-        ]
-        for cell, x in cells.items()
-        if x.curves is not None
-    }
-
-
-def lined_up(
-    results: Results, *, paired: bool | None
-) -> tuple[dict[tuple[str, str], Runs], frozenset[str]]:
-    """The runs, with pairs in line, and the problems on which they are paired."""
-    by_problem: dict[str, list[Runs]] = defaultdict(list)
-    for runs in results._runs.values():
-        by_problem[runs.problem].append(runs)
-    samples, pairs = dict[tuple[str, str], Runs](), set[str]()
-    for problem, listed in by_problem.items():
-        found = _with_instances(listed)
-        samples |= {(runs.algorithm, problem): runs for runs in found}
-        if not (paired or (paired is None and found[0].sample.instances is not None)):
-            continue
-        keys: list[list[object]] = [
-            [] if runs.keys is None else runs.keys.tolist() for runs in found
-        ]
-        keyed = all(
-            len(set(own)) == len(runs.sample) for own, runs in zip(keys, found, strict=True)
-        )
-        if not paired and not (keyed and all(set(own) == set(keys[0]) for own in keys)):
-            continue
-        pairs.add(problem)
-        if not keyed:
-            continue
-        slots = {
-            key: slot for slot, key in enumerate(dict.fromkeys(k for own in keys for k in own))
-        }
-        if len(slots) == sum(map(len, keys)) and len(found) > 1:
-            fix = (
-                "Give paired runs the same number, or name the column that does with --run-column."
-            )
-            raise InputError("paired", "the algorithms have no run number in common.", fix)
-        for own, runs in zip(keys, found, strict=True):
-            lost = Sample.of(np.array([np.nan]), boolean=runs.sample.boolean)
-            lost = replace(lost, instances=np.zeros(1, np.int64), seeds=np.array([np.nan]))
-            padded = Sample.join(runs.sample, replace(lost, precision=runs.sample.precision))
-            rows = np.full(len(slots), -1)
-            rows[[slots[key] for key in own]] = np.arange(len(own))
-            curves = None if runs.curves is None else np.append(runs.curves, np.array([None]))[rows]
-            samples[runs.algorithm, problem] = replace(runs, sample=padded[rows], curves=curves)
-    return samples, frozenset(pairs)
-
-
-def _with_instances(found: list[Runs]) -> list[Runs]:
-    """Numbered in their samples, if the algorithms have several in common."""
-    named: list[list[str]] = [
-        [] if runs.instances is None else runs.instances.tolist() for runs in found
-    ]
-    if len(set(named[0]).intersection(*named)) < 2:
-        return found
-    numbers = {name: n for n, name in enumerate(dict.fromkeys(x for own in named for x in own))}
-    return [
-        replace(runs, sample=replace(runs.sample, instances=np.array([numbers[x] for x in own])))
-        for runs, own in zip(found, named, strict=True)
-    ]
-
-
-def direction_doubt(results: Results) -> str:
-    return results._direction_doubt
-
-
-def published_of(results: Results) -> Mapping[tuple[str, str], tuple[float, float]]:
-    return results._published
+def with_contents(results: Results) -> Results:
+    """Return them with a step that says how much was read."""
+    algorithms, problems = results.algorithms, results.problems
+    sizes = [int((~runs.sample.missing).sum()) for runs in results._runs.values()]
+    fewest, most = min(sizes), max(sizes)
+    each = count(most, "value") if fewest == most else f"{fewest:,} to {most:,} values"
+    shown = listing(algorithms) if len(algorithms) <= 12 else f"{', '.join(algorithms[:10])}, ..."
+    where = "" if problems == ("",) else f" on {count(len(problems), 'problem')}"
+    reason = f"{count(len(algorithms), 'algorithm')} ({shown}){where}, with {each} each."
+    step = Step(node="input.contents", choice="runs", reason=reason)
+    return replace(results, trace=(*results.trace, step))

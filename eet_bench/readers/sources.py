@@ -66,9 +66,12 @@ def title_of(path: Path) -> str:
 def files_at(path: Path, reading: Reading) -> list[File]:
     if str(path) == "-":
         return [File(_PIPE, {_PIPE: _limited(sys.stdin.buffer, str(_PIPE))})]
+    takes_all = bool(reading.options.paths)  # The pattern then says which files hold results.
     if path.is_dir():
         every = list(islice((x for x in path.rglob("*") if x.is_file()), MOST_FILES + 1))
         _refuse_past_limits(path, len(every), 0)
+        if takes_all:
+            return [File(x) for x in _visible(every, path)]
         found = _results_among(every, path)
         # Beside loose results, an archive is more likely their backup than further runs.
         found = found or sorted(x for x in every if _ARCHIVE.search(x.name))
@@ -80,9 +83,10 @@ def files_at(path: Path, reading: Reading) -> list[File]:
     if path.suffix == ".xz" and not _ARCHIVE.search(path.name):  # As moocore's own files are.
         return [File(path, {path: _expanded(path)})]
     if not _ARCHIVE.search(path.name):
-        return [File(path)]
-    members = _unpacked(path)
-    return [File(x, members) for x in _results_among(members, path)]
+        # A pipe can be read only once.
+        return [File(path, None if path.is_file() else {path: read_bytes(path, LARGEST_FILE)})]
+    members = _unpacked(path, takes_all=takes_all)
+    return [File(x, members) for x in (_visible if takes_all else _results_among)(members, path)]
 
 
 def _may_hold_results(path: Path) -> bool:
@@ -96,29 +100,29 @@ def _expanded(path: Path) -> bytes:
         raise InputError(str(path), "it is damaged or cut short.", "Fetch it again.") from None
 
 
+def _visible(paths: Iterable[Path], top: Path) -> list[Path]:
+    """In natural order."""
+    hidden = ".", "~$", "__MACOSX"
+    shown = (x for x in paths if not any(y.startswith(hidden) for y in x.relative_to(top).parts))
+    return sorted(shown, key=naturally)
+
+
 def _results_among(paths: Iterable[Path], top: Path) -> list[Path]:
-    """In natural order, without hidden files, or the data that a logger's index leads to."""
-    found = [
-        x
-        for x in paths
-        if _may_hold_results(x)
-        and not any(part.startswith((".", "~$", "__MACOSX")) for part in x.relative_to(top).parts)
-        and not _LOGGER_FOLDER.fullmatch(x.parent.name)
-    ]
-    indexed = {x.parent for x in found if _LOGGER_INDEX.fullmatch(x.name)}
-    return sorted(
-        (x for x in found if x.suffix != ".dat" or indexed.isdisjoint(x.parents)),
-        key=naturally,
-    )
+    """Without the data that a logger's index leads to."""
+    files = [x for x in _visible(paths, top) if _may_hold_results(x)]
+    files = [x for x in files if not _LOGGER_FOLDER.fullmatch(x.parent.name)]
+    indexed = {x.parent for x in files if _LOGGER_INDEX.fullmatch(x.name)}
+    return [x for x in files if x.suffix != ".dat" or indexed.isdisjoint(x.parents)]
 
 
-def _unpacked(path: Path) -> dict[Path, bytes]:
+def _unpacked(path: Path, *, takes_all: bool) -> dict[Path, bytes]:
     """In memory. Each member's stated size is counted before it is expanded."""
     members, total = {}, 0
     try:
         for number, (name, size, read) in enumerate(_members(path), start=1):
             _refuse_past_limits(path, number, total := total + size)
-            if _may_hold_results(Path(name)) or name.endswith(".tdat"):
+            is_wanted = takes_all or name.endswith(".tdat") or _may_hold_results(Path(name))
+            if is_wanted and name and not name.endswith("/"):
                 members[path / normpath(f"/{name}".replace("\\", "/")).lstrip("/")] = read()
     except InputError:
         raise

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from shlex import quote
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +13,7 @@ from eet_bench.model.numbers import listing, shortened
 from eet_bench.model.samples import Bools, Floats, Ints, Sample
 from eet_bench.readers import cells, names
 from eet_bench.readers.cells import Cell, Style
+from eet_bench.readers.doubts import DoubtError, answers_for
 from eet_bench.readers.options import Reading
 
 SUMMARY_FIX = (
@@ -22,6 +21,7 @@ SUMMARY_FIX = (
     "published results in a table, give this file beside runs of your own."
 )
 _MOST_NAMED = 8
+_LOOKED_AT = 10_000  # Rows.
 _KINDS = cells.is_number, cells.is_text
 
 
@@ -59,8 +59,18 @@ class Column:
 
     @property
     def handle(self) -> str:
-        """As it is given on a command line."""
-        return quote(self.name or str(self.position))
+        """As an option names it."""
+        return self.name or str(self.position)
+
+    @cached_property
+    def is_flag(self) -> bool:
+        """Whether it holds nothing but 0 and 1, or words for them."""
+        known = self.numbers[~np.isnan(self.numbers)] if self.numeric else np.empty(0)
+        return bool(len(known) and ((known == 0) | (known == 1)).all())
+
+    @cached_property
+    def is_constant(self) -> bool:
+        return len(pd.unique(self.data[:_LOOKED_AT])) == 1 == len(pd.unique(self.data))
 
     @cached_property
     def numbers(self) -> Floats:
@@ -69,31 +79,20 @@ class Column:
             return self.data.astype(float, copy=False)
         return np.array([*map(cells.number, self.distinct)])[self.data.astype(np.int64)]
 
+    def cells(self) -> list[Cell]:
+        return [x if self.distinct is None else self.distinct[x] for x in self.data.tolist()]
+
     def texts(self) -> list[str]:
         return [str(text) for text in self.labels.tolist()]
 
     @cached_property
     def labels(self) -> "pd.Categorical":
-        codes: Any
-        distinct: Any
-        if (
-            self.distinct is not None
-            and np.bincount(
-                self.data.astype(np.int64, copy=False), minlength=len(self.distinct)
-            ).all()
-        ):
-            codes, distinct = self.data, range(len(self.distinct))
-        else:
-            codes, distinct = pd.factorize(self.data, use_na_sentinel=False)
-        texts = [cells.label(x if self.distinct is None else self.distinct[x]) for x in distinct]
+        codes, distinct = pd.factorize(self.data, use_na_sentinel=False)
+        texts = [*map(cells.label, replace(self, data=np.asarray(distinct)).cells())]
         merged, unique = pd.factorize(np.array(texts, dtype=object))
         return pd.Categorical.from_codes(
             merged[codes], categories=pd.Index(unique, dtype=object), validate=False
         )
-
-
-def problem_flags(*columns: Column) -> str:
-    return " ".join(f"--problem-column {column.handle}" for column in columns)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -104,7 +103,8 @@ class Table:
     lines: Ints  # Each row's number in the file.
     has_header: bool
     semicolons: bool = False  # Which often go with decimal commas.
-    is_given: bool = False  # It came from Python, so nothing in it is decoration.
+    of_lists: bool = False  # Each column was a list, so the end of a short one is no gap.
+    files: Sequence[str] = ()  # If it was joined from many, the file of each line.
     violations: Floats | None = None  # By row, if a column of statuses gave them.
 
     def __len__(self) -> int:
@@ -132,18 +132,22 @@ class Table:
 
     def place(self, row: int, column: Column) -> str:
         name = f" ({column.name})" if self.has_header and column.name else ""
+        if self.files:
+            return f"{self.files[self.lines[row]]}{name}"
         return f"{self.source}, row {self.lines[row]}, column {column.position}{name}"
 
     def find(self, usual: set[str], named: str | None = None) -> Column | None:
         if named is None:
             return next((column for column in self.columns if column.key in usual), None)
-        matches = [c for c in self.columns if c.name == named] or [
-            c for c in self.columns if c.name.lower() == named.lower() or str(c.position) == named
-        ]
-        if not matches:
+        if not (matches := self.called(named)):
             fix = suggest(named, [column.name for column in self.columns])
             raise InputError(self.source, f"there is no column '{named}'.", fix)
         return matches[0]
+
+    def called(self, name: str) -> list[Column]:
+        return [c for c in self.columns if c.name == name] or [
+            c for c in self.columns if c.name.lower() == name.lower() or str(c.position) == name
+        ]
 
     def find_all(self, usual: set[str], named: Sequence[str]) -> list[Column]:
         found = [self.find(usual, name) for name in named] or [self.find(usual)]
@@ -187,18 +191,13 @@ class Table:
                     point, comma = cells.parse(cell, "point"), cells.parse(cell, "comma")
                     if (point is None) != (comma is None):
                         seen.setdefault("comma" if point is None else "point", (column, code))
-                    elif (
-                        point is not None
-                        and not cells.is_missing(cell)
-                        and ("," in cell or self.semicolons)
-                    ):
+                    elif cells.is_number(cell) and ("," in cell or self.semicolons):
                         seen.setdefault("either", (column, code))
 
         def example(kind: str) -> tuple[str, Cell]:
             column, code = seen[kind]
-            return self.place(int(np.argmax(column.data == code)), column), (column.distinct or ())[
-                code
-            ]
+            row = int(np.argmax(column.data == code))
+            return self.place(row, column), column.cells()[row]
 
         if "point" in seen and "comma" in seen:
             (place, cell), (other_place, other) = example("comma"), example("point")
@@ -206,14 +205,10 @@ class Table:
             raise InputError(place, what, "Write all numbers in one way.")
         if seen.keys() == {"either"}:
             place, cell = example("either")
-            doubt = (
-                f"{cell!r} could be {cells.parse(cell, 'point'):g} or "
-                f"{cells.parse(cell, 'comma'):g}."
-            )
+            point, comma = cells.parse(cell, "point"), cells.parse(cell, "comma")
+            doubt = f"{cell!r} could be {point:g} or {comma:g}."
             meanings = {"point": "the decimal mark is a point", "comma": "it is a comma"}
-            return (
-                "comma" if reading.settle("decimal", place, doubt, meanings) == "comma" else "point"
-            )
+            raise DoubtError(place, doubt, answers_for("decimal", meanings))
         if "comma" in seen:
             reading.note("decimal", "comma", f"{self.source} has decimal commas.")
         return "comma" if "comma" in seen else "point"

@@ -6,7 +6,7 @@ from eet_bench.model.errors import InputError
 from eet_bench.readers import names
 from eet_bench.readers.long_form import read_long
 from eet_bench.readers.options import Reading
-from eet_bench.readers.pieces import Piece
+from eet_bench.readers.results import Piece
 from eet_bench.readers.table import Table
 
 _OF_THE_RUN = {"", "elapsedbudget", "elapsedtime", "error", "pseudotime", "seed", "unnamed0"}

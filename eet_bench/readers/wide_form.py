@@ -1,18 +1,20 @@
-"""Tables with a column, or a row, for each algorithm."""
+"""Tables with many results in a row: of each algorithm, of each run, or along a curve."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import listing
-from eet_bench.model.samples import Sample
+from eet_bench.model.samples import Bools, Floats, Sample
 from eet_bench.readers import cells, names
 from eet_bench.readers.columns import query_strangers
+from eet_bench.readers.framing import NoTableError
 from eet_bench.readers.grouping import groups_of, unmerged
-from eet_bench.readers.long_form import one_metric, refuse_repeated_runs
-from eet_bench.readers.options import ROWS_AS_PROBLEMS, Reading
-from eet_bench.readers.pieces import Piece, Runs
+from eet_bench.readers.long_form import has_numbered_runs, one_metric, refuse_repeated_runs
+from eet_bench.readers.options import Reading
+from eet_bench.readers.results import Piece, Runs
 from eet_bench.readers.roles import Used, accounted
 from eet_bench.readers.table import SUMMARY_FIX, Column, Table
 
@@ -27,71 +29,86 @@ def read_columns(
     if table.violations is not None and table.violations.any():
         what = "a status says that runs failed, but not in which algorithm's column."
         raise InputError(table.source, what, "Write FAILED in their cells, and remove the status.")
-    naming, describing = problem_columns(table, describing, reading)
+    naming, describing = _problem_columns(table, describing, reading)
     if reading.options.files != "algorithms":
         query_strangers(data, naming or describing, table, reading)
-    if reading.options.layout == "problems" and not naming:
-        naming = [Column("row", 0, np.arange(1.0, len(table) + 1))]
-    groups = list(groups_of(table, None, naming, describing))
-    samples = table.samples(data, reading)
+    groups, samples = list(groups_of(table, None, naming, describing)), table.samples(data, reading)
+    run = table.find(names.RUN, reading.options.run_column)
     if naming or len(groups) > 1:
-        where = listing([str(column.position) for column in naming or describing])
-        layout = "a row for each problem" if where == "0" else f"its problems in column {where}"
+        layout = (
+            f"its problems in column {listing([str(x.position) for x in naming or describing])}"
+        )
+        runs = [
+            Runs(algorithm, x.problem, sample[x.rows], facts=x.facts)
+            for x in groups
+            for algorithm, sample in zip(algorithms, samples, strict=True)
+        ]
     else:
-        if run := table.find(names.RUN, reading.options.run_column):
+        if run:
             refuse_repeated_runs(table, groups[0].rows, np.asarray(run.labels), run, [run, *data])
-        _query_scales(table, samples, reading)
-        samples, layout = list(map(_unpadded, samples, data)), "a row for each run"
-    runs = [
-        Runs(algorithm, x.problem, sample[x.rows[x.rows < len(sample)]], facts=x.facts)
-        for x in groups
-        for algorithm, sample in zip(algorithms, samples, strict=True)
-    ]
-    others = table.find(names.RUN, reading.options.run_column), table.find(names.METRIC)
-    used, layout = (
-        Used(data, None, [*naming, *describing], others),
+        layout = f"a row for each {'problem' if reading.options.layout == 'problems' else 'run'}"
+        runs = [
+            _unpadded(Runs(x.title, "", sample, facts=groups[0].facts), _is_filled(x), table)
+            for x, sample in zip(data, samples, strict=True)
+        ]
+    return accounted(
+        table,
+        reading,
         f"a column for each algorithm and {layout}",
+        runs,
+        Used(data, None, [*naming, *describing], [run, table.find(names.METRIC)]),
+        quantity=quantity,
+        unnumbered=None if has_numbered_runs(table, reading) else "columns",
     )
-    return accounted(table, reading, layout, runs, used, quantity=quantity)
 
 
 def read_rows(
     table: Table,
-    label: Column | None,
+    algorithm: Column | None,
     data: list[Column],
     describing: list[Column],
     reading: Reading,
+    *,
+    measure: str | None,
 ) -> Piece:
+    """The columns are runs of the `measure`, which may have no name. If it is None, problems."""
     whole = Sample.join(*table.samples(data, reading))
-    are_runs = all(names.is_run_label(c.name) or not c.name or c.name.isdigit() for c in data)
+    filled = np.array([*map(_is_filled, data)])
+    texts = [x for x in table.columns if not x.numeric and x is not algorithm]
+    others = texts or table.find_all(names.INDEX, ())
     naming = table.find_all(names.PROBLEM | names.INSTANCE, reading.options.problem_column)
-    by_file = label in naming or (label is None and bool(naming))
-    label = label or Column.of("", 0, [f"row {line}" for line in table.lines])
+    if algorithm:
+        naming = naming or (texts[:1] if len(algorithm.labels.categories) < len(table) else [])
+    elif reading.options.files == "algorithms":
+        naming = naming or others[:1]
+    elif not naming or (texts and texts[0].position < naming[0].position):
+        algorithm = others[0] if others else Column.of("", 0, [f"row {x}" for x in table.lines])
     describing = [*table.find_all(names.DIMENSION, ()), *describing]
     naming, runs = [unmerged(column, table) for column in naming], []
-    for rows, algorithm, problem, facts in groups_of(
-        table, None if by_file else label, naming, describing
-    ):
-        algorithm = algorithm or table.title
-        _refuse_repeats(table, [f"{algorithm} {problem}".strip()] * len(rows))
-        own = whole[rows[0] :: len(table)]
-        if are_runs:
-            last = int(np.flatnonzero(~own.missing).max(initial=-1))
-            runs.append(Runs(algorithm, problem, own[: last + 1], facts=facts))
+    for rows, name, problem, facts in groups_of(table, algorithm, naming, describing):
+        name = name or table.title
+        _refuse_repeats(table, [f"{name} {problem}".strip()] * len(rows))
+        row = whole[rows[0] :: len(table)]
+        if measure is not None:
+            runs.append(_unpadded(Runs(name, problem, row, facts=facts), filled[:, rows[0]], table))
         else:
             runs += [
-                Runs(algorithm, f"{problem} {column.name}".strip(), own[i : i + 1], facts=facts)
+                Runs(name, f"{problem} {column.name}".strip(), row[i : i + 1], facts=facts)
                 for i, column in enumerate(data)
             ]
-    row, column = "problem" if by_file else "algorithm", "run" if are_runs else "problem"
+    of_row, of_column = (
+        "algorithm" if algorithm else "problem",
+        "problem" if measure is None else "run",
+    )
     return accounted(
         table,
         reading,
-        f"a row for each {row} and a column for each {column}",
+        f"a row for each {of_row} and a column for each {of_column}",
         runs,
-        Used(data, None if by_file else label, [*naming, *describing]),
-        named_by_file=by_file,
-        has_algorithm_names=label.key in names.ALGORITHM,
+        Used(data, algorithm, [*naming, *describing]),
+        quantity=measure or "",
+        named_by_file=algorithm is None,
+        has_algorithm_names=algorithm is not None and algorithm.key in names.ALGORITHM,
     )
 
 
@@ -102,16 +119,20 @@ def _refuse_repeats(table: Table, found: list[str]) -> None:
             raise InputError(table.source, what, "Give each a name of its own, in one header row.")
 
 
-def _unpadded(sample: Sample, column: Column) -> Sample:
-    """Empty cells at the foot only mean that other columns are longer."""
+def _is_filled(column: Column) -> Bools:
     if column.distinct is None:
-        filled = ~np.isnan(sample.values)
-    else:
-        filled = np.array([cell != "" for cell in column.distinct])[column.data.astype(np.int64)]
-    return sample[: int(np.flatnonzero(filled).max(initial=-1)) + 1]
+        return np.asarray(~np.isnan(column.data))
+    return np.array([cell != "" for cell in column.distinct])[column.data.astype(np.int64)]
 
 
-def problem_columns(
+def _unpadded(runs: Runs, filled: Bools, table: Table) -> Runs:
+    """Empty cells at the end may only mean that other samples are longer."""
+    length = int(np.flatnonzero(filled).max(initial=-1)) + 1
+    padding = 0 if table.of_lists else len(filled) - length
+    return replace(runs, sample=runs.sample[:length], padding=padding)
+
+
+def _problem_columns(
     table: Table, describing: list[Column], reading: Reading
 ) -> tuple[list[Column], list[Column]]:
     """Those that name it, and those that describe it. Rows that differ in one are never pooled."""
@@ -128,7 +149,8 @@ def problem_columns(
         if column is not first and any(map(cells.is_number, texts)):
             table.samples([column], reading)  # Some numbers among text: report the first bad cell.
         divides = 1 < len(texts) <= len(table) / 2 and "" not in column.labels.categories
-        naming = naming or [column] * (column is first or divides)
+        if not naming and (column is first or divides):
+            naming = [column]
     sizes = table.find_all(names.DIMENSION, ())
     naming = naming or [column for column in sizes if len(column.labels.categories) > 1]
     if describing:
@@ -138,14 +160,40 @@ def problem_columns(
     return [filled[x] for x in naming], [filled[x] for x in (*sizes, *describing)]
 
 
-def _query_scales(table: Table, samples: list[Sample], reading: Reading) -> None:
-    """Independent runs do not agree from column to column on which rows are large."""
-    if reading.options.layout or reading.options.files == "algorithms" or len(samples) < 2:
-        return
+def _only_improves(matrix: Floats) -> bool:
+    """Whether all columns go one way, as the best values so far do."""
     with np.errstate(all="ignore"):
-        sizes = np.log10(np.abs([sample.values for sample in samples]))
-    sizes = sizes[:, np.isfinite(sizes).all(axis=0)]
-    if sizes.shape[1] > 3 and np.ptp(sizes.mean(axis=0)) > 3:
-        within = (sizes - sizes.mean(axis=1, keepdims=True)).var(axis=0, ddof=1).mean()
-        if within < sizes.var(axis=1, ddof=1).mean() / 4:
-            reading.warn(table.source, ROWS_AS_PROBLEMS)
+        steps = np.diff(matrix, axis=0)
+    return len(matrix) > 4 and bool((steps > 0).any() != (steps < 0).any())
+
+
+def is_run(column: Column) -> bool:
+    return not column.name or column.name.isdigit() or names.is_run_label(column.name)
+
+
+def read_curves(table: Table, data: list[Column], reading: Reading) -> Piece:
+    """A run's result is the last value of its curve."""
+    counter = next((column for column in data if column.key in names.COUNTERS), None)
+    data = [c for c in data if c is not counter and not names.is_statistic(c.name)]
+    texts = [
+        x for x in table.columns if not x.numeric and 1 < len(x.labels.categories) < len(table)
+    ]
+    if texts or not data or (counter and len(counter.labels.categories) < len(table)):
+        fix = "Give each algorithm and problem a file, or name one column with --value-column."
+        raise InputError(table.source, "it does not have one run in each column or row.", fix)
+    runs = table.samples(data, reading)
+    matrix = np.array([run.values for run in runs]).T
+    by_column, by_row = _only_improves(matrix), _only_improves(matrix.T)
+    are_runs = counter or all(is_run(x) or names.is_checkpoint(x.name) for x in data)
+    if reading.several_files and not (are_runs or by_column or by_row):
+        raise NoTableError(table.source, "its columns are not named as runs, and are no curves.")
+    if counter:
+        runs = [run[np.argsort(counter.numbers)] for run in runs]
+    elif names.is_checkpoint(data[-1].name) or (by_row and not by_column):
+        runs = [Sample.of(row) for row in matrix]
+    elif runs[1:] and not table.has_header and _only_improves(matrix[:, 1:]) != by_column:
+        runs = runs[1:]  # The first column counts the evaluations.
+    # A run that ended early has empty cells after its last value.
+    last = [Runs(table.title, "", Sample.join(*(run[~run.missing][-1:] for run in runs)))]
+    layout = "a curve for each run, of which the last value is the result"
+    return accounted(table, reading, layout, last, Used(data, others=[counter]), named_by_file=True)

@@ -8,6 +8,7 @@ from typing import Any
 
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.readers.cells import as_cell
+from eet_bench.readers.doubts import DoubtError, answers_for
 from eet_bench.readers.framing import NoTableError, frame
 from eet_bench.readers.options import LARGEST_FILE, MOST_CELLS, Reading
 from eet_bench.readers.rows import tidy_rows
@@ -43,12 +44,9 @@ def read_workbook(content: bytes, source: str, title: str, reading: Reading) -> 
         )
     one_sample_each = all(len(table.columns) == 1 for table in tables.values())
     if len(tables) > 1 and not (reading.options.files or one_sample_each):
-        doubt = (
-            "several sheets hold numbers. To use them all, give --files problems, --files "
-            "algorithms or --files batches."
-        )
-        name = reading.settle("sheet", source, doubt, dict.fromkeys(tables, ""))
-        tables = {name: tables[name]}
+        meanings = {x: f"the sheets are {x}" for x in ("problems", "algorithms", "batches")}
+        answers = answers_for("sheet", dict.fromkeys(tables, "")) + answers_for("files", meanings)
+        raise DoubtError(source, "several sheets hold numbers.", answers)
     reading.titles += tables
     return list(tables.values())
 

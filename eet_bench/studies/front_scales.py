@@ -14,12 +14,16 @@ from eet_bench.model.numbers import number
 from eet_bench.model.points import packed, unpacked
 from eet_bench.model.procedures import Batch, Procedure, Wait
 from eet_bench.model.runs import PILOT, RunSpec
+from eet_bench.model.samples import Bools, Floats
 from eet_bench.model.seeds import derive_seed
 from eet_bench.model.steps import Step
+from eet_bench.problems.archive import non_dominated
 from eet_bench.problems.facts import ProblemFacts
 from eet_bench.report.sections.methods.fronts import FRONT_SOURCES
 
 PILOT_RUNS = 3
+_FAR = 3  # Times the range of the other points.
+_FEWEST_POINTS = 4
 
 
 def piloted(
@@ -30,7 +34,38 @@ def piloted(
     yield Wait(batches)
     require_some_result(batches)
     points = [point for batch in batches for run in batch.results for point in run.front]
-    return replace(facts, front=packed(np.array(points)) if points else "", front_source="pilots")
+    front = (
+        packed(without_strays(np.array(points), maximize=bool(facts.maximize))) if points else ""
+    )
+    return replace(facts, front=front, front_source="pilots")
+
+
+def without_strays(points: Floats, *, maximize: bool) -> Floats:
+    """Leave out points that lie so far from the others that they alone would set the scale.
+
+    First goes any lone point, which might dominate all the rest. Then go the few at the ends of the
+    joint front, such as those that gain next to nothing in one objective at any cost in another.
+    """
+    points = points[~_are_far(points, 1)]
+    while True:
+        front = np.flatnonzero(non_dominated(-points if maximize else points))
+        strays = front[_are_far(points[front], max(len(front) // 10, 1))]
+        if not len(strays):
+            return points
+        is_stray = (points[:, None] == points[strays]).all(axis=2).any(axis=1)  # Or a copy of one.
+        points = points[~is_stray]
+
+
+def _are_far(points: Floats, ends: int) -> Bools:
+    """Whether each lies far outside the range that is left without so many points at each end."""
+    if len(points) < _FEWEST_POINTS:
+        return np.zeros(len(points), dtype=bool)
+    ordered = np.sort(points, axis=0)
+    low, high = ordered[ends], ordered[-1 - ends]
+    # A gap on one side is measured against all that lies on the other.
+    is_above = points - high > _FAR * (high - ordered[0])
+    is_below = low - points > _FAR * (ordered[-1] - low)
+    return np.asarray(((is_above | is_below) & (high > low)).any(axis=1))
 
 
 def front_scale(facts: ProblemFacts, config: Config, origin: Origin) -> FrontScale:

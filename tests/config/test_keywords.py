@@ -37,13 +37,14 @@ EXPECTED = {
         "report",
         "sequential",
         "fronts",
+        "failed",
         *keys_of(FrontsTable),
         "out",
         *READING,
         *keys_of(StoppingTable),
     },
     "summarize": {"data", "baseline", *keys_of(SummaryTable), *READING}
-    | {"maximize", "alpha", "tolerance", "error_floor", "missing", "average"},
+    | {"maximize", "alpha", "tolerance", "error_floor", "missing", "average", "failed"},
     "read": {"sources", *READING},
 }
 

@@ -87,7 +87,7 @@ awkward = st.lists(
 def test_no_input_gives_nan_or_a_library_warning(test, a, b, paired, effect):
     if paired:
         a, b = a[: len(b)], b[: len(a)]
-    found = eet.compare(a, b, paired=paired, test=test, effect=effect)
+    found = eet.compare(a, b, False, paired, test=test, effect=effect, failed="none")
     data = found.to_dict()
     del data["shift"], data["more_runs"]
     assert "null" not in json.dumps(data, allow_nan=False)

@@ -95,7 +95,7 @@ def test_jmetals_folders(name, separator, tmp_path):
         ("new", "ZDT2", 6),
     ]
     assert medians(study) == medians(eet.compare(TABLE, fronts=True))
-    with pytest.raises(eet.InputError, match="seems to hold fronts"):
+    with pytest.raises(eet.InputError, match="--fronts"):
         eet.compare(tmp_path / "new/ZDT1" / name.format(0))
 
 
@@ -125,7 +125,7 @@ def test_the_direction_and_the_reference_are_the_users(tmp_path):
     ("table", "message"),
     [
         (TABLE.assign(generation=np.arange(len(TABLE)) % 2), "not clear what generation is for"),
-        (TABLE.assign(city=["a", "b"] * 42), "not clear what city is for"),
+        (TABLE.assign(city=["a", "b"] * 42), "--ignore-column city"),
         (TABLE.drop(columns="run"), "--run-column"),
         (TABLE.assign(f2=np.nan), "finite value"),
     ],

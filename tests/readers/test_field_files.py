@@ -14,7 +14,6 @@ import pytest
 import eet_bench as eet
 from eet_bench.readers import sources
 from tests.in_process import eet_here
-from tests.support import warned
 
 RANDOM = np.random.default_rng(1).random((40, 30))
 
@@ -29,7 +28,7 @@ def saved(folder, name, content):
 
 def refusal(*paths, **options):
     with pytest.raises(eet.InputError) as caught:
-        eet.read(*paths, **options)
+        eet.compare(list(paths), **options)
     return str(caught.value)
 
 
@@ -51,11 +50,12 @@ def test_sizes_describe_the_problem(tmp_path):
 
 
 @pytest.mark.parametrize("levels", [(50, 80), (0.0001, 0.0002)])
-def test_a_strange_column_is_asked_about_and_both_answers_work(tmp_path, levels):
+def test_a_strange_column_is_asked_about_and_each_answer_works(tmp_path, levels):
     table = pd.DataFrame({"Load": np.repeat(levels, 4), "A": RANDOM[0, :8], "B": RANDOM[1, :8]})
     path = saved(tmp_path, "runs.csv", table)
-    as_problem, as_results = re.findall(r"--[a-z-]+ \w+", refusal(path))
-    for hint, count in ((as_problem, "2 algorithms"), (as_results, "3 algorithms")):
+    hints = re.findall(r"--[a-z-]+ \w+", refusal(path))
+    counts = "(A and B) on 2 problems", "(A and B), with 8", "3 algorithms"
+    for hint, count in zip(hints, counts, strict=True):
         assert count in eet_here("compare", path, *shlex.split(hint), cwd=tmp_path).stdout
 
 
@@ -65,8 +65,10 @@ def test_only_its_numbers_make_a_column_a_summary(tmp_path):
         assert eet.read(source).algorithms == ("Min-Min", "Max-Min", "GA")
     borne_out = table.assign(Best=table.min(axis=1).round(3))
     assert "Best" not in eet.read(saved(tmp_path, "b.csv", borne_out)).algorithms
-    assert "Best" in eet.read(saved(tmp_path, "c.csv", table.assign(Best=RANDOM[:8, 4]))).algorithms
-    assert "Best" in eet.read(borne_out).algorithms
+    assert "Best" not in eet.read(borne_out).algorithms
+    unrelated = saved(tmp_path, "c.csv", table.assign(Best=RANDOM[:8, 4]))
+    assert "--layout columns" in refusal(unrelated)
+    assert "Best" in eet.read(unrelated, layout="columns").algorithms
     assert eet.read({"ID": [1.5, 2.5], "GA": [1, 2]}).algorithms == ("ID", "GA")
 
 
@@ -111,14 +113,6 @@ def test_curves_are_refused_until_their_last_row_is_asked_for(tmp_path, counter)
     path = saved(tmp_path, "ga.csv", curves.reset_index(names="generation") if counter else curves)
     assert "--layout curves" in refusal(path)
     assert eet.read(path, layout="curves")["ga"].tolist() == RANDOM[:, :5].min(axis=0).tolist()
-
-
-def test_unnamed_rows_on_many_scales_may_be_problems(tmp_path):
-    table = pd.DataFrame((1 + RANDOM[:8, :2]) * np.logspace(-8, 6, 8)[:, None], columns=["A", "B"])
-    path = saved(tmp_path, "a.csv", table)
-    assert warned(eet.read(path), "--layout problems")
-    assert len(eet.read(path, layout="problems").problems) == 8
-    assert not eet.read(path, layout="columns").warnings
 
 
 def test_nevergrads_budgets_are_not_pooled(tmp_path):
@@ -218,7 +212,8 @@ def test_another_encoding_is_named_and_then_read(tmp_path):
 def test_evolopys_result_is_its_last_iteration(tmp_path):
     rows = "".join(f"{name},F1,0.{n},9,{n}\n" for name in ("PSO", "GWO") for n in (1, 2))
     path = saved(tmp_path, "a.csv", f"Optimizer,objfname,ExecutionTime,Iter1,Iter2\n{rows}")
-    assert eet.read(path)["GWO", "F1"].tolist() == [1, 2]
+    assert "ExecutionTime, or --value-column Iter2." in refusal(path)
+    assert eet.read(path, value_column="Iter2")["GWO", "F1"].tolist() == [1, 2]
 
 
 def test_all_of_an_algorithms_files_show_its_precision(tmp_path):

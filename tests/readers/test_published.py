@@ -15,7 +15,7 @@ def test_cec(tmp_path):
         shutil.copytree(public("cec2017"), tmp_path / "c", ignore=lambda *_: ["finals_d10.csv"])
     )
     assert set(results.algorithms) == {"DES", "EBOwithCMAR", "LSHADE_SPACMA", "MOS-SOCO2011", "jSO"}
-    assert warned(results, "five columns are summaries")
+    assert [x.role for x in results.roles if x.source.endswith(".xlsx")] == ["ignored"]
     jso = results["jSO", "F5 d10"]
     assert (len(jso), jso.mean(), jso.std(ddof=1)) == pytest.approx(
         (51, 1.755811, 0.760041), abs=1e-6
@@ -54,7 +54,8 @@ def test_adastop():
     assert means == pytest.approx(
         {"SAC": 4543.398, "PPO": 2901.528, "TRPO": 1215.416, "DDPG": 884.119}, abs=1e-3
     )
-    assert results.maximize == {"": True}
+    with pytest.raises(eet.InputError, match="--maximize"):
+        eet.compare(results)
     scores = eet.read(*sorted(public("adastop-paper").glob("*.txt")))
     (found,) = eet.compare(scores, maximize=True).comparisons
     assert (found.n_a, round(found.a12, 3)) == (192, 0.833)

@@ -2,7 +2,6 @@
 
 import io
 import re
-import shlex
 
 import numpy as np
 import optuna
@@ -11,9 +10,8 @@ import pytest
 from scipy.io import savemat
 
 import eet_bench as eet
-from tests.in_process import eet_here
 from tests.readers.test_field_files import RANDOM, log, refusal, saved
-from tests.support import public, warned
+from tests.support import public
 
 TIMES = pd.DataFrame({"algorithm": np.repeat(["a", "b"], 12), "time": 1 + RANDOM[0, :24]})
 
@@ -27,27 +25,6 @@ def test_a_crash_ranks_last_whatever_its_column_is_called(tmp_path, column, good
     assert eet.compare(results).comparisons[0].verdict == "worse"
     assert [x.role for x in results.roles if x.part == column] == ["status"]
     assert f"status: {column}" in str(results)
-
-
-@pytest.mark.parametrize(
-    "column",
-    [
-        {"outcome": ["fine", "fine", "segv"] * 8},
-        {"exit": [0, 0, 139] * 8},
-        {"noise": [0.1, 0.2] * 12},
-    ],
-)
-def test_a_few_recurring_values_are_asked_about_and_each_answer_works(tmp_path, column):
-    path = saved(tmp_path, "a.csv", TIMES.rename(columns={"time": "value"}).assign(**column))
-    flags = re.findall(r"--[a-z-]+ [\w.=]*\w", refusal(path))
-    ignored, as_problem, as_status = (
-        eet_here("compare", path, *shlex.split(x), cwd=tmp_path).stdout for x in flags
-    )
-    assert "runs rank last" in as_status
-    assert "on 2 problems" in as_problem
-    assert ignored.startswith(
-        "Read: 2 algorithms (a and b), with 12 values each. Lower is better, by default."
-    )
 
 
 def test_padding_is_no_run_of_the_last_problem(tmp_path):
@@ -133,9 +110,10 @@ def with_a_column(name, usual, of_some):
     ("column", "usual", "of_some"),
     [("notes", "", "FAILED"), ("error", "", "out of memory"), ("constraint_violation", 0, 3.5)],
 )
-def test_a_mark_on_some_runs_is_asked_about(tmp_path, column, usual, of_some):
+def test_a_mark_on_some_runs_is_read_as_their_failure(tmp_path, column, usual, of_some):
     path = saved(tmp_path, "a.csv", with_a_column(column, usual, of_some))
-    assert f"--status {column}={usual} " in refusal(path)
+    assert eet.compare(path, ignore_column=column).comparisons[0].delta == 0
+    assert f"--status {column}={usual}" in str(eet.read(path))
     assert eet.compare(eet.read(path, status=f"{column}={usual}")).comparisons[0].delta == -0.75
 
 
@@ -167,9 +145,9 @@ def test_a_solution_and_a_curve_are_no_runs(tmp_path):
     assert "--value-column Best_score" in refusal(tmp_path / "one.mat")
     assert eet.read(tmp_path / "one.mat", value_column="Best_score")["one"].tolist() == [0.5]
     savemat(tmp_path / "curve.mat", {"Convergence_curve": 1 / np.arange(1, 50)})
-    assert "one run's generations" in refusal(tmp_path / "curve.mat")
+    assert "convergence curve" in refusal(tmp_path / "curve.mat")
     log = "".join(f"Generation {n}: best = {1 / n:.4f}\n" for n in range(1, 50))
-    assert "one run's generations" in refusal(saved(tmp_path, "ga.log", log))
+    assert "Give a table of results" in refusal(saved(tmp_path, "ga.log", log))
 
 
 def test_coco_counts_the_evaluations_of_constraints(tmp_path):
@@ -285,42 +263,14 @@ def test_a_ruled_line_among_numbers_is_skipped_in_silence(tmp_path, capfd):
     assert capfd.readouterr().err == ""
 
 
-def test_a_flag_beside_placeholders_is_asked_about_and_any_other_is_named(tmp_path):
-    table = TIMES.rename(columns={"time": "error"}).assign(success=[0] * 8 + [1] * 16)
-    path = saved(tmp_path, "a.csv", table.assign(error=table.error.where(table.success == 1, -1)))
-    assert "--status success=1" in refusal(path, value_column="error")
-    (found,) = eet.compare(path, value_column="error", status="success=1").comparisons
-    assert found.delta < -0.5
-    (warning,) = eet.read(saved(tmp_path, "b.csv", table), value_column="error").warnings
-    assert "'success' sets some runs apart" in warning
-
-
 def test_a_file_for_each_run_that_only_falls_is_a_curve(tmp_path):
     for name, last in (("ga", 2), ("de", 1)):
         for run in range(5):
             curve = last + run / 10 + np.arange(12)[::-1]
             saved(tmp_path, f"{name}/run{run}.txt", "\n".join(map(str, curve)))
-    for files in (None, "batches"):
-        assert "--layout curves" in refusal(tmp_path, files=files)
+    assert "--layout curves" in refusal(tmp_path)
     assert eet.read(tmp_path, layout="curves")["ga"].tolist() == [2, 2.1, 2.2, 2.3, 2.4]
     assert len(eet.read(tmp_path, layout="long", files="batches")["ga"]) == 60
-
-
-@pytest.mark.parametrize(
-    ("name", "is_doubted"),
-    [("neg_reward", True), ("1-accuracy", True), ("cost saving", True), ("final_error", False)],
-)
-def test_a_direction_from_part_of_a_name_is_doubted(name, is_doubted):
-    table = TIMES.rename(columns={"time": name})
-    assert warned(eet.compare(table), "going by a part of the name") == is_doubted
-    assert not warned(eet.compare(table, maximize=True), "going by a part of the name")
-
-
-@pytest.mark.parametrize("name", ["solved", "not_solved"])
-def test_a_count_of_solved_cases_leaves_the_direction_to_the_user(name):
-    study = eet.compare(TIMES.rename(columns={"time": name}))
-    assert study.comparisons[0].delta == eet.compare(TIMES).comparisons[0].delta != 0
-    assert warned(study, "Lower was taken to be better")
 
 
 def test_a_sheet_of_the_others_means_is_no_problem(tmp_path):
@@ -332,36 +282,12 @@ def test_a_sheet_of_the_others_means_is_no_problem(tmp_path):
     assert eet.read(tmp_path / "a.xlsx", files="problems").problems == ("f0", "f1")
 
 
-def test_objectives_that_are_usually_maximised_are_asked_about():
-    points = pd.DataFrame({"profit": RANDOM[0, :24], "cost": RANDOM[1, :24]})
-    points = points.assign(algorithm=TIMES.algorithm, run=[*range(4)] * 6)
-    with pytest.raises(eet.InputError, match="'profit' would usually be maximised"):
-        eet.compare(points, fronts=True)
-    assert warned(eet.compare(points, fronts=True, maximize=True), "'cost' would usually be")
-
-
 def test_noisy_logs_of_single_runs_are_never_pooled_unasked(tmp_path):
     for name in "ab":
         for run in range(3):
             saved(tmp_path, f"{name}/seed_{run}.csv", pd.DataFrame({"loss": RANDOM[run, :20]}))
     assert "--layout curves" in refusal(tmp_path)
     assert eet.read(tmp_path, layout="curves")["a"] == pytest.approx(RANDOM[:3, 19])
-
-
-def test_what_stands_beside_a_time_is_not_silently_the_result():
-    assert eet.read(TIMES.assign(exit_code=0)).quantity == "time"
-    assert not eet.read(TIMES.assign(best_cost=RANDOM[1, :24])).warnings
-    (warning,) = eet.read(TIMES.assign(memory=RANDOM[1, :24])).warnings
-    assert "'memory' was taken as the result, and not 'time'" in warning
-
-
-@pytest.mark.parametrize(
-    ("value", "maximize", "is_doubted"),
-    [(-1, False, True), (999_999, True, True), (0, False, False), (999_999, False, False)],
-)
-def test_a_stand_in_for_failures_that_would_win_is_doubted(value, maximize, is_doubted):
-    table = TIMES.assign(time=[value] * 5 + [*TIMES.time[5:]])
-    assert warned(eet.compare(table, maximize=maximize), "unlike all the others") == is_doubted
 
 
 def test_runs_that_tie_at_the_time_limit_show_no_equivalence():
@@ -375,9 +301,4 @@ def test_the_margins_of_a_pivot_table_are_no_results(tmp_path):
     table = runs.pivot_table("time", "problem", "algorithm", margins=True)
     results = eet.read(saved(tmp_path, "a.csv", table.reset_index()))
     assert (results.algorithms, results.problems) == (("a", "b"), tuple("pqrs"))
-    assert warned(eet.read(table[["a", "b"]]), "'All' counted as a problem")
-
-
-def test_a_summary_says_that_values_were_missing():
-    values = {"a": {"p": [1, np.nan], "q": [2, 3]}, "b": {"p": [2, 2], "q": [3, 4]}}
-    assert warned(eet.summarize(values, kind="time"), "Left out: 1 missing value")
+    assert eet.read(table[["a", "b"]]).problems == tuple("pqrs")

@@ -170,7 +170,9 @@ def test_existing_results_are_not_said_to_have_been_run(tmp_path, monkeypatch, f
     )
     table = pd.DataFrame(first_column | {"A": [None, *range(11)], "B": np.arange(12) + 0.5})
     table.to_csv(tmp_path / "x.csv", index=False)
-    eet_here("compare", "x.csv", "--out", "out", cwd=tmp_path)
+    eet_here(
+        "compare", "x.csv", "--missing", "drop", "--layout", "columns", "--out", "out", cwd=tmp_path
+    )
     text = written[0].replace("', '", "")
     assert "results that already existed" in text
     assert claim in text

@@ -132,7 +132,7 @@ def test_cec_2022_ranks_solved_runs_by_speed(tmp_path):
 
 
 def test_the_values_of_cocopp_and_iohinspector_on_published_logs():
-    logs = eet.read(public("iohprofiler/HC"), public("iohprofiler/RS"), public("coco"))
+    logs = eet.read(public("iohprofiler"), public("coco"), rename={"value": "error"})
     anytime = eet.compare(logs).suite.anytime
     erts = [ert_of(anytime, "BFGS-scipy-2019", x).ert for x in (10, 0.1, 1e-8)]
     assert erts == pytest.approx([9.933333, 12.4, 12.933333])

@@ -76,7 +76,9 @@ def test_zeros_and_negatives_are_handled_in_the_open(low):
 
 
 def test_a_missing_cell_drops_its_problem_for_all():
-    found = eet.summarize({"a": {"p": 1, "q": 2, "r": 50}, "b": {"p": 2, "q": 3}}, "time")
+    found = eet.summarize(
+        {"a": {"p": 1, "q": 2, "r": 50}, "b": {"p": 2, "q": 3}}, "time", missing="drop"
+    )
     assert found.values == {"a": 3, "b": 5}
     assert warned(found, "no result there: r")
 

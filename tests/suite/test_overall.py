@@ -88,7 +88,7 @@ def test_a_higher_rate_of_success_is_no_tie():
 
 def test_errors_below_the_floor_or_within_the_tolerance_tie_in_ranks_and_means():
     runs = pd.DataFrame(
-        {"algorithm": name, "problem": f"p{n}", "error": scale * (1 + run)}
+        {"algorithm": name, "problem": f"p{n}", "run": run, "error": scale * (1 + run)}
         for name, scale in (("a", 1e-14), ("b", 1e-12))
         for n in range(8)
         for run in range(20)
@@ -230,7 +230,7 @@ def test_sorted_runs_are_refused_where_order_matters():
     rng = np.random.default_rng(0)
     with pytest.raises(eet.InputError, match="b: its runs are sorted"):
         eet.compare({"a": rng.random(30), "b": np.sort(rng.random(30))[::-1]}, sequential=True)
-    assert eet.compare({"a": [0] * 30, "b": [0] * 29 + [1]}, sequential=True).next_runs == []
+    assert eet.compare({"a": [0] * 30, "b": [0] * 29 + [2]}, sequential=True).next_runs == []
 
 
 def test_the_false_discovery_rate_is_benjamini_and_hochbergs_and_says_so():
