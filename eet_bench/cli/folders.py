@@ -11,8 +11,9 @@ import typer
 
 from eet_bench.cli import console
 from eet_bench.cli.console import AsJson, Explain, Jobs
-from eet_bench.model.errors import InputError
+from eet_bench.model.errors import InputError, suggest
 
+_FORMATS = ("csv", "designs", "cec", "cec2026")
 FolderPath = Annotated[Path, typer.Argument(metavar="DIR", help="A study's results folder.")]
 FolderOrArchive = Annotated[
     Path,
@@ -102,28 +103,45 @@ def export(
         bool, typer.Option("--solutions", help="Add each run's best solution, as JSON.")
     ] = False,
     form: Annotated[
-        str, typer.Option("--format", metavar="csv|cec", help="cec writes the competition's files.")
+        str,
+        typer.Option(
+            "--format",
+            metavar="|".join(_FORMATS),
+            help="designs has a row for each point of each front. cec and cec2026 write the "
+            "competitions' files.",
+        ),
     ] = "csv",
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="For --format cec.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="For cec and cec2026.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Print the runs as CSV, a row for each."""
-    if (form, out) != ("csv", None):
+    with console.command():
+        if form not in _FORMATS:
+            raise InputError("--format", f"it cannot be '{form}'.", suggest(form, _FORMATS))
+        if form.startswith("cec") != (out is not None):
+            what = "--out goes with --format cec and cec2026, which need it."
+            raise InputError("eet export", what, "Give both, or redirect the CSV.")
+        if [traces, solutions, form != "csv"].count(True) > 1:
+            what = "--traces, --solutions and --format are different exports."
+            raise InputError("eet export", what, "Make them one at a time.")
+    if out:
         _export_cec(folder, form, out, as_json=as_json)
         return
     with console.command():
         from eet_bench.folders.opening import tables_in
         from eet_bench.store.journal import damage_in_words
 
-        if traces and solutions:
-            what = "--traces and --solutions are two different tables."
-            raise InputError("eet export", what, "Export them one at a time.")
         tables, damaged = tables_in(folder)
-        table = tables.traces() if traces else tables.runs(solutions=solutions)
+        if form == "designs":
+            name, table = form, tables.designs()
+        elif traces:
+            name, table = "traces", tables.traces()
+        else:
+            name, table = "runs", tables.runs(solutions=solutions)
         if damaged := [*damaged, *table.damaged]:
             console.say(f"Warning: {damage_in_words(damaged)}")
     if as_json:
-        console.print_json({"traces" if traces else "runs": table.rows})
+        console.print_json({name: table.rows})
         return
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
@@ -134,16 +152,11 @@ def export(
     writer.writerows([inert(row[column]) for column in table.columns] for row in table.rows)
 
 
-def _export_cec(folder: Path, form: str, out: Path | None, *, as_json: bool) -> None:
+def _export_cec(folder: Path, form: str, out: Path, *, as_json: bool) -> None:
     with console.command():
         from eet_bench.folders.cec_files import write_cec_files
 
-        if form != "cec" or out is None:
-            what = "--format cec and --out go together, and the only other format is csv."
-            raise InputError(
-                "eet export", what, "Write --format cec --out DIR, or redirect the CSV."
-            )
-        files, cautions = write_cec_files(folder, out)
+        files, cautions = write_cec_files(folder, out, for_2026=form == "cec2026")
         for caution in cautions:
             console.say(f"Warning: {caution}")
     if as_json:

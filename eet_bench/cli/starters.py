@@ -47,7 +47,7 @@ STARTERS = {
     "cec": Starter(
         "an entry for a CEC competition",
         "adaptive.py",
-        ("eet run study.toml", "eet export results/study --format cec --out submission"),
+        ("eet run study.toml", "eet export results/study --format cec2026 --out submission"),
         {"adaptive.py": "problems/adaptive.py"},
     ),
 }

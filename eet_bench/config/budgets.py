@@ -10,7 +10,7 @@ _MOST_SECONDS, _MOST_EVALUATIONS = 1e7, 1e15
 
 
 def attributes_in(given: BudgetKey | float | None, where: str) -> set[str]:
-    """Return those that a budget, or a measure's `seconds`, needs of each instance."""
+    """Return those that a budget, or a measure's `cutoff` or `seconds`, needs of each instance."""
     formula = (given.seconds or given.evaluations) if isinstance(given, BudgetTable) else given
     return parse_condition(formula, where).names if isinstance(formula, str) else set()
 

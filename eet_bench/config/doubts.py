@@ -50,7 +50,7 @@ def _uses(
     of_values = any(x.n_obj == 1 for x in problems), "one objective"
     return {
         **dict.fromkeys(("target", "target_error"), to_target),
-        **dict.fromkeys(("front", "reference_front", "ideal", "nadir"), of_fronts),
+        **dict.fromkeys(("front", "scale", "reference_front", "ideal", "nadir"), of_fronts),
         **dict.fromkeys(("optimum", "best_known"), of_values),
         "reference_point": (any(x.measure.name == "hypervolume" for x in scorers), "hypervolume"),
         "noisy": (any(x.counted for x in problems), "a problem that the harness evaluates"),

@@ -1,7 +1,8 @@
 """Loads the user's code, and notes the facts about it that the analysis will need."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -32,6 +33,7 @@ from eet_bench.problems.base import ProblemSource
 from eet_bench.problems.external import file_of
 from eet_bench.problems.facts import ProblemFacts
 from eet_bench.problems.objective import Objective, attribute_of, is_central
+from eet_bench.report.sections.answer import value_text
 from eet_bench.sensitivity.space import Space
 from eet_bench.usercode.fingerprint import fingerprint
 from eet_bench.usercode.identity import identify
@@ -99,6 +101,7 @@ def load_code(config: Config, origin: Origin) -> tuple[LoadedCode, StudyFacts]:
         problems=facts,
         trained_on=trained_on,
         settings={name: to_json(code.settings(name, first[name])) for name in algorithms},
+        varying={name: _varying(code, name, facts, unsuited) for name in algorithms},
         implementations={name: x.optimizer.implementation for name, x in algorithms.items()},
         optional=optional,
         cautions=[*origin.cautions, *cautions, *obstacles, *idle_keys(config, facts, by_measure)],
@@ -110,10 +113,25 @@ def load_code(config: Config, origin: Origin) -> tuple[LoadedCode, StudyFacts]:
     )
 
 
+def _varying(
+    code: LoadedCode, name: str, facts: Mapping[str, ProblemFacts], unsuited: Container[object]
+) -> dict[str, dict[str, list[str]]]:
+    """Return the settings that follow the problem, each as the problems that have each value."""
+    alike, found = defaultdict(list), defaultdict[str, dict[str, list[str]]](dict)
+    for problem, x in facts.items():
+        if (name, problem) not in unsuited:
+            alike[x.table, x.dimension, x.n_obj].append(problem)
+    each = [(code.settings(name, own[0]), own) for own in alike.values()]
+    for key in dict.fromkeys(key for settings, _ in each for key in settings):
+        for settings, problems in each:
+            found[key].setdefault(value_text(to_json(settings.get(key))), []).extend(problems)
+    return {key: values for key, values in found.items() if len(values) > 1}
+
+
 def _measured(problem: Problem, scorers: Sequence[Scorer]) -> Problem:
     problem = replace(
         problem,
-        cutoffs=[x.cutoff for x in scorers if x.cutoff],
+        cutoffs=[n for x in scorers if x.cutoff for n in x.cutoffs],
         needs_cpu_time=any(x.is_clocked and x.measure.name != "seconds" for x in scorers),
         is_only_timed=all(x.is_only_a_time for x in scorers),
     )
@@ -217,7 +235,8 @@ def _attributes(
 ) -> dict[str, dict[str, Any]]:
     """`built` has each instance, or only the first if they are alike."""
     formulas: list[Any] = [reader.table.budget or config.budget]
-    formulas += [x.seconds for x in measure_tables(config, reader.origin)]
+    for table in measure_tables(config, reader.origin):
+        formulas.append(table.seconds or table.cutoff or config.experiment.cutoff)
     names = set(reader.grouped_by).union(*(attributes_in(x, reader.where) for x in formulas))
     if source.instances_differ and all(attribute_of(x, "n_var") for x in built):
         names.add("n_var")

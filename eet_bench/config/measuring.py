@@ -1,5 +1,6 @@
 """Which measures each problem gets, and whether it can have them."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,6 +11,7 @@ from eet_bench.config.budgets import budget_of
 from eet_bench.config.schema import BudgetTable, Config, MeasureTable, ProblemTable
 from eet_bench.config.validation import Origin, validated
 from eet_bench.measures.built_in import MEASURES, natural_measure
+from eet_bench.measures.indicators import REFERENCE_POINT, require_hypervolume
 from eet_bench.measures.own import OwnValues, recorded_measure
 from eet_bench.measures.scoring import Measure, Need, Scorer
 from eet_bench.model.budget import UNLIMITED
@@ -17,6 +19,7 @@ from eet_bench.model.curves import SOLVED
 from eet_bench.model.errors import InputError
 from eet_bench.model.json import to_json
 from eet_bench.model.notes import on_problem
+from eet_bench.model.numbers import count
 from eet_bench.model.seeds import digest
 from eet_bench.model.text import slug
 from eet_bench.problems.facts import ProblemFacts
@@ -57,7 +60,7 @@ def _as_table(item: object, origin: Origin) -> MeasureTable:
     parts = [str(to_json(table.use)).rpartition(":")[2]]
     parts += [] if target is None else [f"{target:g}"]
     parts += [] if table.scaled else ["unscaled"]
-    parts += [f"at_{table.cutoff}"] if table.cutoff else []
+    parts += [f"at_{slug(str(table.cutoff))}"] if table.cutoff else []
     if table.seconds:
         parts += [
             f"at_{slug(table.seconds) if isinstance(table.seconds, str) else f'{table.seconds:g}'}s"
@@ -145,6 +148,10 @@ class Measuring:
         if isinstance(point, list) and facts.n_obj not in (1, len(point)):
             what = f"reference_point does not fit the {facts.n_obj} objectives of {problem}."
             raise InputError(self._where, what, "Give one number for all, such as 1.1.")
+        if measure.name == "hypervolume":
+            require_hypervolume(facts.n_obj)
+        given = None if table.seconds else table.cutoff or experiment.cutoff
+        cutoff = budget_of(problem, given, facts, self._where) if given else UNLIMITED
         scorer = Scorer(
             measure=measure,
             name=table.name or measure.name,
@@ -155,7 +162,9 @@ class Measuring:
             timeout=experiment.timeout,
             objective_maximized=facts.maximize,
             instances=len(facts.instance_names) if facts.instances else 0,
-            cutoff=None if table.seconds else table.cutoff or experiment.cutoff,
+            cutoff=cutoff.evaluations,
+            cutoff_formula=cutoff if cutoff.formula else UNLIMITED,
+            interval=facts.protocol.interval(facts.dimension) if facts.protocol else 0,
             optimum=written.optimum,
             best_known=facts.best_known,
             floor=self.floor,
@@ -168,11 +177,21 @@ class Measuring:
         if obstacle := _obstacle(scorer, facts, self.uncounted):
             what = f"{scorer.name} cannot be measured{on_problem(problem)}: {obstacle[0]}."
             raise InputError(self._where, what, obstacle[1])
-        _check_corners(written, facts, self.origin)
+        _check_objectives(written, facts, config, self.origin)
         return scorer
 
 
-def _check_corners(table: ProblemTable, facts: ProblemFacts, origin: Origin) -> None:
+def _check_objectives(
+    table: ProblemTable, facts: ProblemFacts, config: Config, origin: Origin
+) -> None:
+    where, names = origin.at("problems", facts.table), table.objective_names
+    if names is not None and not 1 < len(set(names)) == len(names) == facts.n_obj:
+        what = f"objective_names does not fit its {count(facts.n_obj, 'objective')}."
+        raise InputError(where, what, "Where there are several, give each a name of its own.")
+    has_own_scale = table.ideal or config.experiment.reference_point != REFERENCE_POINT
+    if has_own_scale and config.scale == "platemo" and facts.n_obj > 1:
+        what = "PlatEMO's scale takes no ideal, nadir or reference_point."
+        raise InputError(where, what, 'Remove them, or set scale = "unit" under [experiment].')
     corners = [corner for corner in (table.ideal, table.nadir) if corner is not None]
     sign = -1 if facts.maximize else 1
     if corners and (
@@ -180,7 +199,7 @@ def _check_corners(table: ProblemTable, facts: ProblemFacts, origin: Origin) -> 
         or any(sign * low >= sign * high for low, high in zip(*corners, strict=True))
     ):
         fix = f"Give both, with {facts.n_obj} numbers each, and the ideal better in every one."
-        raise InputError(origin.at("problems", facts.table), "ideal and nadir do not fit.", fix)
+        raise InputError(where, "ideal and nadir do not fit.", fix)
 
 
 def _obstacle(
@@ -193,11 +212,11 @@ def _obstacle(
         return "it has several objectives", f"Use one of: {', '.join(names)}."
     if needs(Need.FRONT) and facts.n_obj == 1:
         return "it has one objective", "Remove it from measure."
-    if cutoff and budget.evaluations and cutoff > (budget.least or cutoff):
+    instances = facts.instance_names or [""]
+    if any((scorer.cutoff_on(x) or 0) > (budget.on(x).evaluations or math.inf) for x in instances):
         return f"its cutoff is beyond the budget of {budget}", "Lower cutoff, or raise budget."
     if budget.seconds and any(
-        (scorer.until.on(x).seconds or 0) > (budget.on(x).seconds or 0)
-        for x in facts.instance_names or [""]
+        (scorer.until.on(x).seconds or 0) > (budget.on(x).seconds or 0) for x in instances
     ):
         return f"its seconds are beyond the budget of {budget}", "Lower them, or raise budget."
     if scorer.until and (

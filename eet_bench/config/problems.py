@@ -32,6 +32,7 @@ _LARGEST_INSTANCE = 64 * MEGABYTE
 _MOST_NUMBERS = 10_000
 _FOR_ANY = {"use", "noisy", "maximize", "optimum", "target", "ideal", "nadir", "shift", "rotate"}
 _FOR_ANY |= {"budget", "depends_on", "test", "best_known", "family", "reference_front", "group_by"}
+_FOR_ANY |= {"objective_names"}
 
 
 @dataclass(frozen=True, slots=True)

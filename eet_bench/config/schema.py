@@ -32,6 +32,11 @@ ReferencePoint = Positive | Annotated[list[Positive], Field(min_length=2)]
 Missing = Literal["drop", "failure"]
 Range = Annotated[list[float | str], Field(min_length=2, max_length=2)]
 Numbering = int | str | list[int]  # 3, "1-5, 8" or [1, 2]
+Scale = Literal["unit", "platemo"]
+_SCALE = (
+    "Of fronts. `unit` puts the ideal at 0 and the nadir at 1. `platemo` gives hypervolume and IGD "
+    "as PlatEMO does. Left out, it is `unit`, or `platemo` under that `preset`."
+)
 
 
 class SlurmTable(Table):
@@ -190,7 +195,10 @@ class ExperimentTable(StoppingTable):
     target_error: float | None = key(
         None, "The target, as a distance from the optimum, or in percent of `best_known`.", ge=0
     )
-    cutoff: Count | None = key(None, "Score runs as if this had been their budget.")
+    cutoff: Count | Formula | None = key(
+        None, "Score runs as if this had been their budget. It may be a formula, as a budget may."
+    )
+    scale: Scale | None = key(None, _SCALE)
     front: FrontKind = key(
         "archive",
         "With several objectives, what is scored: the best of all that a run evaluated, thinned "
@@ -224,7 +232,7 @@ class MeasureTable(Table):
     name: Annotated[str, Field(min_length=1)] | None = key(
         None, "Its name in tables, columns and files. Left out, it is as in `error_at_1000`."
     )
-    cutoff: Count | None = key(None, "Score runs as if this had been their budget.")
+    cutoff: Count | Formula | None = key(None, "Its own cutoff. It wins over that of [experiment].")
     seconds: Seconds | None = key(
         None,
         "Score runs as they stood after so much CPU time. It may be a formula, as a budget may.",
@@ -418,6 +426,9 @@ class ProblemTable(Table):
     nadir: list[float] | None = key(
         None, "With several objectives: the worst value of each on the best front."
     )
+    objective_names: list[Annotated[str, Field(min_length=1)]] | None = key(
+        None, "With several objectives: what figures and exports call them."
+    )
     budget: BudgetKey | None = key(None, "This problem's own budget. It wins over the study's.")
     depends_on: list[str] = key(
         [], "Files, folders or patterns. A change in one of them makes this problem's runs again."
@@ -505,6 +516,10 @@ class Config(Table):
     @property
     def grids(self) -> dict[str, ParameterGrid]:
         return self._grids
+
+    @property
+    def scale(self) -> Scale:
+        return self.experiment.scale or ("platemo" if self.report.preset == "platemo" else "unit")
 
     @property
     def written_algorithms(self) -> dict[str, AlgorithmTable]:

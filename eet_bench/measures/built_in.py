@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from eet_bench.measures.indicators import MOST_OBJECTIVES
 from eet_bench.measures.scoring import Measure, Need, Scorer, seconds_of
 from eet_bench.model.curves import SOLVED
 from eet_bench.model.errors import InputError
@@ -246,7 +247,7 @@ MEASURES = {
 def natural_measure(facts: ProblemFacts) -> Measure:
     """Return the measure of a problem for which the config names none."""
     if facts.n_obj > 1:
-        return MEASURES["hypervolume"]
+        return MEASURES["hypervolume" if facts.n_obj <= MOST_OBJECTIVES else "igd_plus"]
     if facts.best_known:
         return MEASURES["gap"]
     has_errors = (facts.instances or facts.protocol) and facts.has_optimum

@@ -6,14 +6,22 @@ from typing import Literal, Self
 
 import numpy as np
 
+from eet_bench.model.errors import InputError
 from eet_bench.model.points import Front
 from eet_bench.model.samples import Floats
 from eet_bench.problems.base import FrontSource
 
 REFERENCE_POINT = 1.1  # In every objective, where the ideal is 0 and the nadir 1.
 MOST_EXACT_OBJECTIVES = 8  # With more, the exact hypervolume takes minutes.
+MOST_OBJECTIVES = 25  # With more, moocore's approximation may never return.
 DIRECTIONS = 100_000  # Of the approximation, the same for every front.
 _ROUGH_POINTS, _ROUGH_DIRECTIONS, _ROUGH_OBJECTIVES = 300, 2000, 4
+
+
+def require_hypervolume(objectives: int) -> None:
+    if objectives > MOST_OBJECTIVES:
+        what = f"it takes at most {MOST_OBJECTIVES} objectives, but there are {objectives}."
+        raise InputError("hypervolume", what, 'Set measure = "igd_plus".')
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -27,6 +35,7 @@ class FrontScale:
     has_own_corners: bool = False  # The user gave the ideal and the nadir.
     reference_point: float | Sequence[float] = REFERENCE_POINT
     names: Sequence[str] = ()  # Of the objectives, if they have any.
+    is_platemo: bool = False  # If so, indicators are computed as PlatEMO computes them.
     is_rough: bool = False
 
     @classmethod
@@ -76,13 +85,24 @@ class FrontScale:
     def hypervolume(self, front: Front) -> float:
         import moocore
 
+        require_hypervolume(len(self.ideal))
         points, reference = self.scaled(front), np.ones(len(self.ideal)) * self.reference_point
+        if self.is_platemo:
+            points, reference = self._as_in_platemo(front), np.ones(len(self.ideal))
         points = points[(points < reference).all(axis=1)]
         most_exact = _ROUGH_OBJECTIVES if self.is_rough else MOST_EXACT_OBJECTIVES
         if len(reference) <= most_exact or not len(points):
             return float(moocore.hypervolume(points, ref=reference))
         directions = _ROUGH_DIRECTIONS if self.is_rough else DIRECTIONS
         return float(moocore.hv_approx(points, reference, nsamples=directions, method="DZ2019-HW"))
+
+    def _as_in_platemo(self, front: Front) -> Floats:
+        """Its origin is 0, or the front's own least value where that is negative."""
+        sign = np.sign(self.nadir - self.ideal)
+        costs = sign * np.array(front, dtype=float).reshape(-1, len(sign))
+        origin = costs.min(axis=0, initial=0.0)
+        extent = REFERENCE_POINT * (sign * self.nadir - origin)
+        return np.asarray((costs - origin) / extent) if (extent > 0).all() else costs[:0]
 
     def distance(
         self,
@@ -96,7 +116,7 @@ class FrontScale:
 
         if not len(front):
             return np.inf  # Libraries give 0, a perfect score.
-        units = 1 if scaled else np.abs(self.nadir - self.ideal)
+        units = 1 if scaled and not self.is_platemo else np.abs(self.nadir - self.ideal)
         points, target = (self.scaled(x) * units for x in (front, self.reference_front))
         return float(getattr(moocore, indicator)(points, ref=target))
 

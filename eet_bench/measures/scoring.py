@@ -14,7 +14,7 @@ from eet_bench.measures.indicators import FrontScale
 from eet_bench.model.budget import UNLIMITED, Budget
 from eet_bench.model.curves import SOLVED, Curve
 from eet_bench.model.errors import InputError
-from eet_bench.model.numbers import listing
+from eet_bench.model.numbers import count, listing
 from eet_bench.model.points import FrontKind, Points, as_points, unpacked
 from eet_bench.model.runs import RunResult, Snapshot, instance_of
 from eet_bench.model.samples import Censored, Precision, Sample
@@ -78,7 +78,9 @@ class Scorer:
     objective_maximized: bool | None = None  # None if nothing states it.
     instances: int = 0  # How many the problem has, if several.
     cutoff: int | None = None  # Score the runs as if this had been their budget.
+    cutoff_formula: Budget = UNLIMITED  # If it is one. `cutoff` is then the largest that it gives.
     until: Budget = UNLIMITED  # As `cutoff`, in CPU seconds.
+    interval: int = 0  # Its competition reads a run after every so many evaluations.
     timeout: float | None = None
     optimum: float | None = None  # The user's, where a run does not carry its own.
     best_known: Mapping[str, float] = field(default_factory=dict)  # By instance; they win over it.
@@ -102,6 +104,22 @@ class Scorer:
     @property
     def is_cut_off(self) -> bool:
         return bool(self.cutoff or self.until)
+
+    @property
+    def cut_after(self) -> str:
+        """Where runs are cut off, as a phrase."""
+        if limit := self.until or self.cutoff_formula:
+            return str(limit)
+        return count(self.cutoff, "evaluation") if self.cutoff else ""
+
+    @property
+    def cutoffs(self) -> list[int]:
+        """Those of all the instances."""
+        return [int(x) for x in (*self.cutoff_formula.by_instance.values(), self.cutoff) if x]
+
+    def cutoff_on(self, instance: str | int | None) -> int | None:
+        own = self.cutoff_formula.on(instance).evaluations
+        return min(own, self.cutoff) if own and self.cutoff else self.cutoff
 
     @property
     def reads_traces(self) -> bool:
@@ -159,7 +177,10 @@ class Scorer:
         return Precision.of(printed) if printed and self.measure.direction == "objective" else None
 
     def horizon(self, result: RunResult) -> int:
-        return self.cutoff or self.budget.on(result.instance).evaluations or result.evaluations or 0
+        return self._limit(result) or result.evaluations or 0
+
+    def _limit(self, result: RunResult) -> int | None:
+        return self.cutoff_on(result.instance) or self.budget.on(result.instance).evaluations
 
     def optimum_of(self, result: RunResult) -> float | None:
         if self.best_known:
@@ -186,19 +207,20 @@ class Scorer:
         return Curve(
             evaluations=np.array([at for at, _ in trace], dtype=float),
             errors=np.array([self.error_of(value, result) for _, value in trace]),
-            spent=min(spent, self.cutoff or spent),
+            spent=min(spent, self._limit(result) or spent),
             dimension=result.dimension or 1,
-            budget=self.cutoff or self.budget.on(result.instance).evaluations,
+            budget=self._limit(result),
+            interval=self.interval,
         ).floored(self.floor)
 
     def front_of(self, result: RunResult) -> Points:
-        return front_of(result, self.front, self.cutoff)
+        return front_of(result, self.front, self.cutoff_on(result.instance))
 
     def _trace_of(self, result: RunResult) -> Sequence[tuple[int, float]]:
         trace = tuple(result.trace)
         if seconds := self.until.on(result.instance).seconds:
             return trace[: bisect_right(seconds_of(result), seconds)]
-        return trace[: bisect_right(trace, (self.cutoff or math.inf, math.inf))]
+        return trace[: bisect_right(trace, (self.cutoff_on(result.instance) or math.inf, math.inf))]
 
     def as_scored(self, result: RunResult) -> RunResult:
         """Return a finished run of one objective as it stood at the cutoff, if there is one."""
@@ -210,7 +232,8 @@ class Scorer:
         if not self.is_cut_off:
             return result
         value, violation = (trace[-1][1], 0.0) if trace else (None, _NOT_YET_FEASIBLE)
-        spent = min(result.evaluations or 0, self.cutoff or (trace[-1][0] if trace else 0))
+        end = self.cutoff_on(result.instance) or (trace[-1][0] if trace else 0)
+        spent = min(result.evaluations or 0, end)
         return replace(result, value=value, violation=violation, evaluations=spent, solutions=())
 
     def _score(self, result: RunResult) -> tuple[float, float, bool]:

@@ -23,7 +23,9 @@ def thin(result: RunResult, scorers: Sequence[Scorer]) -> None:
     trace, first = result.trace, scorers[0]
     (at, values), budget = np.array(trace).T, first.budget.on(result.instance)
     checkpoints = _checkpoints(budget.evaluations or at[-1], result.dimension or 1)
-    cutoffs = [x.cutoff or 1 for x in scorers]
+    cutoffs = [x.cutoff_on(result.instance) or 1 for x in scorers]
+    if first.interval:
+        cutoffs += [result.first_batch, *range(0, int(at[-1]), first.interval)]
     kept = {0, len(trace) - 1, *(np.searchsorted(at, [*checkpoints, *cutoffs], side="right") - 1)}
     sign = -1 if first.objective_maximized else 1
     errors = sign * (values - (first.optimum_of(result) or 0.0))

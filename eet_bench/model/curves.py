@@ -22,6 +22,7 @@ class Curve:
     budget: float | None = None  # None if the log does not state it.
     instance: int = 0  # As the run's sample numbers it.
     by_speed: bool = False  # Its protocol ranks solved runs by when they were solved.
+    interval: int = 0  # The evaluations between the points at which CEC 2026 scores its speed.
     checkpoints: Sequence[float] = ()  # If the log gives the error only after these evaluations.
 
     def floored(self, floor: float) -> Self:

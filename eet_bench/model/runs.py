@@ -54,6 +54,9 @@ class RunResult:
     dimension: int | None = None
     seconds: float = 0.0
     cpu_seconds: float | None = None
+    # On a CEC suite: the part of `seconds` that the function took, and the first population's size.
+    objective_seconds: float = 0.0
+    first_batch: int = 0
     error: str = ""
     killed: bool = False  # It, or a program that it started, was ended by a signal from outside.
     leaks: str = ""  # Only earlier releases stored it.
@@ -105,6 +108,7 @@ _SINCE_FORMAT_3 = ("final", "population")
 _AS_ASKED = ("thinned_for", "snapshots")  # By the measures of the day.
 _INCIDENTAL: tuple[str, ...] = ("seconds", "cpu_seconds", "trace_seconds", "printed")
 _INCIDENTAL += ("error", "killed", "leaks", "isolated", "path", "lapse", "refereed")
+_INCIDENTAL += ("objective_seconds", "first_batch")
 
 
 def run_difference(before: RunResult, after: RunResult, *, exactly: bool = True) -> str:

@@ -15,6 +15,10 @@ class Protocol(NamedTuple):
     group: str
     budget: int
 
+    def interval(self, dimension: int | None) -> int:
+        """Return the evaluations between the checkpoints of CEC 2026, which uses 2017's suite."""
+        return 10 * (dimension or 0) if self.suite == "cec:2017" else 0
+
 
 # The true front; the curve within it that papers use; the user's; that of pilots; or of all runs.
 FrontSource = Literal["true", "curve", "given", "pilots", "pooled"]

@@ -315,7 +315,7 @@ class CountedProblem(Problem, Recording):  # type: ignore[misc]
         common["solutions"] = tuple(_plain(x) for x in solutions)
         if front:
             return RunResult(status="ok", front=front, **common)
-        common["optimum"] = self._objective.optimum
+        common |= {"optimum": self._objective.optimum, **self._objective.observed()}
         if self._trace:
             return RunResult(
                 status="ok",

@@ -33,6 +33,7 @@ class Objective:
     maximize: bool = False
     optimum: float | None = None
     best_solution: Floats | None = None
+    observed: Callable[[], dict[str, Any]] = dict  # Fields of the run's result that it fills in.
     original: object = None  # Operators may read its attributes, such as a table of distances.
 
     def __post_init__(self) -> None:

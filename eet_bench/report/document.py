@@ -12,6 +12,7 @@ from eet_bench.report.sections.anytime import anytime_blocks, budget_cautions
 from eet_bench.report.sections.design import DesignAccount
 from eet_bench.report.sections.instances import instance_tables
 from eet_bench.report.sections.methods import methods
+from eet_bench.report.sections.methods.setup import parameters
 from eet_bench.report.sections.results import results_tables
 from eet_bench.report.sections.tuning import TuningAccount
 from eet_bench.report.sides import as_told, from_subject
@@ -121,6 +122,7 @@ def full(findings: Findings, *, detailed: bool) -> Iterator[Block]:
         account = _account_of(findings)
         yield Heading("Methods", is_open=True)
         yield methods(findings, account.methods(findings) if account else ())
+        yield from parameters(findings)
     yield from _record(findings, detailed=detailed)
 
 

@@ -77,7 +77,12 @@ SOURCES = {
     "DCDTLZ": Source("Li, K. and Chen, R. and Fu, G. and Yao, X.", 2019, "Two-archive evolutionary algorithm for constrained multiobjective optimization", _TEVC, volume=23, pages=(303, 315)),
     "WFG": Source("Huband, S. and Hingston, P. and Barone, L. and While, L.", 2006, "A review of multiobjective test problems and a scalable test problem toolkit", _TEVC, volume=10, pages=(477, 506)),
     "MW": Source("Ma, Z. and Wang, Y.", 2019, "Evolutionary constrained multiobjective optimization: Test suite construction and performance comparisons", _TEVC, volume=23, pages=(972, 986)),
-    "DASCMOP": Source("Fan, Z. and Li, W. and Cai, X. and Li, H. and Wei, C. and Zhang, Q. and Deb, K. and Goodman, E.", 2019, "Difficulty adjustable and scalable constrained multiobjective test problem toolkit", _EC),
+    "DASCMOP": Source("Fan, Z. and Li, W. and Cai, X. and Li, H. and Wei, C. and Zhang, Q. and Deb, K. and Goodman, E.", 2020, "Difficulty adjustable and scalable constrained multiobjective test problem toolkit", _EC, volume=28, pages=(339, 378)),
+    "CTP": Source("Deb, K. and Pratap, A. and Meyarivan, T.", 2001, "Constrained test problems for multi-objective evolutionary optimization", "Evolutionary Multi-Criterion Optimization", "inproceedings", pages=(284, 298)),
+    "platemo": Source("Tian, Y. and Cheng, R. and Zhang, X. and Jin, Y.", 2017, "PlatEMO: A MATLAB platform for evolutionary multi-objective optimization", "IEEE Computational Intelligence Magazine", volume=12, pages=(73, 87)),
+    "scipy": Source("Virtanen, P. and Gommers, R. and Oliphant, T. E. and others", 2020, "SciPy 1.0: Fundamental algorithms for scientific computing in Python", "Nature Methods", volume=17, pages=(261, 272)),
+    "nevergrad": Source("Rapin, J. and Teytaud, O.", 2018, "Nevergrad: A gradient-free optimization platform", "GitHub repository"),
+    "minion": Source("Muzakka, K. F. and M\u00f6ller, S. and Finsterbusch, M.", 2025, "Minion: A high-performance derivative-free optimization library designed for solving complex optimization problems", "Zenodo, doi:10.5281/zenodo.14794239"),
     "indicators": Source("Zitzler, E. and Thiele, L. and Laumanns, M. and Fonseca, C. M. and Grunert da Fonseca, V.", 2003, "Performance assessment of multiobjective optimizers: An analysis and review", _TEVC, volume=7, pages=(117, 132)),
     "igd": Source("Coello Coello, C. A. and Reyes Sierra, M.", 2004, "A study of the parallelization of a coevolutionary multi-objective evolutionary algorithm", "MICAI", "inproceedings", pages=(688, 697)),
     "igd_plus": Source("Ishibuchi, H. and Masuda, H. and Tanigaki, Y. and Nojima, Y.", 2015, "Modified distance calculation in generational distance and inverted generational distance", "Evolutionary Multi-Criterion Optimization", "inproceedings", pages=(110, 125)),
@@ -91,6 +96,8 @@ SOURCES = {
 ALIASES = {
     "pymoo:GA": "eet:ga",
     "pymoo:DE": "eet:de",
+    "pymoo:CTAEA": "DCDTLZ",
+    "scipy:differential_evolution": "eet:de",
     "minion:LSHADE": "eet:lshade",
     "minion:jSO": "eet:jso",
 }

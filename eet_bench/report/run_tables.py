@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
@@ -75,6 +76,34 @@ class RunTables:
         ]
         return RunTable(TRACE_COLUMNS, rows, damaged)
 
+    def designs(self) -> RunTable:
+        """Return a row for each point of each front, and mark those that no run has beaten."""
+        import moocore
+
+        damaged, rows = list[str](), list[dict[str, Any]]()
+        rivals: dict[object, list[tuple[dict[str, Any], Sequence[float]]]] = defaultdict(list)
+        for run in (x for x in self.find_runs() if x.result.front and x.spec.stage != PILOT):
+            spec, front = run.spec, run.result.front
+            scale = next(filter(None, (x[spec.problem].scale for x in self.scorings)), None)
+            names = (scale and scale.names) or [f"f{n + 1}" for n in range(len(front[0]))]
+            sign = -1 if self.scorings[0][spec.problem].objective_maximized else 1
+            for point, x in zip(front, _read(run.result.solutions, damaged), strict=False):
+                row = {key: getattr(spec, key) for key in ("algorithm", "problem", "run", "stage")}
+                row |= {"instance": run.result.instance, "unbeaten": 0}
+                for key, cell in (*zip(names, point, strict=True), *_named(x)):
+                    row[f"own_{key}" if key in row else key] = cell
+                rows.append(row)
+                rivals[spec.problem, run.result.instance].append((row, [sign * y for y in point]))
+        if not (rows or damaged):
+            fix = "With one objective, --solutions gives each run's best."
+            raise InputError("designs", "no run has a front of several objectives.", fix)
+        for own in rivals.values():
+            marks = moocore.is_nondominated([costs for _, costs in own], keep_weakly=True)
+            for (row, _), mark in zip(own, marks, strict=True):
+                row["unbeaten"] = int(mark)
+        columns = list(dict.fromkeys(key for row in rows for key in row))
+        return RunTable(columns, [{key: row.get(key) for key in columns} for row in rows], damaged)
+
     def _row(self, run: Stored, damaged: list[str]) -> dict[str, Any]:
         spec, result, scorer = run.spec, run.result, self.scorings[0][run.spec.problem]
         value, censored = _scored(run, scorer, damaged)
@@ -98,6 +127,14 @@ class RunTables:
             "failure": result.cause if result.failed else None,
             "key": run.key[:12] or None,
         }
+
+
+def _named(solution: object) -> Iterable[tuple[str, object]]:
+    """Return a solution's variables, each with its name."""
+    if isinstance(solution, Mapping):
+        return solution.items()
+    variables = solution if isinstance(solution, list) else [solution]
+    return ((f"x{number}", x) for number, x in enumerate(variables, start=1))
 
 
 def _direction(scorer: Scorer, value: object) -> str:

@@ -1,7 +1,7 @@
 """What a study ran, as its methods section needs it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from eet_bench.problems.facts import ProblemFacts
@@ -21,6 +21,8 @@ class Setup:
     problems: Mapping[str, ProblemFacts]
     tables: Mapping[str, Mapping[str, Any]]  # The tables of the problems, as plain values.
     seed: int
+    # By algorithm, setting and value: the problems, where a setting follows them.
+    varying: Mapping[str, Mapping[str, Mapping[str, Sequence[str]]]] = field(default_factory=dict)
     timeout: float | None
     memory: float | None
     left_out: Sequence[str] = ()  # The problems on which the settings were found.

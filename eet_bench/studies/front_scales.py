@@ -74,7 +74,7 @@ def front_scale(facts: ProblemFacts, config: Config, origin: Origin) -> FrontSca
         what = "no pilot run found a feasible solution, so fronts cannot be put on a scale."
         fix = "Give reference_front, or ideal and nadir, or a larger budget."
         raise InputError(origin.at("problems", facts.table), what, fix)
-    return FrontScale.spanning(
+    scale = FrontScale.spanning(
         unpacked(facts.front) if facts.front else [table.ideal or ()],
         maximize=bool(facts.maximize),
         source=facts.front_source,
@@ -82,15 +82,16 @@ def front_scale(facts: ProblemFacts, config: Config, origin: Origin) -> FrontSca
         nadir=table.nadir,
         reference_point=config.experiment.reference_point,
     )
+    return replace(scale, names=table.objective_names or (), is_platemo=config.scale == "platemo")
 
 
 def scale_step(problem: str, scale: FrontScale) -> Step:
     source = "the config" if scale.has_own_corners else FRONT_SOURCES[scale.source]
-    reason = (
-        f"{f'On {problem}, all' if problem else 'All'} fronts are normalised by one ideal and "
-        f"nadir, from {source}. The reference point is {scale.reference_point}. "
-        f"{scale.approximation}"
-    ).strip()
+    how = f"by one ideal and nadir, from {source}. The reference point is {scale.reference_point}"
+    if scale.is_platemo:
+        how = f"as in PlatEMO, by the nadir of {source}"
+    which = f"On {problem}, all" if problem else "All"
+    reason = f"{which} fronts are normalised {how}. {scale.approximation}".strip()
     corners = {"ideal": scale.ideal, "nadir": scale.nadir}
     evidence = {name: ", ".join(map(number, corner)) for name, corner in corners.items()}
     return Step(node="front_scale", choice=problem, reason=reason, evidence=evidence)

@@ -31,10 +31,11 @@ _HARMLESS = {"memory", "small_sample", "effect"}  # These cannot change a conclu
 
 
 def analysis_of(plan: Plan) -> dict[str, Any]:
-    config = plan.config
+    config, has_fronts = plan.config, any(x.n_obj > 1 for x in plan.facts.problems.values())
     analysis = {key: value for key, value in config.experiment if key not in _HARMLESS}
     analysis |= {
         "spending": spending_of(config.experiment),
+        "scale": "platemo" if config.scale == "platemo" and has_fronts else None,
         "seed": config.seed,
         "baseline": config.baseline,
         "budget": config.model_dump(include={"budget"}, exclude_none=True).get("budget"),

@@ -415,8 +415,7 @@ class Plan(ABC):
 
     def _measure_steps(self, scorers: Mapping[str, Scorer]) -> Iterator[Step]:
         for name, scorer in {x.name: x for x in scorers.values()}.items():
-            at = f", after {scorer.cutoff:,} evaluations" if scorer.cutoff else ""
-            at = f", after {scorer.until}" if scorer.until else at
+            at = f", after {scorer.cut_after}" if scorer.is_cut_off else ""
             targets = {"target": scorer.target, "target_error": scorer.target_error}
             is_shared = len({x.target for x in scorers.values()}) == 1
             yield Step(

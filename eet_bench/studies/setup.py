@@ -30,6 +30,7 @@ def setup_of(config: Config, study_facts: StudyFacts, origin: Origin) -> Setup:
         problems={name: x for name, x in study_facts.problems.items() if x.table in tables},
         tables=tables,
         seed=config.seed,
+        varying=study_facts.varying,
         timeout=config.experiment.timeout,
         memory=config.experiment.memory,
         left_out=study_facts.trained_on,

@@ -20,7 +20,7 @@ from eet_bench.suite.grid import Grid
 from eet_bench.suite.improvement import Improvement, Profiles, improvements, profiles
 from eet_bench.suite.means import Request
 from eet_bench.suite.overall import Overall, problems_needed, with_new_problems
-from eet_bench.suite.ranks import u_scores
+from eet_bench.suite.ranks import speed_and_accuracy, u_scores
 from eet_bench.suite.summary import Summary, summarize_grid
 
 _RUNS_FOR_RANKS = 5
@@ -67,6 +67,7 @@ class Suite:
     # These read every trace, which a study without a report should not wait for.
     later_anytime: Deferred[Anytime | None] | None = unlisted(lambda: None)
     later_u_score: Deferred[dict[str, float] | None] | None = unlisted(lambda: None)
+    later_cec2026: Deferred[dict[str, tuple[float, float]] | None] | None = unlisted(lambda: None)
     u_score_runs: tuple[int, int] = unlisted(lambda: (0, 0))  # The fewest and the most in a cell.
 
     @property
@@ -79,8 +80,14 @@ class Suite:
         """By algorithm: how often its runs beat those of all the others."""
         return self.later_u_score.value if self.later_u_score else None
 
+    @property
+    def cec2026(self) -> dict[str, tuple[float, float]] | None:
+        """By algorithm: its points for speed and for accuracy, whose sum is that year's score."""
+        return self.later_cec2026.value if self.later_cec2026 else None
+
     def to_dict(self) -> dict[str, Any]:
         data = to_json(self) | {"u_score": self.u_score, "anytime": to_json(self.anytime)}
+        data["cec2026"] = to_json(self.cec2026)
         return {key: value for key, value in data.items() if value is not None}
 
 
@@ -221,6 +228,7 @@ def _with_field_measures(
     return Suite(
         later_anytime=Deferred(anytime) if has_curves else None,
         later_u_score=Deferred(partial(u_scores, ranked, curves)) if fewest > 1 and pairs else None,
+        later_cec2026=Deferred(partial(speed_and_accuracy, ranked, curves)) if pairs else None,
         u_score_runs=(min(sizes, default=0), max(sizes, default=0)),
     )
 

@@ -221,6 +221,32 @@ def u_scores(grid: Grid, curves: Curves) -> dict[str, float] | None:
     return {name: round(score, 6) for name, score in scores.items()}
 
 
+def speed_and_accuracy(grid: Grid, curves: Curves) -> dict[str, tuple[float, float]] | None:
+    """Return the two parts of CEC 2026's score, if every run is known at its checkpoints.
+
+    All runs are compared in pairs, those of one algorithm too. Accuracy goes to the lower final
+    error, and speed to the first that reaches the higher of the two. A tie gives each a half.
+    """
+    points = np.zeros((2, len(grid.algorithms)))
+    for problem in grid.problems:
+        cells = [(name, problem) for name in grid.algorithms]
+        try:
+            runs = [x for cell in cells for x in curves.get(cell, ())[: len(grid.cells[cell])]]
+        except DamagedRunError:
+            return None
+        if not (grid.is_covered(curves, problem) and all(x.interval for x in runs)):
+            return None
+        finals = np.array([x.errors.min(initial=np.inf) for x in runs])
+        higher = np.maximum.outer(finals, finals)
+        hits = np.array([x.first_hits(row) for x, row in zip(runs, higher, strict=True)])
+        times = np.ceil(hits / runs[0].interval)
+        owners = np.repeat(np.arange(len(cells)), [len(grid.cells[cell]) for cell in cells])
+        for part, own in zip(points, (times, np.tile(finals, (len(runs), 1)).T), strict=True):
+            wins = (own < own.T) + (own == own.T) / 2
+            part += np.bincount(owners, wins.sum(axis=1) - 0.5)  # No run meets itself.
+    return {name: (x, y) for name, (x, y) in zip(grid.algorithms, points.T.tolist(), strict=True)}
+
+
 def _ranked_by(grid: Grid, curves: Curves, algorithm: str, problem: str) -> Sample:
     """Where the protocol says so, solved runs rank by when they were solved."""
     sample = grid.cells[algorithm, problem]

@@ -88,6 +88,7 @@ VALUES = {
         "reference_front": "front.csv",
         "ideal": [-1, -1],
         "nadir": [2, 2],
+        "objective_names": ["mass", "stress"],
         "depends_on": ["best.csv"],
     },
     AlgorithmTable: {
@@ -142,6 +143,7 @@ VALUES = {
         "cutoff": 5,
         "front": "final",
         "reference_point": 2,
+        "scale": "platemo",
     },
 }
 OF_TUNING = {"space", "digits", "forbidden", "start"}  # One config may serve `run` and `tune`.

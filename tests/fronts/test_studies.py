@@ -254,6 +254,7 @@ def test_runs_that_cannot_be_measured_are_counted_beside_the_mean_of_the_others(
         problems={"p": table},
         budget=1,
         runs=12,
+        scale="unit",
         report={"preset": "platemo"},
     )
     _, outside, infeasible = np.bincount(np.array(values(study, "seed", "a")) % 3)
@@ -320,7 +321,8 @@ def test_the_report_has_the_fields_table_figures_and_methods(tmp_path):
     for words in (
         "final population, of 20 solutions",
         "was the true front",
-        "at 1.1 in every",
+        "at 1 in every",
+        "eet:platemo",
         "1,000 to 5,000 points",
         "eet:DTLZ",
         "eet:igd-plus",

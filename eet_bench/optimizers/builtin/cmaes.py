@@ -11,6 +11,10 @@ RESTARTS = ("ipop", "bipop", "none")
 _MOST_DOUBLINGS = 9
 
 
+def usual_size(dimension: int) -> int:
+    return 4 + int(3 * math.log(dimension))
+
+
 def cmaes(
     problem: Problem,
     rng: Generator,
@@ -20,7 +24,7 @@ def cmaes(
     pop_size: int | None = None,
 ) -> None:
     """`sigma` is a share of each variable's range."""
-    usual = pop_size or 4 + int(3 * math.log(problem.n_var))
+    usual = pop_size or usual_size(problem.n_var)
     _search(problem, rng, usual, sigma)
     doublings, spent_large, spent_small = 0, problem.evaluations, 0
     while restarts != "none":

@@ -48,6 +48,7 @@ _SEARCHES: dict[str, tuple[Callable[..., None], str]] = {
     "cmaes": (cmaes.cmaes, "restarts of pycma's CMA-ES"),
     "random": (random_search, "random search in numpy"),
 }
+_USUAL_SIZES = {"lshade": shade.lshade_size, "jso": shade.jso_size, "cmaes": cmaes.usual_size}
 # The part that each option is for.
 _USED_BY = {
     "F": "mutation",
@@ -144,6 +145,8 @@ class BuiltinOptimizer(Optimizer):
 
     def settings(self, task: Task) -> dict[str, object]:
         options, found = self._defaults | self._options(task), dict[str, object]()
+        if self.name in _USUAL_SIZES and not options["pop_size"]:
+            options["pop_size"] = _USUAL_SIZES[self.name](task.problem.n_var)
         for key, value in options.items():
             found |= operator_settings(key, value) if callable(value) else {key: value}
         found |= {key: x for key, x in flatten(task.params).items() if "." in key}

@@ -235,7 +235,7 @@ def lshade(
         adaptation=SuccessHistory(memory_size),
         resize=linear,
     )
-    evolve(problem, rng, parts, pop_size or 18 * problem.n_var, LEAST, F=0.5, CR=0.5)
+    evolve(problem, rng, parts, pop_size or lshade_size(problem.n_var), LEAST, F=0.5, CR=0.5)
 
 
 def jso(
@@ -256,5 +256,12 @@ def jso(
         adaptation=JsoHistory(memory_size),
         resize=linear,
     )
-    usual_size = max(round(25 * math.log(problem.n_var) * math.sqrt(problem.n_var)), 18)
-    evolve(problem, rng, parts, pop_size or usual_size, LEAST, F=0.5, CR=0.5)
+    evolve(problem, rng, parts, pop_size or jso_size(problem.n_var), LEAST, F=0.5, CR=0.5)
+
+
+def lshade_size(dimension: int) -> int:
+    return 18 * dimension
+
+
+def jso_size(dimension: int) -> int:
+    return max(round(25 * math.log(dimension) * math.sqrt(dimension)), 18)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib import import_module, metadata, util
 from itertools import pairwise
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,8 @@ COMPETITIONS = {
 
 def checkpoints(year: str, dimension: int, budget: int) -> list[int]:
     """The evaluations after which the competition's files give the error."""
+    if year == "2026":
+        return list(range(10 * dimension, budget + 1, 10 * dimension))
     if year == "2022":
         # A product such as 200000 * 10**-3 may round to just under its whole number.
         return [math.floor(dimension ** (k / 5 - 3) * budget * (1 + 1e-12)) for k in range(16)]
@@ -100,9 +103,20 @@ class CecProblem(ProblemSource):
     def build(self, instance: int) -> Objective:
         import_minionpy(self.where)
         function = partial(_loaded.function, self.year, self.function, self.dimension)
+        seconds, first_batch = 0.0, 0
+
+        def values(solutions: list[list[float]]) -> Any:
+            nonlocal seconds, first_batch
+            evaluate, started = function(), perf_counter()
+            found = evaluate(solutions)
+            seconds += perf_counter() - started
+            first_batch = first_batch or len(solutions)
+            return found
+
         return Objective(
-            evaluate=lambda X: {"F": function()(X.tolist())},  # It takes lists twice as fast.
-            evaluate_one=lambda values: function()([values])[0],
+            evaluate=lambda X: {"F": values(X.tolist())},  # It takes lists twice as fast.
+            evaluate_one=lambda x: values([x])[0],
+            observed=lambda: {"objective_seconds": round(seconds, 7), "first_batch": first_batch},
             n_var=self.dimension,
             lower=np.full(self.dimension, -100.0),
             upper=np.full(self.dimension, 100.0),

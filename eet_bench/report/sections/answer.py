@@ -9,7 +9,7 @@ from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.measures.scoring import Need, Scorer
 from eet_bench.model.layout import Printed
 from eet_bench.model.notes import Note, on_problem, told, with_ranges
-from eet_bench.model.numbers import count, listing, percent
+from eet_bench.model.numbers import listing, percent
 from eet_bench.report.blocks import Block, Caution, Paragraph, Table
 from eet_bench.report.findings import Findings, setting_differences
 from eet_bench.report.wording.verdicts import comparison_sentence
@@ -143,8 +143,7 @@ def quantity_of(findings: Findings) -> str:
 
 
 def title_of_scorer(scorer: Scorer) -> str:
-    after = f" after {count(scorer.cutoff, 'evaluation')}" if scorer.cutoff else ""
-    after = f" after {scorer.until}" if scorer.until else after
+    after = f" after {scorer.cut_after}" if scorer.is_cut_off else ""
     if scorer.needs(Need.TARGET) and scorer.name != scorer.measure.name:
         return f"{scorer.measure.title}{after} ({scorer.name})"  # There may be several targets.
     return scorer.measure.title + after

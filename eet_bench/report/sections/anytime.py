@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 
+import numpy as np
+
 from eet_bench.measures.scoring import Need
 from eet_bench.model.layout import Printed
 from eet_bench.model.numbers import count, from_to, listing, scientific
@@ -110,6 +112,15 @@ def _scores(findings: Findings, grid: Grid, suite: Suite, anytime: Anytime | Non
             "The U-score counts the runs of the others that an algorithm's runs beat, among "
             f"{from_to(*suite.u_score_runs)} of each on a problem."
         )
+    if points := suite.cec2026:
+        for place, part in enumerate(("speed", "accuracy")):
+            columns[part] = {name: f"{x[place]:.1f}" for name, x in points.items()}
+        columns["CEC 2026"] = _marked({name: sum(x) for name, x in points.items()}, ".1f", winner)
+        columns["complexity"] = {name: _complexity(findings, name) for name in points}
+        caption.append(
+            "The score of CEC 2026 is the sum of speed and accuracy. Its complexity, where lower "
+            "is better, is (T2 - T1) / T1: the time of the runs beyond that of their evaluations."
+        )
     return Table(
         name="scores",
         caption=" ".join(caption),
@@ -120,6 +131,19 @@ def _scores(findings: Findings, grid: Grid, suite: Suite, anytime: Anytime | Non
         ],
         align="l" + "r" * len(columns),
     )
+
+
+def _complexity(findings: Findings, algorithm: str) -> str:
+    """Each function weighs alike, however many runs it had."""
+    timed = (
+        [(x.objective_seconds, x.seconds) for x in own if x.objective_seconds]
+        for (name, _), own in findings.runs.items()
+        if name == algorithm
+    )
+    if not (means := [np.mean(own, axis=0) for own in timed if own]):
+        return "n/a"
+    in_function, in_all = np.mean(means, axis=0)
+    return f"{(in_all - in_function) / in_function:.2f}"
 
 
 def _basis(anytime: Anytime) -> str:

@@ -1,13 +1,21 @@
 """The table of results as a field's reviewers know it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from eet_bench.model.numbers import listing
 from eet_bench.model.samples import quantile
 from eet_bench.report.blocks import Table
 from eet_bench.report.findings import Findings
 from eet_bench.report.sections.signs import Signs
+
+_OTHERWISE_IN_PLATEMO: dict[str | tuple[str, ...], str] = {  # By the start of a name.
+    ("DC1", "DC3"): "other constraints",
+    "C2DTLZ2": "another radius",
+    "C3DTLZ4": "another definition",
+    "WFG": "M + 9 variables by default, of which M - 1 are for position",
+}
 
 
 def as_platemo(table: Table, findings: Findings, signs: Signs) -> Table:
@@ -26,6 +34,7 @@ def as_platemo(table: Table, findings: Findings, signs: Signs) -> Table:
     above = ["", *(name for name, _, _ in described)]
     return replace(
         table,
+        caption=" ".join([table.caption, *_unlike_platemo(findings)]),
         header=arranged(["Problem", "M", "D"], table.header),
         rows=[
             arranged(["" if name == before else name, *sizes], row)
@@ -35,6 +44,20 @@ def as_platemo(table: Table, findings: Findings, signs: Signs) -> Table:
         align="lrr"[: len(keys)] + "l" * len(order),
         keys=len(keys),
     )
+
+
+def _unlike_platemo(findings: Findings) -> Iterator[str]:
+    """Say what keeps these numbers from standing beside those of a paper that used PlatEMO."""
+    scorers = [x for x in findings.scorers.values() if x.scale]
+    if not all(x.scale and x.scale.is_platemo for x in scorers):
+        yield "The scale is not PlatEMO's."
+    if findings.setup:
+        if any(x.front != "final" for x in scorers):
+            yield "These are of each run's archive, where PlatEMO scores the final population."
+        names = dict.fromkeys(x.standard_name for x in findings.setup.problems.values())
+        for start, difference in _OTHERWISE_IN_PLATEMO.items():
+            if own := [name for name in names if name.startswith(start)]:
+                yield f"PlatEMO has {listing(own)} with {difference}."
 
 
 def _described(findings: Findings, problem: str) -> tuple[str, str, str]:

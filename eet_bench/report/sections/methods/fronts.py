@@ -1,7 +1,7 @@
 """How fronts became numbers: which front, on what scale, and against what."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from eet_bench.measures.indicators import FrontScale
 from eet_bench.measures.scoring import Need
@@ -33,7 +33,8 @@ def fronts(findings: Findings) -> Parts:
     yield from _scaling(findings, scales)
     if turned := {findings.printed(k): None for k, x in scorers if x.objective_maximized}:
         yield f"The objectives were maximised{on_problem(listing(list(turned)))}. "
-    measures = {(x.measure.name, x.is_scaled): x for _, x in scorers}
+    is_platemo = any(x.is_platemo for x in scales.values())
+    measures = {(x.measure.name, x.is_scaled or is_platemo): x for _, x in scorers}
     for (name, is_scaled), scorer in measures.items():
         yield scorer.measure.title[0].upper() + scorer.measure.title[1:]
         yield Cite(ALIASES.get(name, name))
@@ -44,7 +45,7 @@ def fronts(findings: Findings) -> Parts:
                 f"reference front{'' if is_scaled else ', without that scaling'}. "
             )
             continue
-        point = next(iter(scales.values())).reference_point
+        point = 1.0 if is_platemo else next(iter(scales.values())).reference_point
         where = f"{point:g} in every objective" if isinstance(point, float) else f"{tuple(point)}"
         yield f" had its reference point at {where}. "
         yield from dict.fromkeys(f"{x.approximation} " for x in scales.values() if x.approximation)
@@ -74,7 +75,7 @@ def _which_front(findings: Findings, kind: str) -> str:
     )
 
 
-def _scaling(findings: Findings, scales: Mapping[str, FrontScale]) -> Iterator[str]:
+def _scaling(findings: Findings, scales: Mapping[str, FrontScale]) -> Parts:
     def some(problems: list[str]) -> str:
         return listing(shortened([*map(findings.printed, problems)], _MOST_NAMES))
 
@@ -87,7 +88,14 @@ def _scaling(findings: Findings, scales: Mapping[str, FrontScale]) -> Iterator[s
     given = [problem for problem, x in scales.items() if x.has_own_corners]
     corners = "a given" if len(given) == len(scales) else "its"
     but = f" (on {some(given)}, given ones)" if 0 < len(given) < len(scales) else ""
-    yield f"Objectives were scaled to put {corners} ideal point at 0 and nadir point at 1{but}. "
+    if any(x.is_platemo for x in scales.values()):
+        yield from ("Indicators were computed as in PlatEMO", Cite("platemo"))
+        yield (
+            ": distances in the objectives' own units, and volumes with the origin at 0, or at a "
+            "front's own least value if that was negative, and the nadir point at 1/1.1. "
+        )
+    else:
+        yield f"Objectives were scaled to put {corners} ideal point at 0 and nadir at 1{but}. "
     if unknown := [problem for problem, x in scales.items() if x.source in ("pilots", "pooled")]:
         where = "" if len(unknown) == len(scales) else f" on {some(unknown)}"
         yield f"Values{where} therefore compare only within this study. "

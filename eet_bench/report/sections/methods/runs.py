@@ -46,8 +46,7 @@ def runs(findings: Findings) -> Parts:
 def _measure(findings: Findings) -> Iterator[str]:
     scorers = findings.scorers.values()
     if quantity := _quantity(findings):
-        cutoff = next((x.cutoff for x in scorers), None)
-        until = count(cutoff, "evaluation") if cutoff else next((x.until for x in scorers), None)
+        until = next((x.cut_after for x in scorers), "")
         when = f", as it stood after {until}" if until else ""
         yield f"Runs were compared by {quantity}{when}. "
     higher = {name: bool(x.maximize) for name, x in findings.scorers.items()}

@@ -8,7 +8,7 @@ from typing import Any
 from eet_bench.model.budget import FUNCTION_START_UP, OVERTIME, PROGRAM_START_UP, Budget
 from eet_bench.model.numbers import count, from_to, listing, shortened
 from eet_bench.problems.facts import ProblemFacts
-from eet_bench.report.blocks import Cite, Parts
+from eet_bench.report.blocks import Cite, Parts, Table
 from eet_bench.report.findings import Findings
 from eet_bench.report.references import ALIASES, SOURCES
 from eet_bench.report.sections.answer import value_text
@@ -44,11 +44,33 @@ def setup(findings: Findings) -> Parts:
     yield f"The study's seed was {findings.setup.seed}. "
 
 
+def parameters(findings: Findings) -> Iterator[Table]:
+    """Yield every setting of every algorithm. A tuning has tables of its own for what it found."""
+    if findings.setup is None or findings.tuning:
+        return
+    rows = []
+    for name, settings in findings.settings.items():
+        texts = {key: value_text(value) for key, value in settings.items()}
+        for key, values in findings.setup.varying.get(name, {}).items():
+            texts[key] = " / ".join(
+                f"{value} on {listing(shortened([*map(findings.printed, problems)], 2))}"
+                for value, problems in values.items()
+                if value
+            )
+        use, stated = texts.pop("use", ""), (f"{key} = {x}" for key, x in texts.items() if x)
+        rows.append([findings.printed(name), use, "; ".join(stated)])
+    yield Table(
+        name="parameters",
+        caption="The parameters of each algorithm as they were used, defaults included.",
+        header=["algorithm", "optimiser", "parameters"],
+        rows=rows,
+        align="llw",
+    )
+
+
 def _cited(use: str) -> Iterator[Cite]:
     if ":" in use and (key := ALIASES.get(use, use)) in SOURCES:
         yield Cite(key)
-    if use.startswith("pymoo:") and use[6:7].isupper():  # An algorithm.
-        yield Cite("pymoo")
 
 
 def _assignments(params: Mapping[str, object]) -> str:
@@ -60,6 +82,9 @@ def _assignments(params: Mapping[str, object]) -> str:
 def _algorithm(name: str, algorithm: AlgorithmSetup) -> Parts:
     yield f"{name} was {algorithm.implementation or algorithm.use}"
     yield from _cited(algorithm.use)
+    library, _, own = algorithm.use.partition(":")
+    if own and library in SOURCES and library != "eet":
+        yield Cite(library)
     yield f", with {_assignments(algorithm.params)}. " if algorithm.params else ". "
 
 
