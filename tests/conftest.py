@@ -18,6 +18,12 @@ def no_reports(monkeypatch):
     monkeypatch.setattr("eet_bench.report.files.report_files", lambda *_: {})
 
 
+@pytest.fixture
+def no_repeats(monkeypatch):
+    """A study ends by making some runs again, which tests that count runs would count too."""
+    monkeypatch.setattr("eet_bench.execution.checks.RunChecks.conclude", lambda _: None)
+
+
 @pytest.fixture(scope="session")
 def slurm():
     if not (shutil.which("slurmctld") and os.geteuid() == 0):

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from eet_bench.execution.attribution import machine_fault
 from eet_bench.model.errors import InputError, StudyError
 from eet_bench.model.numbers import count, duration, from_to
 from eet_bench.model.steps import Ask, Question
@@ -59,6 +60,11 @@ def command(hint: str = "") -> Iterator[None]:
         raise typer.Exit(2) from None
     except StudyError as error:
         say(str(error))
+        raise typer.Exit(1) from None
+    except OSError as error:
+        if not (fault := machine_fault(error)):
+            raise
+        say(f"The machine is at fault: {fault}. Put that right, and give the command again.")
         raise typer.Exit(1) from None
     except KeyboardInterrupt:
         say(f"Interrupted. {hint}".strip())

@@ -246,6 +246,7 @@ def replay(
 ) -> None:
     """Repeat one run in the foreground, where prints and debuggers work."""
     with console.command():
+        from eet_bench.execution.precautions import Precautions
         from eet_bench.folders import verifying
         from eet_bench.model.runs import run_difference
         from eet_bench.report.blocks import Paragraph
@@ -253,7 +254,8 @@ def replay(
 
         stored = StoredStudy.open(folder, runs_only=True)
         before = verifying.find_runs(stored, [run])[0]
-        result = verifying.session_of(stored).code.execute(before.spec)
+        precautions = Precautions.shown_by([(before.spec, before.result)])
+        result = verifying.session_of(stored).code.execute(before.spec, precautions)
         difference = run_difference(before.result, result)
         if result.error:
             console.say(result.error)

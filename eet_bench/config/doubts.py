@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from eet_bench.config.schema import Config, Table
+from eet_bench.config.schema import Config, ProblemTable, Table
 from eet_bench.measures.scoring import Need, Scorer
-from eet_bench.model.errors import nearest
+from eet_bench.model.errors import InputError, nearest
 from eet_bench.model.numbers import count
 from eet_bench.problems.facts import ProblemFacts
 from eet_bench.problems.objective import Objective
@@ -64,31 +64,40 @@ def _idle(where: str, table: Table, uses: Mapping[str, tuple[bool, str]]) -> Ite
             yield f"{key} under {where} has no effect here. It is for {purpose}."
 
 
-def doubts_about(name: str, objective: object, *, has_encoding: bool) -> Iterator[str]:
+def doubts_about(name: str, objective: object, table: ProblemTable, where: str) -> Iterator[str]:
+    """Refuse a class of the user's that may be run as another problem than it means."""
     if not isinstance(objective, Objective) or objective.original is None:
         return
     made = objective.original
     if type(made).__module__.partition(".")[0] in ("pymoo", "ioh", "eet_bench", "builtins"):
         return
-    own = {x for x in dir(made) if not x.startswith("_")}
-    for attribute in sorted(own.difference(_READ)):
-        if (meant := nearest(attribute, _READ)) and len(meant) == len(attribute):
-            yield f"{name} has an attribute '{attribute}', which is not read. Call it '{meant}'."
-    for attribute in sorted(own.intersection(_THE_HARNESSES)):
+    attributes = sorted(x for x in dir(made) if not x.startswith("_"))
+    for attribute in attributes:
+        meant = nearest(attribute, _READ)
+        if meant and len(meant) == len(attribute) and getattr(table, meant) is None:
+            _require_read(attribute, meant, objective, where)
+    if table.encoding is None and objective.encoding == "integer" and _spans_places(objective):
+        what = (
+            f"its {objective.n_var} integers go from 0 to {objective.n_var - 1}. May they repeat?"
+        )
+        raise InputError(where, what, 'If so, add encoding = "integer"; or else "permutation".')
+    for attribute in (x for x in attributes if x in _THE_HARNESSES):
         yield (
             f"Optimisers do not see the attribute '{attribute}' of {name}, since "
             f"problem.{attribute} is the harness's own. Rename it if they need it."
         )
-    if (stated := getattr(made, "encoding", objective.encoding)) != objective.encoding:
-        yield (
-            f"{name} says that its encoding is '{stated}', but is run as "
-            f"'{objective.encoding}'. Put the right one in its table."
+
+
+def _require_read(attribute: str, meant: str, objective: Objective, where: str) -> None:
+    """Refuse an attribute that says something else than the problem is run with."""
+    stated, in_effect = getattr(objective.original, attribute), getattr(objective, meant)
+    if isinstance(stated, bool) and attribute.startswith("min"):
+        stated = not stated
+    if type(stated) is type(in_effect) and stated != in_effect:
+        what = (
+            f"its attribute '{attribute}' is not read, and it would have {meant} = {in_effect!r}."
         )
-    elif not has_encoding and objective.encoding == "integer" and _spans_places(objective):
-        yield (
-            f"The {objective.n_var} integers of {name} go from 0 to {objective.n_var - 1}, and may "
-            'repeat. Give its table encoding = "permutation" if they must not, or else "integer".'
-        )
+        raise InputError(where, what, f"Put {meant} in its table.")
 
 
 def _spans_places(objective: Objective) -> bool:

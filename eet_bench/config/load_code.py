@@ -70,8 +70,7 @@ def load_code(config: Config, origin: Origin) -> tuple[LoadedCode, StudyFacts]:
                 best_known=reader.best_known(source),
             )
             if not facts[problem].is_provided:
-                stated = table.encoding is not None
-                doubts += doubts_about(name, source.build(0), has_encoding=stated)
+                doubts += doubts_about(name, source.build(0), table, reader.where)
     trained_on = config.tuned.trained_on if config.tuned else []
     if trained_on and problems.keys() <= set(trained_on):
         what = "every problem was trained on, so none is left to run."
@@ -132,7 +131,9 @@ def _measured(problem: Problem, scorers: Sequence[Scorer]) -> Problem:
     problem = replace(
         problem,
         cutoffs=[n for x in scorers if x.cutoff for n in x.cutoffs],
+        is_clocked=any(x.is_clocked or x.budget.seconds for x in scorers),
         needs_cpu_time=any(x.is_clocked and x.measure.name != "seconds" for x in scorers),
+        clocks_evaluations=any(x.clocks_evaluations for x in scorers),
         is_only_timed=all(x.is_only_a_time for x in scorers),
     )
     if any(x.needs(Need.WHOLE_TRACE) for x in scorers):

@@ -132,10 +132,9 @@ class Measuring:
         self, table: MeasureTable, measure: Measure | None, problem: str, facts: ProblemFacts
     ) -> Scorer:
         config, experiment = self.config, self.config.experiment
-        written, measure = (
-            config.problems.get(facts.table, ProblemTable()),
-            measure or natural_measure(facts),
-        )
+        written = config.problems.get(facts.table, ProblemTable())
+        has_optimum = written.optimum is not None or (facts.has_optimum and not self.uncounted)
+        measure = measure or natural_measure(facts, has_optimum=has_optimum)
         target = experiment.target if written.target is None else written.target
         has_own_target = (table.target, table.target_error) != (None, None)
         if has_own_target and not (Need.TARGET in measure.needs or measure.penalty):

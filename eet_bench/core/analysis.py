@@ -12,7 +12,7 @@ from eet_bench.core.failures import Failures
 from eet_bench.core.parts import Outcome
 from eet_bench.core.policy import FIXED_NODES, Policy
 from eet_bench.core.recorder import Names, Recorder
-from eet_bench.core.samples import UndefinedError
+from eet_bench.core.samples import UndefinedError, with_copies_counted_once
 from eet_bench.core.shift import HodgesLehmann
 from eet_bench.core.tree import Chosen, Tree, guarded
 from eet_bench.core.verdict import (
@@ -31,6 +31,8 @@ from eet_bench.model.steps import Step
 
 _ABOUT_THE_SUITE = "The question is about the suite as a whole, so no problem gets a verdict."
 
+_ENOUGH_COPIES = 20  # After so many, no run that differs is waited for.
+
 
 class Analysis:
     """Two samples as they are at one look. The tree is walked only when its result is wanted."""
@@ -40,7 +42,9 @@ class Analysis:
     ) -> None:
         self.names, self.policy = names, policy
         self._recorder = Recorder(names, policy)
-        self.samples = clean(a, b, self._recorder, clusters=clusters)
+        cleaned = clean(a, b, self._recorder, clusters=clusters)
+        self.samples = with_copies_counted_once(cleaned)
+        self._copies = max(x - y for x, y in zip(cleaned.sizes, self.samples.sizes, strict=True))
         self.root = self.samples.cliff
         self._tree = Tree(self.samples, self._recorder)
         self._record_root()
@@ -66,7 +70,15 @@ class Analysis:
         return Blindness.among([self.samples])
 
     def cannot_tell(self, significance: Significance) -> bool:
-        """Whether the runs look alike, but through so many blind ties that no more would help."""
+        """Whether no more runs would help: they are copies, or look alike through blind ties."""
+        samples = self.samples
+        has_all = samples.instances >= self.policy.instances
+        if (
+            self._copies >= _ENOUGH_COPIES
+            and samples.units <= max(samples.instances, 1)
+            and has_all
+        ):
+            return True
         looks_alike = self.root.equivalence_p(self.policy.margin) <= significance.equivalence_level
         return looks_alike and self._is_blind
 
@@ -139,7 +151,7 @@ class Analysis:
         for caution in cautions(self.samples, verdict, self.blindness):
             recorder.warn(caution)
         basis, more_runs = self._basis(significance), None
-        if verdict == "inconclusive" and not (estimate_only or basis.withheld):
+        if verdict == "inconclusive" and not (estimate_only or basis.withheld or self._copies):
             limits = max(self.policy.margin - self.blindness.share, 0.0), self.policy.negligible
             more_runs = more_runs_needed(root, self.samples.units, significance, *limits)
         last_step = (
@@ -245,6 +257,10 @@ class Analysis:
             reason = "Runs of one tuning are not independent, which the other tests assume."
             self._recorder.record(Step(node="enough", choice="yes", reason=reason))
             return True
+        if self._copies:
+            reason = "Runs that are copies count once, which leaves too few for the other tests."
+            self._recorder.record(Step(node="enough", choice="yes", reason=reason))
+            return True
         if self.samples.stratified and not self.samples.is_balanced:
             reason = (
                 "The two have unequal runs on the instances, which the other tests would confound."
@@ -290,7 +306,7 @@ class Analysis:
 
     def _shift(self, level: float) -> EffectResult | None:
         shift = HodgesLehmann()
-        if self.samples.clusters or not shift.fits(self.samples):
+        if self.samples.clusters or self._copies or not shift.fits(self.samples):
             return None
         try:
             found = guarded(shift, lambda _: shift.run(self.samples, level))

@@ -107,7 +107,7 @@ class Samples:
         """Cliff's delta, with its test and interval."""
         if self.clusters:
             return Cliff.of_clusters(self.cluster_duels)
-        if self.repeats_instances:
+        if self.repeats_instances or self.units < 2:
             return self.strata
         if self.paired or self.stratified:
             outcomes = self.pair_outcomes if self.paired else self._outcomes_by_instance
@@ -127,7 +127,7 @@ class Samples:
             return tied_by_seeds(Strata.of_instances(self.runs_a, self.runs_b, self.rules), [self])
         if self.paired:
             return Strata.of_pairs(self.pair_outcomes, self.cliff.tied)
-        if self.runs_a.shares_seeds_with(self.runs_b):
+        if self.runs_a.shares_seeds_with(self.runs_b) or self.units < 2:
             return Strata.of_instances(*self.in_strata, self.rules)
         return Strata.one(self.cliff.delta, self.cliff.variance, self.cliff.tied, *self.sizes)
 
@@ -211,6 +211,14 @@ class Samples:
         merged = np.empty_like(gaps)
         merged[order] = gaps[first]
         return _read_only(merged * outcomes)
+
+
+def with_copies_counted_once(samples: Samples) -> Samples:
+    """Return them without the runs that only repeat others. What is left forms no pairs."""
+    a, b = samples.runs_a.without_copies, samples.runs_b.without_copies
+    if (len(a), len(b)) == samples.sizes:
+        return samples
+    return replace(samples, runs_a=a, runs_b=b, paired=False)
 
 
 def turned(samples: Samples) -> Samples:

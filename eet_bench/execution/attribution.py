@@ -28,7 +28,7 @@ _MACHINE_FAULTS = [
     os.strerror(getattr(errno, name))
     for name in ("ENOSPC", "EDQUOT", "ESTALE", "EIO", "ENFILE")
     if hasattr(errno, name)
-]
+] + ["No usable temporary directory"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,8 +98,7 @@ def _was_killed(result: RunResult) -> bool:
 
 
 def _require_sound_machine(spec: RunSpec, failed: RunResult) -> None:
-    fault = next((text for text in _MACHINE_FAULTS if text in failed.error), None) or _full_disk()
-    if fault:
+    if fault := machine_fault(failed.error):
         raise StudyError(
             f"{name_of(spec)} failed through a fault of the machine: {fault}. It is not counted, "
             "and the runs stored so far are safe. Put that right, and the same command resumes."
@@ -107,14 +106,17 @@ def _require_sound_machine(spec: RunSpec, failed: RunResult) -> None:
         )
 
 
-def _full_disk() -> str:
-    """A program may fail for that without a word."""
-    for folder in (os.curdir, os.environ.get("TMPDIR") or tempfile.gettempdir()):
+def machine_fault(error: object) -> str:
+    """Return what is wrong with the machine, if that may explain an error.
+
+    The disks are looked at first, since a program may fail for lack of room without a word.
+    """
+    for folder in (os.curdir, os.environ.get("TMPDIR"), tempfile.tempdir):
         with suppress(OSError):
-            usage = shutil.disk_usage(folder)
-            if usage.total and usage.free < _LEAST_ROOM and os.access(folder, os.W_OK):
+            usage = shutil.disk_usage(folder or os.curdir)
+            if folder and usage.total and usage.free < _LEAST_ROOM and os.access(folder, os.W_OK):
                 return f"the disk of {os.path.realpath(folder)} is full"
-    return ""
+    return next((text for text in _MACHINE_FAULTS if text in str(error)), "")
 
 
 def name_of(spec: RunSpec) -> str:

@@ -17,7 +17,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from eet_bench.optimizers.program import steady_environment
 from eet_bench.usercode.dependencies import is_library
 
 CAN_FORK = hasattr(os, "fork")
+T = TypeVar("T")
 
 
 class NoAnswerError(Exception):
@@ -44,8 +45,8 @@ class _Call(NamedTuple):
 
 
 class CleanRoom:
-    def __init__(self, hash_seed: int = 0) -> None:
-        self._hash_seed = hash_seed
+    def __init__(self) -> None:
+        self._is_shut = False
         self._forget()
 
     def _forget(self) -> None:
@@ -55,7 +56,7 @@ class CleanRoom:
     def call(
         self, function: Callable[..., Any], parcel: bytes, *arguments: object, seconds: float
     ) -> Any:
-        surroundings = Path.cwd(), sys.path, steady_environment(self._hash_seed)
+        surroundings = Path.cwd(), sys.path, steady_environment()
         with self._lock:
             try:
                 answer = self._ready().ask(
@@ -91,14 +92,21 @@ class CleanRoom:
         if process := self._process:
             process.kill()
 
+    def shut(self) -> None:
+        """Close it for good. Safe from any thread."""
+        self._is_shut = True
+        self.close()
+
     @property
     def _is_alive(self) -> bool:
         return not (self._process is None or self._process.ended.is_set())
 
     def _ready(self) -> WorkerProcess:
+        if self._is_shut:
+            raise NoAnswerError("the study has stopped")
         if self._process is None or not self._is_alive:
-            self._process = WorkerProcess(lambda _: None, self._hash_seed)
-            self._process.ask((sys.path, None), b"")
+            self._process = WorkerProcess(lambda _: None)
+            self._process.ask((sys.path, None, None), b"")
         return self._process
 
 
@@ -113,7 +121,7 @@ def serve(requests: IO[bytes], answer: Callable[..., None]) -> None:
     with suppress(EOFError, BrokenPipeError):
         while True:
             call = pickle.load(requests)
-            outcome, trouble, imported = _in_a_fork(call) if CAN_FORK else _make(call)
+            outcome, trouble, imported = _make_in_a_fork(call) if CAN_FORK else _make(call)
             answer(outcome, trouble)
             for name in imported:  # So that later forks have them.
                 with suppress(Exception):
@@ -124,23 +132,35 @@ def _import(module: str) -> None:
     import_module(module)
 
 
-def _in_a_fork(call: _Call) -> tuple[Any, str, list[str]]:
+def in_a_fork(function: Callable[[], T]) -> tuple[T | None, int]:
+    """Return what it gives, or None if its process died; and that process's exit code."""
     with tempfile.TemporaryFile() as file:  # A pipe would stay open in whatever the call starts.
         if (child := os.fork()) == 0:
             try:
-                signal.alarm(math.ceil(call.seconds))
                 np.random.seed()  # noqa: NPY002 (as in a new process)
-                pickle.dump(_make(call), file)
+                pickle.dump(function(), file)
                 file.flush()
-            finally:
+                sys.stdout.flush()
                 os._exit(0)
-        os.waitpid(child, 0)
+            finally:
+                os._exit(1)
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         file.seek(0)
         try:
-            found: tuple[Any, str, list[str]] = pickle.load(file)
+            return pickle.load(file), code
         except (EOFError, pickle.UnpicklingError):
-            return None, "its process died or ran out of time", []
-    return found
+            return None, code
+
+
+def _make_in_a_fork(call: _Call) -> tuple[Any, str, list[str]]:
+    def make_in_time() -> tuple[Any, str, list[str]]:
+        signal.alarm(math.ceil(call.seconds))
+        return _make(call)
+
+    with suppress(OSError):
+        if made := in_a_fork(make_in_time)[0]:
+            return made
+    return None, "its process died or ran out of time", []
 
 
 def _make(call: _Call) -> tuple[Any, str, list[str]]:

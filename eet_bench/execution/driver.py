@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from eet_bench.execution.checks import RunChecks
 from eet_bench.execution.executors import Executor, Job
-from eet_bench.execution.referee import Referee
 from eet_bench.execution.source_watch import SourceWatch
 from eet_bench.experimental.audit import BrokenAlgorithmError
 from eet_bench.model.errors import StudyError
 from eet_bench.model.events import Events
 from eet_bench.model.procedures import Batch, Fork, Procedure, Propose
 from eet_bench.model.runs import DamagedRunError, RunResult, RunSpec, Setting
+from eet_bench.model.seeds import digest
 from eet_bench.store.folder import Folder
 
 T = TypeVar("T")
@@ -53,18 +54,18 @@ class Driver:
     executor: Executor | None  # Without one it only replays, and makes no run or proposal.
     folder: Folder | None = None
     sources: SourceWatch | None = None
-    referee: Referee | None = None
+    checks: RunChecks | None = None
     events: Events = field(default_factory=Events)
     retry_before: int = 0  # Failed runs in the store's files below this number are made again.
+    # Gives the run whose result is also this one's, as with a deterministic algorithm.
+    representative: Callable[[RunSpec], RunSpec] = lambda spec: spec
+    before_runs: Callable[[], None] = lambda: None  # It is called whenever some must be made.
     _ready: deque[_Task] = field(default_factory=deque, init=False)
     _orders: dict[Batch, _Order] = field(default_factory=dict, init=False)
-    _jobs: dict[Job, tuple[_Order, int]] = field(default_factory=dict, init=False)
+    _jobs: dict[Job, list[tuple[_Order, int]]] = field(default_factory=dict, init=False)
+    _shared: dict[str, Job] = field(default_factory=dict, init=False)  # Those of representatives.
     # Tasks that have had news since they last looked ahead. A dict, for its order.
     _informed: dict[_Task, None] = field(default_factory=dict, init=False)
-
-    def use(self, folder: Folder, *, retry_failed: bool, stored_before: int | None) -> None:
-        self.folder = folder
-        self.retry_before = (stored_before or folder.store.next_number) if retry_failed else 0
 
     def drive(self, procedure: Procedure[T]) -> T:
         root = _Task(procedure)
@@ -72,9 +73,11 @@ class Driver:
         try:
             while self._ready or (self._jobs and self.executor):
                 self._step()
+            if self.checks:
+                self.checks.conclude()
         except BaseException as error:
-            if self.referee:
-                self.referee.close()
+            if self.checks:
+                self.checks.close()
             if self.executor:
                 self.executor.close()
             if self.executor and self.folder:
@@ -143,17 +146,27 @@ class Driver:
         """Start whatever is neither stored nor started. None if the batch is done."""
         if batch.done or batch in self._orders:
             return self._orders.get(batch)
-        results = self._stored(batch.specs)
-        missing = [index for index, result in enumerate(results) if result is None]
-        self.events.emit("runs_asked", batch.specs, len(results) - len(missing))
-        order = self._orders[batch] = _Order(batch, task, results, len(missing))
-        if not missing:
+        specs = list(map(self.representative, batch.specs))
+        order, new_jobs = _Order(batch, task, self._stored(specs), 0), []
+        self._orders[batch] = order
+        for index in [index for index, result in enumerate(order.results) if result is None]:
+            job = Job(spec := specs[index], self._keep)
+            if spec is not batch.specs[index]:
+                key = digest(spec.algorithm, spec.problem, spec.stage, spec.run, spec.setting)
+                job = self._shared.setdefault(key, job)
+            order.results[index] = job.result
+            if job.result is None:
+                if job not in self._jobs:
+                    new_jobs.append(job)
+                self._jobs.setdefault(job, []).append((order, index))
+                order.missing += 1
+        self.events.emit("runs_asked", specs, len(specs) - len(new_jobs))
+        if not order.missing:
             self._complete(order)
             return None
-        jobs = {Job(batch.specs[index], self._keep): (order, index) for index in missing}
-        self._jobs |= jobs
+        self.before_runs()
         if self.executor:
-            self.executor.submit(jobs)
+            self.executor.submit(new_jobs)
         return order
 
     def _stored(self, specs: Sequence[RunSpec]) -> list[RunResult | None]:
@@ -173,23 +186,28 @@ class Driver:
             folder.store.forget(failed)  # So that an interruption does not count them twice.
         for index in failed.values():
             results[index] = None
+        if checks := self.checks:
+            results = [x and checks.reused(spec, x) for spec, x in zip(specs, results, strict=True)]
         return results
 
     def _keep(self, spec: RunSpec, result: RunResult) -> None:
         if self.sources:
             self.sources.check(spec)
-        if self.referee:
-            self.referee.admit(spec, result)
+        if self.checks:
+            self.checks.admit(spec, result)
         if folder := self.folder:
             folder.store.add(folder.key(spec), folder.source(spec), spec, result)
 
     def _receive(self, job: Job, result: RunResult) -> None:
-        order, index = self._jobs.pop(job)
-        order.results[index] = result
-        order.missing -= 1
+        job.result = result
         self.events.emit("run_finished", job.spec, result)
-        if not order.missing:
-            self._complete(order)
+        if self.checks:
+            self.checks.note(job.spec, result)
+        for order, index in self._jobs.pop(job):
+            order.results[index] = result
+            order.missing -= 1
+            if not order.missing:
+                self._complete(order)
 
     def _complete(self, order: _Order) -> None:
         del self._orders[order.batch]

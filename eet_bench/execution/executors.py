@@ -1,7 +1,7 @@
 """Where runs happen: in the calling process, or in supervised workers under joblib."""
 
 import math
-import random
+import sys
 import threading
 import time
 from collections import deque
@@ -12,16 +12,15 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Protocol
 
-import numpy as np
+from threadpoolctl import threadpool_limits
 
 from eet_bench.execution.attribution import Attempt, Judge, Try
-from eet_bench.execution.loaded_code import LoadedCode
-from eet_bench.execution.repeat_check import RepeatCheck
+from eet_bench.execution.loaded_code import LoadedCode, restored_global_generators
+from eet_bench.execution.precautions import Precautions
 from eet_bench.execution.run_log import Log
 from eet_bench.execution.supervision import Limits, Worker
 from eet_bench.model.errors import InputError, describe
 from eet_bench.model.runs import RunResult, RunSpec
-from eet_bench.usercode.parcels import pack
 
 # Waking the driver for each of many instant runs would cost more than the runs do.
 _BACKLOG, _GATHER_SECONDS = 100, 0.01
@@ -33,6 +32,7 @@ _WAKE_SECONDS = 0.5  # On Windows, Ctrl-C does not end a wait.
 class Job:
     spec: RunSpec
     keep: Callable[[RunSpec, RunResult], None]  # To be called the moment it ends, in any thread.
+    result: RunResult | None = None  # Once the driver has it.
 
 
 Finished = tuple[Job, RunResult]
@@ -52,43 +52,39 @@ class Executor(Protocol):
 
 
 class InProcess:
-    """It hands over to a worker if a repeat shows that results would differ from a worker's."""
+    """As in a worker, numerical libraries get one thread, since more would round otherwise."""
 
     capacity = 0
 
-    def __init__(self, code: LoadedCode, repeat_check: RepeatCheck, log: Path | None) -> None:
-        self._code, self._waiting, self._judge = code, deque[Job](), Judge()
-        self._repeat_check, self._log = repeat_check, log
-        self._worker: Supervised | None = None
-        self._restoring = ExitStack()  # Runs seed the global generators.
-        self._restoring.callback(random.setstate, random.getstate())
-        self._restoring.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+    def __init__(self, code: LoadedCode, precautions: Precautions) -> None:
+        self._code, self._precautions = code, precautions
+        self._waiting, self._judge = deque[Job](), Judge()
+        self._modules_seen = 0
+        self._restoring = ExitStack()
+        self._restoring.enter_context(restored_global_generators())
 
     def submit(self, jobs: Iterable[Job]) -> None:
         self._waiting += jobs
 
     def finished(self) -> list[Finished]:
-        if self._worker:
-            self._worker.submit(self._waiting)
-            self._waiting.clear()
-            return self._worker.finished()
         job = self._waiting[0]
-        parcel = self._repeat_check.before(job.spec)
-        made = self._judge.undisturbed(job.spec, lambda spec, _: Attempt(self._code.execute(spec)))
-        if parcel and self._repeat_check.finds_hash_order(parcel, job.spec, made.result):
-            self._worker = Supervised(self._code, 1, Limits(), self._log)
-            self._restoring.callback(self._worker.close)
-            return []
-        job.keep(job.spec, made.result)
-        return [(self._waiting.popleft(), made.result)]
+        result = self._judge.undisturbed(job.spec, self._attempt).result
+        job.keep(job.spec, result)
+        return [(self._waiting.popleft(), result)]
 
     def close(self) -> None:
         self._restoring.close()
 
+    def _attempt(self, spec: RunSpec, how: Try) -> Attempt:
+        if len(sys.modules) != self._modules_seen:  # An import may have brought another library.
+            self._restoring.enter_context(threadpool_limits(1))
+            self._modules_seen = len(sys.modules)
+        return Attempt(self._code.execute(spec, self._precautions))
+
 
 def pickled(code: LoadedCode) -> bytes:
     try:
-        return pack(code)
+        return code.parcel
     except Exception as error:
         what = f"a generator or a problem cannot be sent to a worker: {describe(error)}."
         fix = "Open files and locks inside the function, or use n_jobs=1 without a timeout."

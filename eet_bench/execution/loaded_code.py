@@ -5,30 +5,35 @@ import random
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from eet_bench.execution.precautions import NO_PRECAUTIONS, Precautions
 from eet_bench.measures.scoring import Scorer
 from eet_bench.measures.thinning import thin
-from eet_bench.model.budget import UNLIMITED, Budget
+from eet_bench.model.budget import FUNCTION_START_UP, OVERTIME, UNLIMITED, Budget
 from eet_bench.model.errors import UnsuitedError
 from eet_bench.model.runs import BudgetSpent, RunFailedError, RunResult, RunSpec, instance_of
-from eet_bench.model.samples import Censored
+from eet_bench.model.samples import Censored, Solutions
+from eet_bench.model.seeds import derive_seed
 from eet_bench.optimizers.algorithm import Algorithm
 from eet_bench.optimizers.base import Task
+from eet_bench.optimizers.program import Program
 from eet_bench.problems.base import ProblemSource
-from eet_bench.problems.clock import cpu_time
+from eet_bench.problems.clock import Descendants, cpu_time
 from eet_bench.problems.objective import Objective
 from eet_bench.problems.recording import recorded_by
 from eet_bench.usercode.dependencies import Dependencies
+from eet_bench.usercode.fingerprint import fingerprint
 from eet_bench.usercode.identity import Identity, identify
-from eet_bench.usercode.leaks import changed_state, module_state, user_modules
-from eet_bench.usercode.loading import user_traceback
+from eet_bench.usercode.loading import user_modules, user_traceback
+from eet_bench.usercode.parcels import pack
 from eet_bench.usercode.pools import make_importable
 
 _LONGEST_ERROR = 8000
@@ -43,7 +48,9 @@ class Problem:
     cutoffs: Sequence[int] = ()  # At which fronts are kept exactly.
     depends_on: Mapping[str, Path] = field(default_factory=dict)
     noisy: bool = False  # By the user's word.
+    is_clocked: bool = False  # Its budget or some measure is a time.
     needs_cpu_time: bool = False
+    clocks_evaluations: bool = False  # It matters at what CPU time each was made.
     is_only_timed: bool = False  # Then a run need have no result.
 
     @property
@@ -55,6 +62,11 @@ class Problem:
         place = instance_of(run, len(self.instances))
         return self.order[place] if self.order else place
 
+    def built_for(self, spec: RunSpec) -> Any:
+        """Return it afresh, as that run had it."""
+        seed_global_generators(spec.seed)  # Building it may draw from them.
+        return self.source and self.source.build(self.instance_of(spec.run))
+
     @property
     def instances_in_order(self) -> list[str | int]:
         return [self.instances[self.instance_of(n + 1)] for n in range(len(self.instances))]
@@ -64,7 +76,13 @@ class Problem:
 class LoadedCode:
     algorithms: Mapping[str, Algorithm]
     problems: Mapping[str, Problem]
-    _probed: set[str] = field(default_factory=set)  # In this process, for state that runs share.
+    # By algorithm, once it has run in this process: whether it leaves processes behind.
+    _has_descendants: dict[str, bool] = field(default_factory=dict)
+
+    @cached_property
+    def parcel(self) -> bytes:
+        """For another process. It is packed once, so ask for it before any run in this one."""
+        return pack(replace(self, _has_descendants={}))
 
     @property
     def _modules(self) -> list[ModuleType]:
@@ -150,32 +168,45 @@ class LoadedCode:
             },
         }
 
+    def state(self, name: str, problem: str) -> str:
+        """Return a hash of all the variables that a run of this algorithm can reach here."""
+        algorithm, source = self.algorithms[name], self.problems[problem].source
+        targets = [getattr(x, "target", None) for x in (algorithm.optimizer, source)]
+        parameters = [algorithm.params, algorithm.labeled, getattr(source, "params", None)]
+        with restored_global_generators():
+            seed_global_generators(1)  # Each run seeds them, so they carry nothing.
+            return fingerprint([targets, parameters], as_it_runs=True).hash
+
     def cautions(self, name: str, problem: str) -> Iterator[str]:
         found = self.algorithms[name].optimizer.cautions(self.specimen(name, problem))
         return (f"{name}: {caution}" for caution in found)
 
-    def execute(self, spec: RunSpec) -> RunResult:
+    def execute(self, spec: RunSpec, precautions: Precautions = NO_PRECAUTIONS) -> RunResult:
         loaded = len(sys.modules)
-        result = self._execute(spec)
+        is_noisy = self.problems[spec.problem].noisy or spec.problem in precautions.noisy
+        result = self._execute(spec, is_noisy=is_noisy)
         # Imports are paid once in a process, so they are not held against a budget of time.
-        is_excused = result.status == "timeout" and len(sys.modules) > loaded
-        return self._execute(spec) if is_excused else result
+        if result.status == "timeout" and len(sys.modules) > loaded:
+            result = self._execute(spec, is_noisy=is_noisy)
+        result.isolated = spec.algorithm in precautions.isolated
+        return result
 
-    def _execute(self, spec: RunSpec) -> RunResult:
-        seed_global_generators(spec.seed)
-        before = None
-        if spec.algorithm not in self._probed:
-            self._probed.add(spec.algorithm)
+    def _execute(self, spec: RunSpec, *, is_noisy: bool) -> RunResult:
+        problem, task, returned = self.problems[spec.problem], None, None
+        if spec.algorithm not in self._has_descendants:
             make_importable(self._modules)
-            before = module_state(self._modules)
-        started, cpu_started, task = time.perf_counter(), cpu_time(), None
-        try:
-            result = self.attempt(spec.algorithm, task := self.task(spec))
-        except (Exception, SystemExit) as error:
-            result = _failure(error)
-        result.cpu_seconds = round(cpu_time() - cpu_started, 7)
-        result.seconds = round(time.perf_counter() - started, 7)
-        problem = self.problems[spec.problem]
+        may_have_some = problem.is_clocked or self._has_descendants.get(spec.algorithm, True)
+        seed_global_generators(spec.seed)
+        with Descendants() if may_have_some else nullcontext() as descendants:
+            started, cpu_started = time.perf_counter(), cpu_time()
+            try:
+                result, returned = self._attempt(spec.algorithm, task := self.task(spec))
+            except (Exception, SystemExit) as error:
+                result = _failure(error)
+            cpu_seconds, seconds = cpu_time() - cpu_started, time.perf_counter() - started
+        if task and is_noisy and result.solutions:
+            result = self._averaged(spec, result, task.problem.chosen(returned))
+        result.cpu_seconds, result.seconds = round(cpu_seconds, 7), round(seconds, 7)
         if problem.instances:
             result.instance = problem.instances[problem.instance_of(spec.run)]
         if task:
@@ -183,34 +214,78 @@ class LoadedCode:
                 task.problem.n_var if task.is_counted and task.problem.n_var > 0 else None
             )
             result.recorded = recorded_by(task.problem)
-        if before is not None:
-            result.leaks = changed_state(self._modules, before)
+        if descendants:
+            self._has_descendants[spec.algorithm] = descendants.were_seen
+            self._add_time_of(descendants, spec, result)
         thin(result, problem.thinned_for)
         return result
 
     def attempt(self, algorithm: str, task: Task) -> RunResult:
+        return self._attempt(algorithm, task)[0]
+
+    def _attempt(self, algorithm: str, task: Task) -> tuple[RunResult, object]:
+        """Also return what the optimiser did."""
         optimizer, started = self.algorithms[algorithm].optimizer, cpu_time()
         returned, was_stopped = None, True
         with suppress(BudgetSpent):
             returned, was_stopped = optimizer.run(task), False
-        if task.is_counted and (task.problem.evaluations or was_stopped):
+        took, is_counted = cpu_time() - started, task.is_counted and optimizer.counted
+        if is_counted:
             counted: RunResult = task.problem.result(returned)
-            return counted
-        if task.budget.is_overrun_by(took := cpu_time() - started, optimizer.start_up):
-            error = f"It overran its budget of {task.budget}.\nIt took {took:.3g} s."
-            return RunResult(status="timeout", error=error)
+            if counted.evaluations or was_stopped:
+                return counted, returned
+        if task.budget.is_overrun_by(took, optimizer.start_up):
+            return RunResult(status="timeout", error=_overran(task.budget, took)), None
         if returned is None and task.is_only_timed:
-            return RunResult(status="ok")
+            return RunResult(status="ok"), None
         result = _from_returned(returned)
-        if task.is_counted and optimizer.counted and task.budget.evaluations:
+        if is_counted and not task.is_only_timed:
             result.lapse = "unevaluated"
-        return result
+        return result, None
+
+    def _averaged(self, spec: RunSpec, result: RunResult, chosen: Solutions) -> RunResult:
+        from eet_bench.problems.noise import averaged  # moocore is slow to import.
+
+        try:
+            objective = self.problems[spec.problem].built_for(spec)
+            seed_global_generators(derive_seed(spec.seed, "fresh evaluations"))
+            return averaged(result, chosen, objective)
+        except Exception as error:
+            return _failure(error)
+
+    def _add_time_of(self, descendants: Descendants, spec: RunSpec, result: RunResult) -> None:
+        """Charge a run for the processes that it did not wait for."""
+        problem, optimizer = self.problems[spec.problem], self.algorithms[spec.algorithm].optimizer
+        budget, unseen = problem.budget.on(result.instance), max(descendants.seconds, 0)
+        result.cpu_seconds = total = round((result.cpu_seconds or 0) + unseen, 7)
+        matters = unseen > OVERTIME * total + FUNCTION_START_UP
+        is_lost = descendants.some_were_lost and not isinstance(optimizer, Program)
+        if (matters and result.evaluations and problem.clocks_evaluations) or (
+            is_lost and (problem.needs_cpu_time or budget.seconds)
+        ):
+            result.lapse = "unclocked"
+        elif matters and not result.failed and budget.is_overrun_by(total, optimizer.start_up):
+            result.status, result.value, result.error = "timeout", None, _overran(budget, total)
+
+
+def _overran(budget: Budget, seconds: float) -> str:
+    return f"It overran its budget of {budget}.\nIt took {seconds:.3g} s."
 
 
 def seed_global_generators(seed: int) -> None:
     """Users' operators, CMA-ES and DEAP draw from them."""
     random.seed(seed)
     np.random.seed(seed)  # noqa: NPY002
+
+
+@contextmanager
+def restored_global_generators() -> Iterator[None]:
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
 
 
 def _failure(error: BaseException) -> RunResult:
@@ -259,8 +334,8 @@ def _from_returned(returned: Any) -> RunResult:
         value = value.item()
     if not hasattr(value, "__float__") or isinstance(value, np.ndarray):
         raise RunFailedError(
-            f"The function returned {returned!r:.80}, but it must return one number, or evaluate "
-            "the problem that it is given."
+            f"The function returned {returned!r:.80}, but it must evaluate the problem that it is "
+            "given, or return a solution of it. If it takes no problem, it returns one number."
         )
     if math.isnan(value):
         return RunResult(status="invalid", error="The result was NaN.")

@@ -2,12 +2,11 @@
 
 import time
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
-from eet_bench.execution.loaded_code import Problem, seed_global_generators
-from eet_bench.model.curves import SOLVED
+from eet_bench.execution.loaded_code import Problem
 from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.model.samples import Bools, Floats, Solutions
 from eet_bench.problems.objective import Objective, as_rows
@@ -18,6 +17,7 @@ _LAST_DIGITS, _LAST_SINGLE_DIGITS = 1e-14, 1e-7  # Of a solution, by which it is
 _PLAINLY = 1e-3  # No nudge of the last digits moves a value so far, unless it is noisy or steps.
 _LEAST_VALUE, _LEAST_VIOLATION = 1e-12, 1e-8
 _NUDGES, _LEAST_REPEATS = 8, 3
+_SCALARS = int, float, str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,7 +35,12 @@ class Claim:
     def of(cls, spec: RunSpec, result: RunResult, most_points: int | None) -> Self | None:
         """Return None if it has no solution that its stored form gives back whole."""
         stored = list(result.solutions)
-        if result.failed or not stored or not all(map(_is_plain, stored)):
+        if (
+            result.failed
+            or result.refereed == "averaged"
+            or not stored
+            or not all(map(_is_plain, stored))
+        ):
             return None
         solutions = as_rows(stored)
         values = result.front or [[np.nan if result.value is None else result.value]]
@@ -55,7 +60,6 @@ class Claim:
 class Revaluation:
     outcomes: Floats
     difference: str = ""  # From the claim, as a phrase.
-    is_rough: bool = False  # It agrees, but in fewer digits than double precision has.
     is_made: bool = True  # If not, the stored form was not what the problem takes.
     varies: bool = False  # Only looked at if there is a difference.
 
@@ -64,24 +68,54 @@ class Revaluation:
 
 
 def _is_plain(solution: object) -> bool:
-    """Lists of numbers, however deep, are all that JSON gives back as they were."""
+    """Say whether JSON gives it back as it was: lists of numbers, or named mixed variables."""
+    if isinstance(solution, dict):
+        return all(isinstance(x, _SCALARS) for x in solution.values())
     return isinstance(solution, list) and all(
-        isinstance(x, int | float) or _is_plain(x) for x in solution
+        isinstance(x, int | float) or (isinstance(x, list) and _is_plain(x)) for x in solution
     )
 
 
-def revalue_all(problem: Problem, claims: list[Claim]) -> list[Revaluation]:
-    return [_revalue(problem, claim) for claim in claims]
+def revalue_all(problem: Problem, claims: list[Claim], seconds: float) -> list[Revaluation]:
+    """Take the claims in their order, for as long as `seconds` allows."""
+    deadline, revalued = time.process_time() + seconds, []
+    built: dict[int, Objective] = {}  # Building may cost far more than an evaluation.
+    for claim in claims:
+        if (instance := problem.instance_of(claim.spec.run)) not in built:
+            built[instance] = problem.built_for(claim.spec)
+        revalued.append(
+            _agreement(built[instance], claim) or _revalue(problem.built_for(claim.spec), claim)
+        )
+        if time.process_time() > deadline:
+            break
+    return revalued
 
 
-def _revalue(problem: Problem, claim: Claim) -> Revaluation:
-    assert problem.source is not None
-    seed_global_generators(claim.spec.seed)  # Building it may draw from them.
-    objective: Objective = problem.source.build(problem.instance_of(claim.spec.run))
-    if objective.encoding != "own":
-        if any(isinstance(x, list) for x in claim.solutions[0][:1]):  # Objects in pymoo's way.
-            return Revaluation(outcomes=claim.outcomes, is_made=False)
-        claim = replace(claim, solutions=np.array(claim.solutions.tolist()))
+def _agreement(objective: Objective, claim: Claim) -> Revaluation | None:
+    """Return None unless the claim plainly holds."""
+    if (solutions := _as_taken_by(objective, claim.solutions)) is None:
+        return Revaluation(outcomes=claim.outcomes, is_made=False)
+    found = objective.appraise(solutions)
+    is_comparable = found.shape == claim.outcomes.shape and claim.optimum == objective.optimum
+    if is_comparable and not _differ(claim.outcomes, found, _ROUNDING).any():
+        return Revaluation(outcomes=found)
+    return None
+
+
+def _as_taken_by(objective: Objective, stored: Solutions) -> Solutions | None:
+    """Return None if the stored form may have lost something that the problem needs."""
+    if isinstance(stored[0], dict):
+        variables = getattr(objective.original, "vars", None) or {}
+        options = (x for each in variables.values() for x in getattr(each, "options", ()))
+        return stored if variables and all(isinstance(x, _SCALARS) for x in options) else None
+    if objective.encoding == "own":
+        return stored
+    has_objects = any(isinstance(x, list) for x in stored[0][:1])  # In pymoo's way.
+    return None if has_objects else np.array(stored.tolist())
+
+
+def _revalue(objective: Objective, claim: Claim) -> Revaluation:
+    claim = replace(claim, solutions=cast("Solutions", _as_taken_by(objective, claim.solutions)))
     found = objective.appraise(claim.solutions)
     said = claim.outcomes
     if said.shape != found.shape:  # An infeasible run of several objectives has only a violation.
@@ -106,8 +140,7 @@ def _revalue(problem: Problem, claim: Claim) -> Revaluation:
     if _differ(optima[:1], optima[1:], _ROUNDING).any():
         difference = f"the optimum was {claim.optimum}, and is now {objective.optimum}"
         return Revaluation(outcomes=found, difference=difference)
-    is_rough = _differ(said, found, _ROUNDING, SOLVED) & ~_differ(said, found, _ROUGHLY)
-    return Revaluation(outcomes=found, is_rough=bool(is_rough.any()))
+    return Revaluation(outcomes=found)
 
 
 def _differ(said: Floats, found: Floats, share: float, sway: Floats | float = 0.0) -> Bools:

@@ -1,5 +1,6 @@
 """One warm worker, watched so that a crash or a hang costs one run, and a disturbance is known."""
 
+import os
 import sys
 import threading
 import time
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from eet_bench.execution.attribution import Attempt, Try
+from eet_bench.execution.precautions import NO_PRECAUTIONS, Precautions
 from eet_bench.execution.processes import (
     RUNNING,
     STOPPED,
@@ -84,11 +86,12 @@ class Limits:
     timeout: float | None = None  # Seconds.
     memory: int | None = None  # Bytes.
     timed: bool = False  # Results depend on the wall clock.
+    precautions: Precautions = NO_PRECAUTIONS
 
 
 class Worker:
-    def __init__(self, bench: bytes, limits: Limits, write: Write) -> None:
-        self._code, self._limits, self._write = bench, limits, write
+    def __init__(self, code: bytes, limits: Limits, write: Write) -> None:
+        self._code, self._limits, self._write = code, limits, write
         self._process: WorkerProcess | None = None
         self._lock = threading.Lock()
         self.closed = False
@@ -100,8 +103,10 @@ class Worker:
 
     def attempt(self, spec: RunSpec, how: Try) -> Attempt:
         bloated = self._is_bloated()
+        # Where a worker can fork, it isolates runs by itself.
+        must_be_new = spec.algorithm in self._limits.precautions.isolated and os.name != "posix"
         if self._algorithm is not None and (
-            how.fresh or (bloated and spec.algorithm != self._algorithm)
+            how.fresh or must_be_new or (bloated and spec.algorithm != self._algorithm)
         ):
             self.retire()
             bloated = False
@@ -195,7 +200,8 @@ class Worker:
                 if self.closed:
                     raise WorkerClosedError
                 self._process = process = WorkerProcess(self._write)
-            if answer := process.ask((sys.path, self._limits.memory), self._code):
+            surroundings = sys.path, self._limits.memory, self._limits.precautions
+            if answer := process.ask(surroundings, self._code):
                 break
             code = process.kill()
         problem, guard = answer or (how_it_ended(code), 0)

@@ -1,6 +1,6 @@
-"""A worker process: reads a bench, then answers each run that it is sent.
+"""A worker process: reads a study's code, then answers each run that it is sent.
 
-If it gets no bench, it serves a clean room.
+If it gets no code, it serves a clean room.
 """
 
 import os
@@ -67,6 +67,25 @@ def _work_of_children() -> int:
     return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
 
 
+def _in_isolation(parcel: bytes, *arguments: object) -> object:
+    """Make a run in a fork that loads the user's code anew. If that dies, so does this process."""
+    from eet_bench.execution.clean_room import in_a_fork
+    from eet_bench.usercode.loading import forget_user_modules
+
+    def execute() -> object:
+        forget_user_modules()
+        return pickle.loads(parcel).execute(*arguments)
+
+    result, exit_code = in_a_fork(execute)
+    if result is None:
+        if exit_code < 0:
+            with suppress(OSError):  # SIGKILL has no handler to reset.
+                signal.signal(-exit_code, signal.SIG_DFL)
+            os.kill(os.getpid(), -exit_code)
+        os._exit(exit_code)
+    return result
+
+
 def main() -> None:
     scratch, guard = sys.argv[1], 0
     if os.name == "posix":
@@ -88,7 +107,7 @@ def main() -> None:
         pickle.dump(message, answers)
         answers.flush()
 
-    sys.path[:], memory = pickle.load(requests)
+    sys.path[:], memory, precautions = pickle.load(requests)
     try:
         from eet_bench.usercode import pools
 
@@ -99,8 +118,8 @@ def main() -> None:
             answer("", guard)
             serve(requests, answer)
             return
-        bench = pickle.loads(parcel)
-        bench.warm_up()
+        code = pickle.loads(parcel)
+        code.warm_up()
     except Exception as error:
         answer(f"{type(error).__name__}: {error}", guard)
         return
@@ -112,7 +131,11 @@ def main() -> None:
     work = _work_of_children()
     with suppress(EOFError, BrokenPipeError):
         while True:
-            result = bench.execute(pickle.load(requests))
+            spec = pickle.load(requests)
+            if spec.algorithm in precautions.isolated and hasattr(os, "fork"):
+                result = _in_isolation(parcel, spec, precautions)
+            else:
+                result = code.execute(spec, precautions)
             before, work = work, _work_of_children()
             answer(result, work != before)
 

@@ -16,6 +16,7 @@ from eet_bench.execution.processes import STOPPING, kill_with_descendants
 from eet_bench.execution.run_log import Excerpt, Write
 from eet_bench.model.errors import StudyError
 from eet_bench.optimizers.program import steady_environment
+from eet_bench.problems.clock import HARNESS_PROCESSES
 from eet_bench.usercode.pools import unused_folder
 
 _POSIX = os.name == "posix"
@@ -24,17 +25,17 @@ _DRAIN_SECONDS = 1.0  # A process that has left the group may hold the pipe for 
 
 
 class WorkerProcess:
-    def __init__(self, write: Write, hash_seed: int = 0) -> None:
+    def __init__(self, write: Write) -> None:
         self.output = Excerpt(write)
         self.trouble: StudyError | None = None  # With the log.
         self.ended = threading.Event()
         self._signaled_at = self._continued_at = -1.0
         self._lock, self._scratch = threading.Lock(), unused_folder()
-        self._lifeline = self._repeat_check = None
+        self._lifeline = self._witness = None
         theirs: list[int] = []
         if _POSIX:
-            (lifeline, self._lifeline), (self._repeat_check, witness) = os.pipe(), os.pipe()
-            os.set_blocking(self._repeat_check, False)
+            (lifeline, self._lifeline), (self._witness, witness) = os.pipe(), os.pipe()
+            os.set_blocking(self._witness, False)
             theirs = [lifeline, witness]
         script = Path(__file__).with_name("worker.py")
         try:
@@ -50,12 +51,13 @@ class WorkerProcess:
                 stderr=subprocess.PIPE,
                 pass_fds=theirs,
                 start_new_session=_POSIX,
-                env=steady_environment(hash_seed),
+                env=steady_environment(),
             )
         finally:
             for descriptor in theirs:
                 os.close(descriptor)
         self.pid = self._process.pid
+        HARNESS_PROCESSES.add(self.pid)
         self._reader = threading.Thread(target=self._read_output, daemon=True)
         self._reader.start()
 
@@ -100,9 +102,10 @@ class WorkerProcess:
         return self._process.returncode
 
     def _clear_up(self) -> None:
-        for descriptor in filter(None, (self._lifeline, self._repeat_check)):
+        HARNESS_PROCESSES.discard(self.pid)
+        for descriptor in filter(None, (self._lifeline, self._witness)):
             os.close(descriptor)
-        self._lifeline = self._repeat_check = None
+        self._lifeline = self._witness = None
         for pipe in filter(None, (self._process.stdin, self._process.stdout)):
             with suppress(OSError):
                 pipe.close()
@@ -111,10 +114,10 @@ class WorkerProcess:
 
     def listen(self) -> None:
         with self._lock:
-            if self._repeat_check is None:
+            if self._witness is None:
                 return
             try:
-                numbers = set(os.read(self._repeat_check, 65536))
+                numbers = set(os.read(self._witness, 65536))
             except BlockingIOError:
                 return
             if numbers.intersection(STOPPING):

@@ -17,6 +17,9 @@ class ScoredProblem:
     policy: Policy
     budget: Budget = UNLIMITED
     unsuited: frozenset[str] = frozenset()  # The algorithms that cannot take it.
+    stochastic: frozenset[str] = frozenset()  # Those whose runs count once if they are equal.
+    # Whether a run's value is the optimum, or the best known one.
+    is_solved_by: Callable[[RunResult], bool] = lambda run: False
     instances: int = 0  # How many it has, if several.
     average: Average = "median"  # By which results are summed up.
     penalizes: bool = False  # A run that passes the timeout counts as a long time.

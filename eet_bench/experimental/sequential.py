@@ -11,6 +11,7 @@ import numpy as np
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.recorder import Names
 from eet_bench.experimental.audit import audit, require_some_result
+from eet_bench.experimental.copies import restated, retraced, varies
 from eet_bench.experimental.findings import Best
 from eet_bench.experimental.questions import Cell, OfRuns, Pairs, SampleAt, rule_for
 from eet_bench.experimental.race import Race
@@ -20,7 +21,7 @@ from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.notes import Note
 from eet_bench.model.procedures import Batch, Procedure, Wait
 from eet_bench.model.runs import RunResult, RunSpec, Setting
-from eet_bench.model.samples import Sample
+from eet_bench.model.samples import Bools, Sample
 from eet_bench.model.seeds import numbered_seeds
 from eet_bench.suite.overall import Overall
 
@@ -75,9 +76,33 @@ class Gathered:
                 if not by_name[problem].policy.by_instance:  # For the sentence to say so.
                     sample = replace(sample, seeds=np.array([x.seed for x in batch.specs], float))
                 own.append(Sample.join(*own[-1:], sample))
+                copies = self._copies(len(own) - 1, algorithm, by_name[problem], own[-1])
+                own[-1] = replace(own[-1], copies=copies if copies.any() else None)
             return own[look]
 
         return sample_at
+
+    def _copies(self, look: int, algorithm: str, problem: ScoredProblem, sample: Sample) -> Bools:
+        batches = self.batches[algorithm, problem.name][: look + 1]
+        results = [result for batch in batches for result in batch.results]
+        if algorithm not in problem.stochastic:
+            return np.zeros(len(results), dtype=bool)
+        copies = restated(results, sample, problem)
+        if copies.any() and not self._uses_its_seed(algorithm):
+            return copies
+        return retraced(results, problem)
+
+    def _uses_its_seed(self, algorithm: str) -> bool:
+        """Say whether its first runs varied on some problem. On others it may then be steady."""
+        first = [
+            (self._problems[x], own[0])
+            for (name, x), own in self.batches.items()
+            if name == algorithm
+        ]
+        return any(
+            varies(x.results, problem.score(x.results, [spec.run for spec in x.specs]))
+            for problem, x in first
+        )
 
     def all_of(self, sample_at: SampleAt) -> dict[Cell, Sample]:
         return {cell: sample_at(len(own) - 1, *cell) for cell, own in self.batches.items()}
@@ -151,6 +176,11 @@ class Gathered:
     def _are_in(self, look: int, cell: Cell) -> bool:
         """Not if every run has failed, since the study may be about to stop for that."""
         batch = self._batch(look, cell)
+        if not look and batch.done and len({x.value for x in batch.results}) < len(batch.results):
+            # Whether these are copies may depend on its first runs on the other problems.
+            first = (own[0] for (name, _), own in self.batches.items() if name == cell[0])
+            if not (batch.results[0].evaluations or all(x.done for x in first)):
+                return False
         return batch.done and (look > 0 or not all(result.failed for result in batch.results))
 
 
@@ -214,12 +244,10 @@ def _audited(done: Experiment, problems: Sequence[ScoredProblem]) -> Experiment:
 
     @cache
     def notes(name: str, problem: str, runs: int) -> list[Note]:
-        own = by_name[problem]
-        found = audit(name, own.without_unsolved(done.runs[name, problem][:runs]), own.budget)
-        scores = done.samples[name, problem]
-        # What is compared, such as a time, may vary although the result does not.
-        vary = len(set(scores.values[(scores.violations == 0) & ~scores.censored].tolist())) > 1
-        return [x for x in found if not (vary and x.code == "identical_runs")]
+        own, copies = by_name[problem], done.samples[name, problem].copies
+        results = done.runs[name, problem][: runs if copies is None else None]
+        copied = 0 if copies is None else int(copies.sum())
+        return list(audit(name, own.without_unsolved(results), own.budget, copied))
 
     def with_notes(x: ComparisonRecord) -> ComparisonRecord:
         own = (note for name in (x.a, x.b) for note in notes(name, x.problem, x.n_a))

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from eet_bench.execution.driver import UnfinishedError
+from eet_bench.execution.precautions import Precautions
 from eet_bench.folders import archives
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import listing, shortened
@@ -169,7 +170,9 @@ def verify(path: Path, sample: int | None, jobs: int) -> Verification:
     def is_clocked(run: Stored) -> bool:
         return any(x[run.spec.problem].is_clocked for x in stored.plan.scorings)
 
-    for run, again in zip(chosen, session.run_all([x.spec for x in chosen], jobs), strict=True):
+    precautions = Precautions.shown_by((x.spec, x.result) for x in chosen)
+    repeated = session.run_all([x.spec for x in chosen], jobs, precautions)
+    for run, again in zip(chosen, repeated, strict=True):
         try:
             difference = run_difference(run.result, again)
         except DamagedRunError as error:
@@ -203,7 +206,7 @@ def _revalue(session: Session, runs: list[Stored]) -> tuple[int, list[str]]:
             except DamagedRunError as error:
                 faults.append(str(error))
                 continue
-            revalued += sum(x.outcome in ("same", "rough") or bool(x.fault) for x in rulings)
+            revalued += sum(x.outcome == "same" or bool(x.fault) for x in rulings)
             faults += [
                 f"Run {name_of(run)}: {x.fault} on a problem that was built afresh."
                 for run, x in zip(some, rulings, strict=True)

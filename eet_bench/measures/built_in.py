@@ -204,8 +204,6 @@ MEASURES = {
             name="time_to_best",
             title="CPU seconds to the best solution",
             score=_time_to_best,
-            caveat="A run that stalls early has a short time to its best solution. So a shorter "
-            "time is better only where the results are as good.",
             needs=Need.VALUE | Need.TRACE,
             kind="time",
             is_clocked=True,
@@ -244,11 +242,10 @@ MEASURES = {
 }
 
 
-def natural_measure(facts: ProblemFacts) -> Measure:
+def natural_measure(facts: ProblemFacts, *, has_optimum: bool) -> Measure:
     """Return the measure of a problem for which the config names none."""
     if facts.n_obj > 1:
         return MEASURES["hypervolume" if facts.n_obj <= MOST_OBJECTIVES else "igd_plus"]
     if facts.best_known:
         return MEASURES["gap"]
-    has_errors = (facts.instances or facts.protocol) and facts.has_optimum
-    return MEASURES["error" if has_errors else "value"]
+    return MEASURES["error" if has_optimum else "value"]

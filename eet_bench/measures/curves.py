@@ -27,9 +27,7 @@ def _has_errors(runs: Sequence[RunResult], scorer: Scorer) -> bool:
     finished = [run for run in runs if not run.failed]
     return bool(
         finished and not (scorer.budget.seconds or scorer.budget.by_instance or scorer.until)
-    ) and all(
-        run.evaluations and not run.front and scorer.optimum_of(run) is not None for run in finished
-    )
+    ) and all(run.is_traced and scorer.optimum_of(run) is not None for run in finished)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

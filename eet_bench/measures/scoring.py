@@ -61,7 +61,6 @@ class Measure:
     penalty: int = 0  # If given, a run that solves nothing counts as so many times the limit.
     # What an infeasible run gets: the last place, with or without its value; or a score like any.
     infeasible: Literal["last", "last_with_value", "scored"] = "last"
-    caveat: str = ""  # A warning that goes with its verdicts.
     # What a figure shows of the runs on their way.
     curve: Literal["value", "error", "arrivals"] = "value"
     # Given the runs of a pair: why it cannot tell them apart and what would, or else nothing.
@@ -134,6 +133,12 @@ class Scorer:
         return self.measure.is_clocked or bool(self.until)
 
     @property
+    def clocks_evaluations(self) -> bool:
+        """Whether it matters at what CPU time each evaluation was made."""
+        reads_times = self.reads_traces or (self.measure.penalty and self.has_target)
+        return bool(self.budget.seconds or (self.is_clocked and reads_times))
+
+    @property
     def is_only_a_time(self) -> bool:
         """Whether it needs no result of a run."""
         aims = self.measure.penalty and self.has_target
@@ -193,6 +198,13 @@ class Scorer:
         error = optimum - value if self.objective_maximized else value - optimum
         return 100 * error / abs(optimum) if self.needs(Need.BEST_KNOWN) else error
 
+    def is_solved_by(self, result: RunResult) -> bool:
+        """Say whether its value is the optimum, or as good as the best known one."""
+        if result.value is None or (optimum := self.optimum_of(result)) is None:
+            return False
+        is_close = math.isclose(result.value, optimum, rel_tol=1e-6, abs_tol=SOLVED)
+        return is_close or self.error_of(result.value, result) < 0
+
     def reaches(self, value: float, result: RunResult) -> bool:
         if self.target is None:
             assert self.target_error is not None
@@ -217,6 +229,10 @@ class Scorer:
         return front_of(result, self.front, self.cutoff_on(result.instance))
 
     def _trace_of(self, result: RunResult) -> Sequence[tuple[int, float]]:
+        if result.refereed == "averaged":
+            what = "it goes by the best value so far, which on a noisy problem is a lucky draw."
+            fix = "Use value, error, gap or success, with no cutoff."
+            raise InputError(self.name, what, fix)
         trace = tuple(result.trace)
         if seconds := self.until.on(result.instance).seconds:
             return trace[: bisect_right(seconds_of(result), seconds)]

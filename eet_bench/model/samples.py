@@ -140,6 +140,7 @@ class Sample:
     instances: Ints | None = None  # Of each run, numbered from 0, if the problem has several.
     seeds: Floats | None = None  # Of each run, where runs may share them.
     precision: Precision | None = None  # If None, only the values can tell how they were rounded.
+    copies: Bools | None = None  # The runs that only repeat an earlier one, if there are any.
 
     @classmethod
     def of(cls, values: Floats, *, boolean: bool = False) -> Self:
@@ -172,7 +173,12 @@ class Sample:
             None if self.instances is None else self.instances[index],
             None if self.seeds is None else self.seeds[index],
             self.precision,
+            None if self.copies is None else self.copies[index],
         )
+
+    @property
+    def without_copies(self) -> "Sample":
+        return self if self.copies is None else replace(self[~self.copies], copies=None)
 
     def by_instance(self) -> list["Sample"]:
         """In order of instance, with the runs of each in their own order."""
@@ -203,6 +209,10 @@ class Sample:
     @property
     def failures(self) -> int:
         return int(np.isinf(self.violations).sum())
+
+    @property
+    def has_finished_runs(self) -> bool:
+        return self.failures < len(self)
 
     def floored(self, floor: float) -> "Sample":
         return replace(self, values=floored(self.values, floor))

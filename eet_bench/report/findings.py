@@ -31,7 +31,7 @@ from eet_bench.suite.grid import Grid
 from eet_bench.suite.overall import Overall
 
 SCHEMA = 1
-RULES = 4  # Raise it when the same runs could get another verdict, or be too few.
+RULES = 5  # Raise it when the same runs could get another verdict, or be too few.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -21,29 +21,12 @@ from eet_bench.model.runs import RunResult
 _FRONTS_TRIED = 6
 _WAITING = 1.25  # Of wall time to CPU time.
 _FAR = 2  # Of a reference point. Papers use up to this.
+_BEATEN = {  # By whether the value was only the best known.
+    True: "Some runs beat the best known value of {problems}. `eet export` has their solutions.",
+    False: "Some runs beat the stated optimum of {problems}, so their errors are negative. Check "
+    "the optimum, the bounds and the constraints.",
+}
 _UNLIKE_SIZES = 1.25  # Of populations. 100 against the 91 directions that it allows is usual.
-
-
-def fairness_warnings(study_facts: StudyFacts, scorers: Mapping[str, Scorer]) -> Iterator[str]:
-    yield from study_facts.cautions
-    if any(scorer.budget.seconds for scorer in scorers.values()):
-        yield (
-            "The budget is CPU time, so results depend on the machine and no run repeats exactly. "
-            "Make all the runs on one kind of machine."
-        )
-    for name, facts in study_facts.problems.items():
-        if facts.protocol and scorers[name].budget.evaluations != facts.protocol.budget:
-            yield (
-                f"The budget is not that of {facts.protocol.suite}'s protocol, so results cannot "
-                "be set beside published ones."
-            )
-            break
-    if study_facts.uncounted and any(scorer.budget.evaluations for scorer in scorers.values()):
-        yield Note.of(
-            "The harness cannot count the evaluations of {names}, so keeping to the budget is up "
-            "to that code.",
-            names=listed(study_facts.uncounted),
-        )
 
 
 def unsuited_warnings(study_facts: StudyFacts) -> Iterator[str]:
@@ -61,14 +44,12 @@ def unsuited_warnings(study_facts: StudyFacts) -> Iterator[str]:
 def front_warnings(
     scorings: Sequence[Mapping[str, Scorer]], runs: Mapping[tuple[str, str], Sequence[RunResult]]
 ) -> Iterator[str]:
-    unheld, passed, unknown = dict[str, None](), dict[str, None](), dict[str, None]()
+    unheld, passed = dict[str, None](), dict[str, None]()
     sizes: dict[str, dict[str, int]] = defaultdict(dict)
     for scorers, ((name, problem), own) in product(scorings, runs.items()):
         scorer, finished = scorers[problem], [run for run in own if run.front]
         if not (scorer.scale and finished):
             continue
-        if scorer.scale.source in ("pilots", "pooled"):
-            unknown[problem] = None
         if scorer.front == "final" and not all(run.population for run in finished):
             unheld[name] = None
         elif scorer.front == "final":
@@ -90,12 +71,6 @@ def front_warnings(
             f"reference_point is {far.reference_point}, on a scale where the whole reference front "
             "lies between 0 and 1. From so far, little but a front's ends counts. If it is in the "
             "problem's own units, convert it, or give it as nadir with reference_point = 1."
-        )
-    if unknown:
-        yield Note.of(
-            "No true front is known{where}, so those values compare only within this study. If "
-            "you have one, give it as reference_front.",
-            where=on_problem(listed(unknown, 6)),
         )
     if passed:
         yield Note.of(
@@ -126,34 +101,31 @@ def front_warnings(
 
 
 def optimum_warnings(scorers: Mapping[str, Scorer], done: Experiment) -> Iterator[str]:
+    """A value that a run only reported has been refused already, if it is beyond the optimum."""
     beaten: dict[str, float] = {}
     for (_, problem), runs in done.runs.items():
         scorer = scorers[problem]
-        if scorer.optimum is None and not (scorer.best_known or runs[0].evaluations):
-            continue
         for run in runs:
-            if run.status == "ok" and run.value is not None and scorer.optimum_of(run) is not None:
-                error = scorer.error_of(run.value, run)
-                if error < min(-SOLVED * max(1, abs(run.value) * 1e-4), beaten.get(problem, 0)):
+            is_exact = run.refereed != "averaged" and (run.evaluations or scorer.best_known)
+            if run.status == "ok" and is_exact and None not in (run.value, scorer.optimum_of(run)):
+                error = scorer.error_of(value := run.value or 0, run)
+                if error < min(-SOLVED * max(1, abs(value) * 1e-4), beaten.get(problem, 0)):
                     beaten[problem] = error
-    if beaten:
-        by = (
+    for is_record, wording in _BEATEN.items():
+        by = [
             Note.of(
                 "{problem} (by {amount})",
                 problem=problem or "the problem",
                 amount=number(-error) + "%" * scorers[problem].needs(Need.BEST_KNOWN),
             )
             for problem, error in beaten.items()
-        )
-        yield Note.of(
-            "Some runs beat the stated optimum of {problems}, so their errors are negative. Check "
-            "the optimum or best known value, the bounds and the constraints.",
-            problems=listed(by),
-        )
+            if bool(scorers[problem].best_known) == is_record
+        ]
+        if by:
+            yield Note.of(wording, problems=listed(by))
 
 
 def measure_warnings(scorers: Mapping[str, Scorer], done: Experiment) -> Iterator[str]:
-    yield from filter(None, {x.measure.caveat for x in scorers.values()})
     yield from _of_the_clock(scorers, done)
     yield from _of_traces(scorers, done)
 

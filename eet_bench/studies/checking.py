@@ -10,15 +10,18 @@ from typing import Any
 from eet_bench.config.policy import make_stopping
 from eet_bench.execution.driver import Driver
 from eet_bench.execution.executors import Supervised
+from eet_bench.execution.refusals import refusal
 from eet_bench.experimental.audit import audit
 from eet_bench.experimental.power import Power, RaceCost, power, race_cost
 from eet_bench.experimental.stopping_plan import Correction, Question, StoppingPlan
 from eet_bench.model.notes import on_problem
+from eet_bench.model.numbers import listing
 from eet_bench.model.procedures import results_of
 from eet_bench.model.runs import RunResult, RunSpec, run_difference
 from eet_bench.model.seeds import derive_seed
 from eet_bench.report.findings import setting_differences
 from eet_bench.studies.centre import FACTOR, CentreProbe
+from eet_bench.studies.deterministic import is_exact
 from eet_bench.studies.plan import Plan
 from eet_bench.studies.session import Session
 
@@ -113,15 +116,20 @@ def check(session: Session, jobs: int, seconds: float = TRIAL_SECONDS) -> Checke
         for (name, problem), (first, again, other) in zip(cells, triples, strict=True)
     ]
     is_cut = [x.cut_short for x in trials]
-    warnings = plan.forewarnings() + [
+    warnings = [*plan.forewarnings(), *_limits_of(plan)]
+    warnings += [
         note
         for trial in trials
         if not (plan.scorers[trial.problem].cannot_repeat or trial.cut_short)
-        for note in _doubts(trial)
+        for note in _doubts(trial, plan)
     ]
+    refusals = []
     for (name, problem), (first, _, other) in zip(cells, triples, strict=True):
-        finished = [x for x in (first, other) if not x.failed]
-        warnings += audit(name, finished, plan.scorers[problem].budget)
+        finished, scorer = [x for x in (first, other) if not x.failed], plan.scorers[problem]
+        warnings += audit(name, finished, scorer.budget)
+        refusals += [
+            f"{name} {why}" for x in finished if (why := refusal(x, scorer, scorer.optimum))
+        ]
     warnings += [
         f"{name} is biased to the centre: its error grows more than {FACTOR:g} times when a "
         "sphere's optimum is moved from there. Claim wins only on shifted problems."
@@ -137,7 +145,8 @@ def check(session: Session, jobs: int, seconds: float = TRIAL_SECONDS) -> Checke
         warnings.append(f"With so few runs, not even a delta of {_DELTAS[-1]} would be shown.")
     pace = sum(trial.seconds for trial in trials) / len(trials)
     return Checked(
-        ok=not any(
+        ok=not refusals
+        and not any(
             x[0].failed and x[2].failed and not cut for x, cut in zip(triples, is_cut, strict=True)
         ),
         trials=trials,
@@ -149,7 +158,7 @@ def check(session: Session, jobs: int, seconds: float = TRIAL_SECONDS) -> Checke
         choices=list(_choices(plan, pace / jobs)),
         race=list(_race_costs(plan)),
         cost=cost(session, pace, jobs),
-        warnings=list(dict.fromkeys(warnings)),
+        warnings=list(dict.fromkeys([*refusals, *warnings])),
     )
 
 
@@ -229,17 +238,30 @@ def _choices(plan: Plan, pace: float) -> Iterator[Choice]:
                 )
 
 
-def _doubts(trial: Trial) -> Iterator[str]:
+def _limits_of(plan: Plan) -> Iterator[str]:
+    """Yield what is worth knowing before a study. Afterwards its methods text says it."""
+    facts, scorers = plan.facts, plan.scorers
+    for name, problem in facts.problems.items():
+        if problem.protocol and scorers[name].budget.evaluations != problem.protocol.budget:
+            yield f"The budget is not that of {problem.protocol.suite}'s protocol."
+    if facts.uncounted and any(scorer.budget.evaluations for scorer in scorers.values()):
+        yield f"Keeping to the budget is up to {listing(facts.uncounted)}: it cannot be counted."
+
+
+def _doubts(trial: Trial, plan: Plan) -> Iterator[str]:
     who = f"{trial.algorithm}{on_problem(trial.problem)}"
+    is_deterministic = trial.algorithm in plan.facts.deterministic
     if not trial.repeats:
         yield (
-            f"{who} does not repeat under one seed, so its runs cannot be verified. Draw all "
-            "randomness from the seed."
+            f"{who} does not repeat under one seed. Draw all randomness from the seed, and keep "
+            "nothing from one run to the next."
         )
-    elif not trial.varies and not trial.error:
+    elif trial.varies and is_deterministic and is_exact(plan, trial.problem):
+        yield f"{who} is said to be deterministic, but gave two results for two seeds."
+    elif not (trial.varies or trial.error or is_deterministic):
         yield (
-            f"{who} gave one result for two seeds. If it ignores its seed, its runs are copies, "
-            "not independent evidence."
+            f"{who} gave one result for two seeds. Copies count once, so use the seed, or say "
+            "deterministic = true."
         )
 
 

@@ -11,6 +11,7 @@ from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.execution.driver import Driver, UnfinishedError
 from eet_bench.experimental.findings import Ablation, Best
 from eet_bench.generation.findings import Designed
+from eet_bench.measures.built_in import MEASURES
 from eet_bench.model.deferred import Deferred
 from eet_bench.model.runs import Setting
 from eet_bench.model.steps import Step
@@ -90,10 +91,14 @@ def _plan_of(folder: Folder) -> Plan | None:
     planning, facts = plan_class(folder.manifest["kind"]), facts_in(folder)
     keys = _NO_PLUGINS | {"spending": _spending(folder.manifest["analysis"].get("spending"))}
     config, origin = planning.read_config(folder.path / RESOLVED, keys, "eet.load")
-    if not config.experiment.measure:  # On a single instance, the default was then the value.
-        single = {k: x for k, x in facts.problems.items() if not (x.instances or x.protocol)}
-        facts.problems.update({k: replace(x, has_optimum=False) for k, x in single.items()})
     plan = planning(config, facts, origin)
+    for name, x in facts.problems.items() if not config.experiment.measure else ():
+        # The default was the value, except on instances and under a protocol.
+        had_errors = x.has_optimum and (x.instances or x.protocol)
+        if plan.scorers[name].name == "error" and not had_errors:
+            plan.scorers[name] = replace(
+                plan.scorers[name], measure=MEASURES["value"], name="value"
+            )
     plan.take_seeds_of(in_force(folder.manifest))
     plan.own_values.read(folder.path / OWN_VALUES)
     try:

@@ -44,7 +44,6 @@ from eet_bench.model.steps import Step
 from eet_bench.report.findings import Findings, History
 from eet_bench.store.standing import Confirmation, Standing
 from eet_bench.studies.advice import (
-    fairness_warnings,
     front_warnings,
     measure_warnings,
     optimum_warnings,
@@ -199,7 +198,7 @@ class Plan(ABC):
 
     def _cautions(self) -> Iterator[str]:
         """Those that are known before the first run."""
-        yield from fairness_warnings(self.facts, self.scorers)
+        yield from self.facts.cautions
         yield from unsuited_warnings(self.facts)
         if self.pairs and self.stopping.is_open_ended and not self.stopping.can_show(self.policy):
             yield (

@@ -99,6 +99,14 @@ class RunPlan(Plan):
         table = self.config.experiment.model_copy(update=update)
         return make_stopping(table, self.origin)
 
+    def _under(self, problem: str, measure: int = 0) -> ScoredProblem:
+        everyone = {*self.config.algorithms, *(x.name for x in self.facts.ablations)}
+        return replace(
+            super()._under(problem, measure),
+            stochastic=frozenset(everyone.difference(self.facts.deterministic)),
+            is_solved_by=self.scorings[measure][problem].is_solved_by,
+        )
+
     def _ablation(self, problems: Sequence[ScoredProblem]) -> AblationStudy:
         return AblationStudy(
             parts=self.facts.ablations,
@@ -195,7 +203,7 @@ def _can_be_cut(scorer: Scorer) -> bool:
 
 
 def _are_traced(runs: Sequence[RunResult]) -> bool:
-    return all(run.failed or (run.evaluations and not run.front) for run in runs)
+    return all(run.failed or run.is_traced for run in runs)
 
 
 def _cut(scorer: Scorer, percent: int) -> Scorer:

@@ -1,8 +1,8 @@
 """A checked study, and the wiring that carries it out."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -17,14 +17,13 @@ from eet_bench.execution.clean_room import SHARED
 from eet_bench.execution.driver import Driver
 from eet_bench.execution.executors import Executor, InProcess, Supervised
 from eet_bench.execution.loaded_code import LoadedCode
+from eet_bench.execution.precautions import NO_PRECAUTIONS, Precautions
 from eet_bench.execution.referee import Referee
-from eet_bench.execution.repeat_check import RepeatCheck
-from eet_bench.execution.source_watch import SourceWatch
 from eet_bench.execution.supervision import Limits
 from eet_bench.model.errors import InputError
 from eet_bench.model.jobs import job_count
 from eet_bench.model.numbers import count
-from eet_bench.model.procedures import Shard, results_of
+from eet_bench.model.procedures import Procedure, Shard, results_of
 from eet_bench.model.runs import DamagedRunError, RunResult, RunSpec
 from eet_bench.report.findings import Findings
 from eet_bench.report.run_tables import RunTables
@@ -32,23 +31,20 @@ from eet_bench.store.folder import Folder, PathLike
 from eet_bench.store.journal import damage_in_words
 from eet_bench.store.runs import Stored
 from eet_bench.store.standing import in_force
-from eet_bench.store.versions import Owner, Versions, nested, records_of, users_among
+from eet_bench.store.versions import Owner, Versions, nested, records_of
 from eet_bench.studies.confirming import confirmation_for
+from eet_bench.studies.driving import Driving
 from eet_bench.studies.history import close_record, open_record
 from eet_bench.studies.kinds import kind_for, plan_class
 from eet_bench.studies.limits import require_size_to_load, require_size_to_run
 from eet_bench.studies.plan import Plan
 from eet_bench.studies.results import arranged, facts_in
-from eet_bench.studies.staleness import Staleness
 from eet_bench.studies.stored import StoredStudy
 from eet_bench.studies.upgrade import EARLIER, take_over_runs, upgrade
 from eet_bench.usercode.identity import Identities, IdentityRecord
 
 LOG = "runs.log"
 _RUNS_TRIED = 5
-_ANOTHER_MACHINE = (
-    "because they may be from a machine that rounds otherwise (`eet redo` withdraws them)"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,9 +96,9 @@ class Session:
         *,
         isolate: bool,
         local: bool = False,
-        users: Collection[Owner] = (),
+        precautions: Precautions = NO_PRECAUTIONS,
     ) -> Executor:
-        limits = self.limits
+        limits = replace(self.limits, precautions=precautions)
         if (dask := self.plan.config.dask) and not local:
             from eet_bench.execution.cluster import OnCluster
             from eet_bench.execution.dask_setup import DaskSetup
@@ -115,20 +111,21 @@ class Session:
                 folder=log and log.parent,
             )
             return OnCluster(self.code, limits, log, setup, self._notice)
-        if jobs == 1 and not (limits.timeout or limits.memory or isolate):
-            return InProcess(self.code, RepeatCheck(self.code, users, self._notice), log)
+        if jobs == 1 and not (limits.timeout or limits.memory or isolate or precautions.isolated):
+            return InProcess(self.code, precautions)
         return Supervised(self.code, jobs, limits, log)
 
-    def run_all(self, specs: Sequence[RunSpec], jobs: int = 1) -> list[RunResult]:
+    def run_all(
+        self, specs: Sequence[RunSpec], jobs: int = 1, precautions: Precautions = NO_PRECAUTIONS
+    ) -> list[RunResult]:
         """On this machine, apart from the study: they are neither stored nor counted."""
-        with closing(self.executor(jobs, None, isolate=True, local=True)) as executor:
+        executor = self.executor(jobs, None, isolate=True, local=True, precautions=precautions)
+        with closing(executor):
             return Driver(executor=executor).drive(results_of(list(specs)))
 
     def referee(self) -> Referee:
         facts = self.plan.facts.problems
-        return Referee(
-            {k: x for k, x in self.code.problems.items() if facts[k].counted}, self._notice
-        )
+        return Referee({k: x for k, x in self.code.problems.items() if facts[k].counted})
 
     def versions(
         self, folder: Folder, identities: Identities, *, keep_runs: bool = False
@@ -161,19 +158,32 @@ class Session:
         if out is None:
             made = list[Stored]()
             plan.events.on("run_finished", lambda *run: made.append(Stored("", "", *run)))
-            with self._driver(identities, jobs, None, isolate=isolate) as driver:
-                findings = driver.drive(plan.conduct(self.title))
+
+            def conduct_afresh(_: Driver) -> Procedure[Findings]:
+                made.clear()
+                return plan.conduct(self.title)
+
+            driving = self._driving(identities, jobs, None, isolate=isolate)
+            findings = driving.in_memory(conduct_afresh)
             tables = RunTables(partial(arranged, made, plan.facts), plan.scorings)
             return replace(findings, tables=tables)
         with closing(Folder.for_writing(Path(out))) as folder:
             versions = self._open(folder, identities, jobs, keep_runs=keep_runs, confirm=confirm)
             self._withdraw_damaged(folder)
-            with self._driver(identities, jobs, folder.path / LOG, isolate=isolate) as driver:
-                self._try_stored_runs(versions, driver, identities, keep_runs=keep_runs)
-                driver.use(folder, retry_failed=retry_failed, stored_before=stored_before)
-                plan.events.on("scales_fixed", lambda: folder.update(survey=plan.facts))
-                plan.events.on("runs_asked", partial(self._write_interim, folder, jobs))
-                findings = driver.drive(plan.conduct(self.title))
+            plan.events.on("scales_fixed", lambda: folder.update(survey=plan.facts))
+
+            def conduct(driver: Driver) -> Procedure[Findings]:
+                driver.before_runs = partial(self._write_interim, folder, jobs, driver)
+                return plan.conduct(self.title)
+
+            driving = self._driving(identities, jobs, folder.path / LOG, isolate=isolate)
+            findings = driving.in_folder(
+                conduct,
+                versions,
+                keep_runs=keep_runs,
+                retry_failed=retry_failed,
+                stored_before=stored_before,
+            )
             if any(x.objects for own in identities.values() for x in own.values()):
                 versions.allow_for_own_runs(self._records(identities))
             close_record(folder, plan, findings)
@@ -200,12 +210,14 @@ class Session:
             versions = self._open(folder, identities, jobs, keep_runs=keep_runs, confirm=confirm)
             with shards.noting(folder, shard, jobs, plan.events):
                 log = shards.place_of(out, shard, ".log")
-                with self._driver(identities, jobs, log, isolate=isolate) as driver:
-                    self._try_stored_runs(
-                        versions, driver, identities, keep_runs=keep_runs, shards=shard.count
-                    )
-                    driver.use(folder, retry_failed=retry_failed, stored_before=stored_before)
-                    driver.drive(plan.conduct_shard(shard))
+                self._driving(identities, jobs, log, isolate=isolate).in_folder(
+                    lambda _: plan.conduct_shard(shard),
+                    versions,
+                    keep_runs=keep_runs,
+                    retry_failed=retry_failed,
+                    stored_before=stored_before,
+                    shards=shard.count,
+                )
                 folder.close()  # Its runs must be on the disk before it says that it has finished.
 
     def begin(self, out: Path) -> None:
@@ -217,12 +229,11 @@ class Session:
         paired = bool(self.plan.config.experiment.paired)
         return records_of(identities, self.plan.seed, paired=paired)
 
-    def _write_interim(
-        self, folder: Folder, jobs: int, specs: Sequence[RunSpec], stored: int
-    ) -> None:
+    def _write_interim(self, folder: Folder, jobs: int, driver: Driver) -> None:
         """Once the main answer is there, and before any further run is made."""
         plan = self.plan
-        if (findings := plan.interim) and stored < len(specs):
+        if (findings := plan.interim) and driver.checks:
+            driver.checks.conclude()
             study = StoredStudy(folder, plan)
             study.record(findings)
             study.publish(findings, jobs)
@@ -235,46 +246,17 @@ class Session:
     def _notice(self, text: str) -> None:
         self.plan.events.emit("notice", text)
 
-    @contextmanager
-    def _driver(
+    def _driving(
         self, identities: Identities, jobs: int, log: Path | None, *, isolate: bool
-    ) -> Iterator[Driver]:
-        sources, referee = SourceWatch(identities), self.referee()
-        executor = self.executor(jobs, log, isolate=isolate, users=users_among(identities))
-        with closing(executor):
-            yield Driver(
-                executor=executor, sources=sources, referee=referee, events=self.plan.events
-            )
-
-    def _try_stored_runs(
-        self,
-        opened: Versions,
-        driver: Driver,
-        identities: Identities,
-        *,
-        keep_runs: bool,
-        shards: int = 1,
-    ) -> None:
-        """Treat as changed whatever no longer gives its stored runs."""
-        assert driver.referee is not None
-        versions, apart = Versions(opened.folder, opened.now), Driver(executor=driver.executor)
-        staleness = Staleness(
-            versions=versions,
+    ) -> Driving:
+        return Driving(
+            plan=self.plan,
             code=self.code,
-            users=users_among(identities),
-            referee=driver.referee,
-            make=lambda spec: apart.drive(results_of([spec]))[0],
-            shards=shards,
+            identities=identities,
+            referee=self.referee(),
+            make_executor=lambda x: self.executor(jobs, log, isolate=isolate, precautions=x),
+            jobs=jobs,
         )
-        found = staleness.find()
-        if found and keep_runs:
-            versions.keep_despite(found, "on request (--keep-runs)")
-        elif certain := {owner: x for owner, x in found.items() if x.is_certain}:
-            versions.supersede(certain)
-        if doubtful := {owner: x for owner, x in found.items() if not (x.is_certain or keep_runs)}:
-            versions.keep_despite(doubtful, _ANOTHER_MACHINE)
-        for notice in (*staleness.notices, *versions.notices):
-            self._notice(notice)
 
     def _withdraw_damaged(self, folder: Folder) -> None:
         if keys := folder.store.with_damaged_details():

@@ -13,7 +13,7 @@ from eet_bench.model.runs import DamagedRunError, RunResult, RunSpec, run_differ
 from eet_bench.store.runs import Stored
 from eet_bench.store.versions import HiddenChange, Owner, Versions, owners_of
 
-_SAMPLE = 10_000  # Of the stored runs, among which the cheapest are looked for.
+SAMPLE = 10_000  # Of the stored runs, among which the cheapest are looked for.
 # What repeating may cost: a share of the stored runs' time, or so many seconds if that is more.
 ALLOWANCES = {"algorithms": (0.05, 10.0), "problems": (0.02, 1.0)}
 # Before code is taken to repeat. A coin that ignores its seed often falls the same way twice.
@@ -60,7 +60,7 @@ class Staleness:
     def _gather(self) -> float:
         """Return the seconds that the current runs took."""
         folder, found = self.versions.folder, defaultdict(list)
-        sample = folder.store.sample(_SAMPLE)
+        sample = folder.store.sample(SAMPLE)
         current = [x for x in sample if x.source == folder.source(x.spec)]
         for run in sorted(current, key=lambda x: x.result.seconds):
             if not (run.result.failed or self.versions.was_vouched_for(run)):
@@ -98,7 +98,8 @@ class Staleness:
 
     def _skip(self, owner: Owner, reason: str) -> float:
         # Of a problem that the harness evaluates, a stored solution is checked in any case.
-        if owner[0] == "algorithms" or not self._runs[owner][0].result.solutions:
+        is_checked = owner[0] == "problems" and self._runs[owner][0].result.solutions
+        if owner in self.users and not is_checked:
             self._skipped.setdefault(reason, []).append(owner[1])
         return 0
 

@@ -15,6 +15,7 @@ from eet_bench.store.folder import Folder, write_text
 from eet_bench.store.manifest import OWN_VALUES, RESOLVED
 from eet_bench.store.runs import Stored
 from eet_bench.store.standing import in_force
+from eet_bench.studies.deterministic import representatives
 from eet_bench.studies.history import analysis_changes, analysis_of, record_edits
 from eet_bench.studies.kinds import plan_class
 from eet_bench.studies.output import write_reports
@@ -60,7 +61,9 @@ class StoredStudy:
         return cls(folder, plan, may_stop_early)
 
     def replay(self) -> Findings:
-        driver = Driver(executor=None, folder=self.folder)
+        driver = Driver(
+            executor=None, folder=self.folder, representative=representatives(self.plan)
+        )
         return driver.drive(self.plan.conduct(self.folder.manifest["title"]))
 
     def replayed(self) -> Findings:

@@ -34,8 +34,9 @@ class Grid:
         cells = {
             (name, problem): x.with_failures_as_misses(maximize=self.rules[problem].maximize)
             for (name, problem), x in self.cells.items()
+            if x.has_finished_runs
         }
-        return replace(self, cells=cells)
+        return replace(self, cells={**self.cells, **cells})
 
     def complete(self) -> "Grid":
         """Only the problems on which every algorithm has a result."""
@@ -83,6 +84,7 @@ class Grid:
         """Errors that are all 0 are no shares of successes."""
         if problem not in self._binary:
             own = [x for name in self.algorithms if (x := self.cells.get((name, problem)))]
+            own = [x for x in own if x.has_finished_runs]
             self._binary[problem] = any(x.boolean or x.values.any() for x in own) and all(
                 np.isin(x.values, (0, 1)).all() for x in own
             )

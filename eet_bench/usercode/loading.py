@@ -7,6 +7,7 @@ import symtable
 import sys
 import tempfile
 import traceback
+from collections.abc import ValuesView
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -19,7 +20,7 @@ from typing import Any
 
 from eet_bench.model.errors import InputError, describe, suggest
 from eet_bench.model.seeds import digest
-from eet_bench.usercode.dependencies import Dependencies, SourceFile, content_hash
+from eet_bench.usercode.dependencies import Dependencies, SourceFile, content_hash, is_library
 
 ENTRY_POINT_GROUP = "eet_bench.plugins"
 _FORMS = (
@@ -156,6 +157,25 @@ def _forget_edited_modules() -> None:
             del sys.modules[name]
     _imported.clear()
     _execute.cache_clear()
+
+
+def forget_user_modules() -> None:
+    """Have the user's files run again when they are next needed, as in a new process."""
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__") or ""
+        if name != "__main__" and file.endswith(".py") and not is_library(module):
+            del sys.modules[name]
+    _execute.cache_clear()
+
+
+def user_modules(value: object) -> list[ModuleType]:
+    """Return the files that the references in some nested lists and dicts name."""
+    if isinstance(value, Reference):
+        return [value.load_module()] if value.file else []
+    items = value.values() if isinstance(value, dict) else value
+    if not isinstance(items, list | tuple | ValuesView):
+        return []
+    return list(dict.fromkeys(module for item in items for module in user_modules(item)))
 
 
 def import_optional(package: str, where: str) -> Any:

@@ -10,7 +10,7 @@ import pytest
 
 import eet_bench as eet
 from tests.in_process import eet_here
-from tests.support import counted, warned, write
+from tests.support import counted, write
 
 SPHERE = {"p": {"use": sum, "bounds": [0, 1], "n_var": 2}}
 
@@ -192,15 +192,3 @@ def test_a_crash_and_a_timeout_have_one_penalty_in_a_study_and_in_its_folder(tmp
     assert eet.compare(tmp_path).comparisons[0].delta == study.comparisons[0].delta
     methods = " ".join((tmp_path / "methods.tex").read_text().split())
     assert "10 times the limit: 2 of 8 of crashing and 2 of 8 of overrunning" in methods
-
-
-def exact(seed, problem):
-    problem([0, 0])
-
-
-@pytest.mark.usefixtures("no_reports")
-@pytest.mark.parametrize(("measure", "is_warned"), [("value", True), ("cpu_seconds", False)])
-def test_runs_are_called_copies_only_if_what_is_compared_is_the_same(measure, is_warned):
-    algorithms = {"exact": exact, "random": "eet:random"}
-    study = eet.run(algorithms=algorithms, problems=SPHERE, budget=9, measure=measure, runs=8)
-    assert warned(study.comparisons[0], "runs of exact are identical") == is_warned

@@ -188,13 +188,19 @@ def test_shards_make_the_same_passes(folder):
 @pytest.mark.parametrize(
     ("line", "use", "words"),
     [
-        ("maximise = True", "Plain", "Call it 'maximize'"),
-        ("cost = 3", "Plain", "problem.cost is the harness's own"),
-        ("pass", "OfPymoo", 'encoding = "permutation" if they must not'),
-        ("encoding = 'permutation'", "OfPymoo", "is run as 'integer'"),
+        ("maximise = True", "Plain", "'maximise' is not read"),
+        ("minimize = False", "Plain", "'minimize' is not read"),
+        ("pass", "OfPymoo", "May they repeat?"),
+        ("encoding = 'permutation'", "OfPymoo", "would have encoding = 'integer'"),
+        ("cost, minimize = 3, True", "Plain", ""),
     ],
 )
-def test_a_class_that_may_be_misread_is_warned_of(line, use, words, folder):
+def test_a_class_that_may_be_misread_is_refused(line, use, words, folder):
     write(folder, {"mine.py": f"from shop import {use}\nclass Mine({use}):\n    {line}\n"})
     problems = {"p": {"use": "mine.py:Mine", "instance": "set/*.txt"}}
-    assert warned(eet.run(algorithms=RIVALS, problems=problems, budget=10, runs=4), words)
+    keys = {"algorithms": RIVALS, "problems": problems, "budget": 10, "runs": 4}
+    if words:
+        with pytest.raises(eet.InputError, match=words):
+            eet.run(**keys)
+    else:
+        assert warned(eet.run(**keys), "problem.cost is the harness's own")

@@ -93,7 +93,7 @@ def test_results_read_as_gaps_in_percent(tmp_path, best, maximize, gaps):
         runs=4,
     )
     assert list(study.runs()["value"]) == pytest.approx([gaps[0]] * 4 + [gaps[1]] * 4)
-    assert warned(study, f"beat the stated optimum of p (by {-min(gaps)}")
+    assert warned(study, f"beat the best known value of p (by {-min(gaps)}")
 
 
 def test_files_of_a_known_format_are_the_instances_of_one_problem(tmp_path):

@@ -20,7 +20,7 @@ from tests.support import EET, stored_runs, write
 
 pytestmark = [
     pytest.mark.skipif(not Path("/proc/self").exists(), reason="reads /proc"),
-    pytest.mark.usefixtures("no_reports"),
+    pytest.mark.usefixtures("no_reports", "no_repeats"),
 ]
 
 # Its first run waits to be disturbed. Cut short, it prints 999 and ends as if all were well.

@@ -1,5 +1,7 @@
 """Nothing is won by spending more than the budget."""
 
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -13,8 +15,9 @@ from pymoo.problems import get_problem
 from scipy.optimize import minimize
 
 import eet_bench as eet
-from eet_bench.model.runs import BudgetSpent
-from tests.support import counted, warned, write
+from eet_bench.model.runs import BudgetSpent, RunSpec
+from eet_bench.studies.session import Session
+from tests.support import counted, stored_runs, warned, write
 
 BOX = {"bounds": [-5, 5], "n_var": 3}
 
@@ -29,6 +32,8 @@ def clock(monkeypatch):
     now = [0.0]
     for module in ("problems.meter", "execution.loaded_code"):
         monkeypatch.setattr(f"eet_bench.{module}.cpu_time", lambda: now[0])
+    # In a fresh process the clock would be real, and the tests move it as if it were state.
+    monkeypatch.setattr("eet_bench.execution.checks.RunChecks.conclude", lambda _: None)
     return now
 
 
@@ -120,18 +125,73 @@ def test_returning_the_best_cost_of_a_maximised_problem_is_no_lapse():
     assert [problem.result(x).lapse for x in (-2.0, 0)] == ["returned", ""]
 
 
-def test_a_function_that_never_evaluates_its_problem_is_named():
+@pytest.mark.parametrize(
+    ("mine", "words"),
+    [
+        (lambda seed, problem: -1.5, "never evaluated it"),
+        (lambda seed, problem: 1.5, "never evaluated it"),
+        (lambda seed, problem: problem(np.ones(10)) / 7, "beats all that it evaluated"),
+        (lambda seed: -1.5, "beyond the optimum of 0"),
+    ],
+)
+def test_a_number_that_cannot_be_believed_is_refused(tmp_path, mine, words):
+    algorithms = {"mine": mine, "random": "eet:random"}
+    with pytest.raises(eet.StudyError, match=words):
+        eet.run(algorithms=algorithms, problems="pymoo:sphere", budget=5, runs=2, out=tmp_path)
+    assert not stored_runs(tmp_path)
+
+
+def test_a_returned_solution_and_a_new_best_known_value_are_results(tmp_path):
+    algorithms = {"mine": lambda seed, problem: np.full(10, 0.6), "random": "eet:random"}
+    runs = eet.run(algorithms=algorithms, problems="pymoo:sphere", budget=5, runs=2).runs()
+    assert (runs["value"][0], runs["evaluations"][0]) == (pytest.approx(0.1), 1)
+    keys = {"algorithms": {"mine": lambda seed: 90 + seed % 2, "old": lambda seed: 100}, "runs": 2}
+    best = str(write(tmp_path, {"best.csv": "a,100\n"}))
+    known = eet.run(**keys, problems={"p": {"instance": "a", "best_known": best}})
+    assert known.runs()["value"][0] in (-10, -9)
+    with pytest.raises(eet.StudyError, match="beyond the optimum of 100"):
+        eet.run(**keys, problems={"p": {"instance": "a", "optimum": 100}})
+
+
+def test_a_rounded_optimum_is_not_beaten_by_its_further_digits():
+    algorithms = {"a": lambda seed: -1.03162845, "b": lambda seed: seed}
     study = eet.run(
-        algorithms={"own": lambda seed, problem: 0.0, "random": "eet:random"},
-        problems="pymoo:sphere",
-        budget=5,
-        runs=2,
+        algorithms=algorithms, problems={"p": {"params": {}, "optimum": -1.0316}}, runs=2
     )
-    assert warned(study.comparisons[0], "own never evaluated its problem in 2 runs")
+    assert set(study.runs()["status"]) == {"ok"}
+
+
+BURN = "import time\nwhile time.process_time() < 0.15: pass\nprint(1, flush=True)"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows the time of an orphan")
+@pytest.mark.parametrize("how", ["lives on", "is not waited for", "is orphaned"])
+def test_cpu_time_counts_all_the_processes_of_a_run(how):
+    command = [sys.executable, "-S", "-c", BURN + "\ninput()" * (how == "lives on")]
+    command = ["sh", "-c", '"$@" &', "sh", *command] if how == "is orphaned" else command
+    children = []
+
+    def solver(seed, problem):
+        children.append(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+        children[-1].stdout.readline()
+        problem(np.ones(3))
+
+    def run(**keys):
+        keys |= {"algorithms": dict.fromkeys("ab", solver), "problems": {"p": BOX | {"use": ball}}}
+        code = Session.prepare("run", None, keys).code
+        return code.execute(RunSpec(algorithm="a", problem="p", run=1, seed=1))
+
+    try:
+        untimed, timed = run(budget=9), run(budget={"seconds": 9})
+    finally:
+        for child in children:
+            child.communicate(b"\n" * (how == "lives on"))
+    assert 0.12 < untimed.cpu_seconds < 0.25
+    assert (untimed.lapse, timed.lapse) == ("", "unclocked")
 
 
 def test_a_population_that_brings_its_values_is_charged():
-    X = np.random.default_rng(1).random((3000, 10))
+    X = np.random.default_rng(1).random((300, 10))
     population = Evaluator().eval(get_problem("sphere"), Population.new(X=X))
     algorithms = {"seeded": GA(sampling=population), "plain": GA()}
     runs = eet.run(algorithms=algorithms, problems="pymoo:sphere", budget=200, runs=2).runs()

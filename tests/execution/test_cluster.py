@@ -11,9 +11,9 @@ import time
 import pytest
 
 import eet_bench as eet
-from eet_bench.execution.executors import pickled
 from eet_bench.folders.status import status
 from eet_bench.usercode.loading import find
+from eet_bench.usercode.parcels import pack
 from tests.execution.test_attribution import programs
 from tests.execution.test_isolation import SLOW, TUNING, wait_for
 from tests.in_process import eet_here
@@ -96,7 +96,7 @@ def test_users_files_reach_a_worker_that_cannot_see_them(tmp_path):
             "far_helper.py": "N = 7\n",
         },
     )
-    payload = pickled(find("code.py:f", tmp_path / "home", "here"))
+    payload = pack(find("code.py:f", tmp_path / "home", "here"))
     shutil.rmtree(tmp_path / "home")
     script = "import pickle, sys; print(pickle.load(sys.stdin.buffer).load()(1))"
     assert (

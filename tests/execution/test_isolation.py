@@ -28,7 +28,7 @@ def wait_for(condition, seconds=120):
         time.sleep(0.02)
 
 
-def test_each_failure_is_recorded_against_its_run_with_its_cause(tmp_path):
+def test_each_failure_is_recorded_against_its_run_with_its_cause(tmp_path, no_repeats):
     attempts = tmp_path / "attempts"
     seeds = []
     eet.experiment(lambda seed: seeds.append(seed) or 0, lambda seed: 0, runs=9)

@@ -8,9 +8,11 @@ import pytest
 from pymoo.core.problem import Problem
 
 import eet_bench as eet
-from eet_bench.folders.verifying import verify
+from eet_bench.execution.referee import Referee
+from eet_bench.model.runs import RunSpec
 from eet_bench.store.runs import Store
-from tests.support import stored_runs, warned, write
+from eet_bench.studies.session import Session
+from tests.support import stored_runs, write
 
 BOX = {"bounds": [-5, 5], "n_var": 3}
 TWO = {"de": {"use": "eet:de", "params": {"pop_size": 5}}, "random": "eet:random"}
@@ -87,19 +89,14 @@ def test_the_count_cannot_be_set_back(tmp_path):
         eet.run(tampering(tmp_path, "problem.evaluations = 0"))
 
 
-def test_a_later_run_is_caught_by_the_sample_or_else_by_verifying(tmp_path, monkeypatch):
-    seeds = eet.run(tampering(tmp_path, "pass")).runs().query("algorithm == 'mine'")["seed"]
-    config = tampering(tmp_path, f"problem.weights[:] /= 1 + (seed == {seeds.iloc[2]})")
-    monkeypatch.setattr("eet_bench.execution.referee._SHARE_OF_TIME", 1e6)
-    with pytest.raises(eet.StudyError, match="Run 3 of 'mine'"):
-        eet.run(config)
-    monkeypatch.setattr("eet_bench.execution.referee._SHARE_OF_TIME", 0)
-    eet.run(config, out=tmp_path / "out")
-    found = verify(tmp_path / "out", 1, 1)
-    assert found.runs_revalued == 8
-    assert [x.partition(":")[0] for x in found.differences] == ["Run mine/bowl/3"]
-    methods = " ".join((tmp_path / "out/methods.tex").read_text().split())
-    assert "A sample of best solutions gave the same values" in methods
+def test_a_run_that_tampers_only_now_and_then_is_always_caught(tmp_path, no_reports):
+    seeds = (
+        eet.run(tampering(tmp_path, "pass"), runs=40).runs().query("algorithm == 'mine'")["seed"]
+    )
+    config = tampering(tmp_path, f"problem.weights[:] /= 1 + (seed == {seeds.iloc[26]})")
+    with pytest.raises(eet.StudyError, match="Run 27 of 'mine'"):
+        eet.run(config, out=tmp_path / "out", runs=40)
+    assert len(Store(tmp_path / "out")) == 79
 
 
 def with_global_noise(x):
@@ -114,16 +111,74 @@ def with_rare_luck(x):
     return float(x @ x - 100 * (np.random.random() < 0.02))  # noqa: NPY002
 
 
-@pytest.mark.parametrize("objective", [with_global_noise, with_own_noise, with_rare_luck])
-def test_a_noisy_problem_is_not_accused_but_its_best_is_called_flattering(objective):
-    study = eet.run(algorithms=TWO, problems={"p": BOX | {"use": objective}}, budget=400, runs=3)
-    assert warned(study.comparisons[0], "best of many noisy values is flattering")
+@functools.cache
+def _simulated(x):
+    return with_global_noise(np.array(x))
+
+
+def with_cached_noise(x):
+    return _simulated(tuple(x))
+
+
+class WithNoiseOfEachBatch(Problem):
+    def _evaluate(self, X, out):
+        out["F"] = (X**2).sum(axis=1) + np.random.default_rng(42).normal(size=len(X))
+
+
+@pytest.mark.parametrize(
+    ("problem", "bias"),
+    [
+        (BOX | {"use": with_global_noise}, 0),
+        (BOX | {"use": with_own_noise}, 0),
+        (BOX | {"use": with_cached_noise}, 0),
+        (BOX | {"use": with_rare_luck}, -2),
+        (WithNoiseOfEachBatch(n_var=3, xl=-5, xu=5), 0),
+    ],
+)
+def test_noise_is_recognised_and_a_result_is_no_lucky_draw(problem, bias):
+    runs = eet.run(algorithms=TWO, problems={"p": problem}, budget=300, runs=3).runs()
+    luck = runs["value"] - [np.square(x).sum() for x in runs["solution"]]
+    assert luck.mean() == pytest.approx(bias, abs=3 if bias else 0.4)
+    assert set(runs["evaluations"]) == {300}
+
+
+def test_the_worse_algorithm_does_not_win_where_the_noise_is_largest():
+    def funnel(x):
+        return float(x @ x * np.random.normal(1, 1))  # noqa: NPY002
+
+    def near(seed, problem):
+        X = np.random.default_rng(seed).uniform(-0.5, 0.5, (50, 3))
+        problem(X)
+        return X[np.square(X).sum(axis=1).argmin()]
+
+    keys = {"algorithms": [near, "eet:random"], "problems": {"p": BOX | {"use": funnel}}}
+    study = eet.run(**keys, budget=50, runs=8)
+    assert (study.comparisons[0].verdict, study.comparisons[0].delta) == ("better", 1)
+    assert max(np.square(x).sum() for x in study.runs()["solution"][:8]) < 0.1  # As it returned.
+    with pytest.raises(eet.InputError, match="lucky draw"):
+        eet.run(**keys, budget=50, runs=2, cutoff=10)
+
+
+def test_a_noisy_front_is_that_of_the_means():
+    def two(x):
+        return x[0] + np.random.normal(0, 0.3), 1 - x[0]  # noqa: NPY002
+
+    table = {"use": two, "bounds": [0, 1], "n_var": 1, "n_obj": 2, "noisy": True}
+    keys = {
+        "algorithms": dict.fromkeys("ab", "eet:random"),
+        "problems": {"p": table},
+        "budget": 200,
+    }
+    code = Session.prepare("run", None, keys).code
+    run = code.execute(RunSpec(algorithm="a", problem="p", run=1, seed=1))
+    assert np.sum(run.front, axis=1) == pytest.approx(1, abs=0.2)  # The lucky draws are near 0.4.
 
 
 def test_the_user_can_say_that_a_problem_is_noisy(tmp_path):
     config = tampering(tmp_path, "problem.weights[:] *= 0.5")
     config.write_text(config.read_text() + "problems.bowl.noisy = true\n")
-    assert warned(eet.run(config).comparisons[0], "flattering")
+    runs = eet.run(config).runs()
+    assert list(runs["value"]) == pytest.approx([np.square(x).sum() for x in runs["solution"]])
 
 
 def test_rounding_that_depends_on_the_batch_is_no_fault():
@@ -137,7 +192,7 @@ def test_rounding_that_depends_on_the_batch_is_no_fault():
     problems = {"p": Cusp(n_var=3, xl=-5, xu=5)}
     study = eet.run(algorithms=[at_the_cusp, "eet:random"], problems=problems, budget=2, runs=2)
     assert study.runs()["value"][0] > 1e-8
-    assert not warned(study.comparisons[0], "noisy")
+    assert len(study.traces())  # Those of a noisy problem are dropped.
 
 
 def organisers_value(year, x):
@@ -175,32 +230,14 @@ def test_wrong_values_that_were_stored_unchecked_are_made_again(tmp_path, caplog
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Store, "add", add_halved)
+        patch.setattr(Referee, "review", lambda *_: None)
         wrong = eet.run(**keys).runs()["value"]
     assert list(eet.run(**keys).runs()["value"]) == list(2 * wrong)
     assert "6 stored runs no longer count" in caplog.text
     assert json.loads((tmp_path / "study.json").read_text())["changes"][-1]["key"] == "sphere"
 
 
-@functools.cache
-def _simulated(x):
-    return sum(v * v for v in x) + np.random.normal()  # noqa: NPY002
-
-
-def with_cached_noise(x):
-    return _simulated(tuple(x))
-
-
-def test_noise_behind_a_cache_or_seeded_for_each_batch_is_recognised():
-    class Batched(Problem):
-        def _evaluate(self, X, out):
-            out["F"] = (X**2).sum(axis=1) + np.random.default_rng(42).normal(size=len(X))
-
-    for problem in (BOX | {"use": with_cached_noise}, Batched(n_var=3, xl=-5, xu=5)):
-        study = eet.run(algorithms=TWO, problems={"p": problem}, budget=100, runs=2)
-        assert warned(study.comparisons[0], "flattering")
-
-
-def test_a_value_that_depends_a_little_on_the_last_call_is_kept_with_a_warning():
+def test_a_value_that_depends_a_little_on_the_last_call_is_kept():
     class Warm(Problem):
         calls = 0
 
@@ -209,4 +246,4 @@ def test_a_value_that_depends_a_little_on_the_last_call_is_kept_with_a_warning()
             out["F"] = (1 + (X**2).sum(axis=1)) * (1 + 1e-6 * (self.calls > 1))
 
     study = eet.run(algorithms=TWO, problems={"p": Warm(n_var=3, xl=-5, xu=5)}, budget=200, runs=2)
-    assert warned(study.comparisons[0], "only 5 to 9 digits")
+    assert len(study.traces())

@@ -101,7 +101,6 @@ def test_it_costs_a_run_for_each_algorithm_and_problem_and_reading_costs_none(
     tmp_path, study, monkeypatch
 ):
     made, execute = [], LoadedCode.execute
-    monkeypatch.setattr("eet_bench.execution.repeat_check.RepeatCheck.before", lambda *_: b"")
     monkeypatch.setattr(LoadedCode, "execute", lambda *x: made.append(x[1]) or execute(*x))
     eet.load(tmp_path / "out").runs()
     status(tmp_path / "out")
@@ -270,7 +269,7 @@ def test_the_order_of_a_set_does_not_depend_on_n_jobs(tmp_path):
         for jobs in "12"
     )
     assert here.stdout == there.stdout
-    assert "hash seed" in here.stderr
+    assert "depend on the process" in here.stderr
 
 
 def test_a_folder_that_git_gave_other_line_endings_is_whole(tmp_path, study, caplog):

@@ -141,6 +141,6 @@ def test_one_bad_run_is_stored_with_the_others(tmp_path):
 def test_a_later_format_is_refused(study, tmp_path):
     study()
     manifest = tmp_path / "out/study.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 4}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))
     with pytest.raises(eet.InputError, match="Upgrade"):
         study()

@@ -157,7 +157,14 @@ def test_a_new_comment_or_a_programs_own_log_stops_nothing(tmp_path):
         template.on("run_finished", lambda *_: edit(tmp_path / "old.py", "\ndef", "\n#\ndef"))
 
     assert eet.run(tmp_path / "study.toml", plugins=[remark]).comparisons[0].n_a == 4
-    assert len((tmp_path / "solver.log").read_text().split()) == 4
+    assert len((tmp_path / "solver.log").read_text().split()) == 4 + 1  # One is a check.
+
+
+def test_a_comment_that_speaks_of_importing_makes_no_run_again(tmp_path):
+    study = start(tmp_path, APART)
+    study()
+    edit(tmp_path / "old.py", "\ndef", "\n# As with importlib.import_module.\ndef")
+    assert study()[1] == []
 
 
 @pytest.mark.parametrize("damage", ["cut short", "emptied", "deleted", "history torn"])

@@ -179,10 +179,6 @@ def test_an_algorithm_that_always_raises_stops_the_study_with_its_traceback():
     assert "eet_bench" not in str(caught.value)
 
 
-def test_an_ignored_seed_is_flagged():
-    assert warned(eet.experiment(lambda seed: normal()(1), normal()), "copies of one run")
-
-
 def test_global_random_state_is_seeded_for_a_run_and_restored():
     def draw(seed):
         return random.random() + np.random.rand()  # noqa: NPY002

@@ -54,7 +54,6 @@ def test_a_long_table_gives_moocores_own_hypervolumes():
     study = eet.compare(TPLS, fronts=True, measure=["hypervolume", "epsilon"])
     assert medians(study) == pytest.approx(volumes.groupby("algorithm").median().to_dict())
     assert [x["name"] for x in study.to_dict()["measures"]] == ["hypervolume", "epsilon"]
-    assert warned(study, "compare only within this study")
 
 
 def test_moocores_sets_go_through_the_command_to_a_report(tmp_path):

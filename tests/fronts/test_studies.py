@@ -119,7 +119,6 @@ def test_a_later_rival_changes_nobodys_value(tmp_path):
     assert values(eet.run(algorithms=weak | {"c": SMALL}, **keys), "igd", "a") != values(
         first, "igd", "a"
     )
-    assert warned(later, "compare only within this study")
     assert warned(later, "The fronts of c on p are mostly beyond the reference front")
 
 

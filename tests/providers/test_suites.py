@@ -14,6 +14,7 @@ import eet_bench as eet
 from eet_bench.folders.cec_files import write_cec_files
 from eet_bench.folders.verifying import verify
 from eet_bench.measures.indicators import FrontScale
+from eet_bench.model.runs import run_difference
 from eet_bench.studies.session import Session
 from tests.support import counted, public, warned, write
 
@@ -113,11 +114,11 @@ def test_one_solution_at_a_time_counts_as_a_batch_does():
     X[5, 1] = np.nan
     one, many = (counted(use=f, bounds=[[0, 1], [0, 2]], maximize=True) for _ in range(2))
     np.testing.assert_array_equal([one(x) for x in X], many(X))
-    assert one.result() == many.result()
+    assert not run_difference(one.result(), many.result())
     assert one.result().discarded > 40
 
 
-def test_a_timed_study_spends_its_time_and_says_that_it_cannot_repeat(tmp_path):
+def test_a_timed_study_spends_its_time_and_is_not_repeated_by_verifying(tmp_path):
     text = """
         budget.seconds = 0.05
         algorithms = { a.use = "eet:lshade", b.use = "pymoo:GA" }
@@ -126,7 +127,7 @@ def test_a_timed_study_spends_its_time_and_says_that_it_cannot_repeat(tmp_path):
     """
     study = eet.run(write(tmp_path, {"s.toml": text}), out=tmp_path / "out")
     assert (study.runs().cpu_seconds >= 0.05).all()
-    assert (set(study.runs().status), warned(study, "no run repeats exactly")) == ({"ok"}, True)
+    assert (set(study.runs().status), list(study.warnings)) == ({"ok"}, [])
     found = verify(tmp_path / "out", None, 1)
     assert (found.ok, found.runs_repeated, found.runs_timed) == (True, 0, 4)
 
@@ -196,20 +197,6 @@ def test_beating_the_optimum_is_not_hidden():
         True,
         True,
     )
-
-
-def test_state_that_runs_share_gets_a_warning(tmp_path):
-    write(
-        tmp_path,
-        {
-            "c.py": (
-                "SEEN = []\ndef f(seed):\n    SEEN.append(seed)\n    return len(SEEN)\ndef "
-                "g(seed):\n    return seed\n"
-            )
-        },
-    )
-    (found,) = eet.run(algorithms=[f"{tmp_path}/c.py:{name}" for name in "fg"], runs=2).comparisons
-    assert [x[:13] for x in found.warnings if "changed the global SEEN" in x] == ["In a run of f"]
 
 
 def test_many_objectives_get_an_approximate_hypervolume():

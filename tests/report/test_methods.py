@@ -100,7 +100,7 @@ def test_unlike_budgets_measures_and_limits_are_each_named():
         "s (pymoo:sphere) in 4 dimensions, shifted.",
         "20 objective evaluations on the problems of c; 15 objective evaluations on s.",
         "more than 3 GB of memory",
-        "by error to the optimum, but by final value on s.",
+        "compared by error to the optimum.",
         "A pair stopped at an overall verdict",
         "Each problem's delta is an estimate, with no verdict.",
         "new was compared with copies that each had one setting put back (F)",

@@ -88,7 +88,9 @@ def side_by_side(findings: Findings) -> Iterator[Table]:
         f"{name}: {direction_of(x.grid)}" for name, x in zip(names, every, strict=True) if x.grid
     ]
     average = findings.layout.cells or grid.average
-    are_rates = any(s.boolean for x in every if x.grid for s in x.grid.cells.values())
+    are_rates = any(
+        s.boolean and s.has_finished_runs for x in every if x.grid for s in x.grid.cells.values()
+    )
     rates = ", or for successes their rate" if are_rates else ""
     legend = signs[0].legend.replace("the column's", "the row's") + (
         signs[0].overall_legend if footer else ""

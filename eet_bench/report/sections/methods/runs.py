@@ -10,6 +10,7 @@ from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.measures.scoring import Need
 from eet_bench.model.numbers import count, from_to, listing, percent, shortened
 from eet_bench.model.samples import Bools, Sample
+from eet_bench.problems.noise import FRESH_EVALUATIONS
 from eet_bench.report.blocks import Cite, Parts
 from eet_bench.report.findings import Findings
 from eet_bench.report.sections.answer import quantity_of, value_text
@@ -192,17 +193,15 @@ def _lost_runs(findings: Findings) -> Iterator[str]:
 
 
 def _checks(findings: Findings) -> Iterator[str]:
-    cells = {cell: {x.refereed for x in own} for cell, own in findings.runs.items()}
-    noisy = {problem for (_, problem), rulings in cells.items() if "noisy" in rulings}
-    held = [rulings for (_, problem), rulings in cells.items() if problem not in noisy]
-    if checked := sum(bool(rulings & {"same", "rough"}) for rulings in held):
-        where = ""
-        if checked < len(cells):
-            where = f", from {checked:,} of {len(cells):,} pairs of an algorithm and a problem,"
-        yield (f"A sample of best solutions{where} gave the same values when evaluated afresh. ")
-    if noisy:
-        names = _some([findings.printed(x) for x in findings.scorers if x in noisy])
-        yield f"Values were noisy on {names}, and a run was scored by the best that it saw. "
+    rulings = {(problem, x.refereed) for (_, problem), own in findings.runs.items() for x in own}
+    if any(ruling == "same" for _, ruling in rulings):
+        yield "The best solutions (a sample, where costly) held up when evaluated afresh. "
+    for ruling, how in (
+        ("averaged", f"the mean of {FRESH_EVALUATIONS} fresh evaluations of the solution it chose"),
+        ("noisy", "the best that it saw"),  # As earlier releases did.
+    ):
+        if noisy := [findings.printed(x) for x in findings.scorers if (x, ruling) in rulings]:
+            yield f"Values were noisy on {_some(noisy)}, and a run was scored by {how}. "
 
 
 def _pairing(findings: Findings, compared: Sequence[ComparisonRecord]) -> Iterator[str]:
