@@ -1,120 +1,91 @@
-"""Our tuner beside irace and plain Optuna: how good is the winner on held-out instances?
+"""Our samplers beside the real irace: how good is the winner on held-out instances?
 
-All three get the same scenario, the same first setting and the same number of runs.
+All get the same scenario and the same first setting. Ours call the target-runner directly, without
+workers or a store. Seeds from 101 were used to develop the model, and are never reported.
 """
 
+import argparse
 import random
 import subprocess
 import tempfile
-from dataclasses import replace
+import time
+from collections import deque
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-import optuna
 
-import eet_bench as eet
 from benchmarks import scenarios
-from benchmarks.generators import in_parallel, repeats
-from eet_bench.core.analysis import Analysis
+from benchmarks.generators import in_parallel
+from benchmarks.simulation import SimulatedWorkers
+from eet_bench.config.scenario import read_scenario
 from eet_bench.core.policy import Policy
-from eet_bench.core.recorder import Names
-from eet_bench.experimental.family import conclude_together
-from eet_bench.model.runs import Setting
-from eet_bench.model.samples import Floats, Sample
+from eet_bench.execution.driver import Driver
+from eet_bench.execution.executors import Finished, Job
+from eet_bench.experimental.scored_problem import ScoredProblem
+from eet_bench.measures.built_in import MEASURES
+from eet_bench.measures.scoring import Scorer
+from eet_bench.model.runs import RunResult, Setting
+from eet_bench.sensitivity.effort import Effort, shape_for
 from eet_bench.sensitivity.irace import parse_irace
 from eet_bench.sensitivity.parameters import Parameter
+from eet_bench.sensitivity.repeats import Repeater
 from eet_bench.sensitivity.space import Space
-from eet_bench.studies.session import Session
+from eet_bench.sensitivity.tunable import Tunable
 
-RUNS, RUNS_PER_TRIAL = 500, 5
-
-
-def switches(setting: Setting) -> list[str]:
-    return [word for name, value in setting.items() for word in (f"--{name}", str(value))]
-
-
-def cost(instance: Path, words: list[str], seed: int) -> float:
-    command = [str(instance.parents[1] / "target-runner"), "1", "1", str(seed), str(instance)]
-    return float(subprocess.check_output([*command, *words]))
+_IN_RUNS = [("model", 250), ("model", 500), ("tpe", 500), ("irace", 500)]
+# The tuners of each scenario, with their budgets in runs or in seconds.
+ROWS = dict.fromkeys(("bowl", "mixed", "ants", "cliff", "acotsp"), _IN_RUNS) | {
+    "seconds": [("model", 1500), ("irace", 3000)],
+    "minisat": [("model", 10), ("irace", 20)],
+}
 
 
-def ours(scenario: Path, seed: int) -> list[str]:
-    study = eet.tune(scenario, seed=seed)
-    assert study.tuning is not None
-    assert study.tuning["solver"].runs_per_tuning == RUNS
-    return switches(study.tuning["solver"].best_params)
+def cost(instance: Path, words: list[str], seed: int, cap: float | None = None) -> float:
+    folder = instance.parents[1]
+    bound = scenarios.BOUNDS.get(folder.name)
+    limit = [str(min(bound, cap or bound))] if bound else []
+    command = [str(folder / "target-runner"), "1", "1", str(seed), str(instance), *limit, *words]
+    return float(subprocess.check_output(command).split()[0])
 
 
-def plain_optuna(scenario: Path, seed: int) -> list[str]:
-    """TPE on the mean cost of the same few instances, as Optuna's tutorials would have it."""
-    space = Space(parse_irace(scenario.with_name("parameters.txt").read_text(), "").parameters)
-    instances = random.Random(seed).sample(sorted(scenario.parent.glob("train/*")), RUNS_PER_TRIAL)
+class Runner:
+    """An executor that calls one scenario's target-runner."""
 
-    def suggest(trial: optuna.Trial, x: Parameter) -> object:
-        if x.choices:
-            return trial.suggest_categorical(x.name, x.choices)
-        if x.kind == "int":
-            return trial.suggest_int(x.name, int(x.low), int(x.high), log=x.log)
-        return trial.suggest_float(x.name, x.low, x.high, log=x.log)
+    capacity = 1
 
-    def objective(trial: optuna.Trial) -> float:
-        words = switches(space.setting(partial(suggest, trial)))
-        return fmean(cost(x, words, 100 * seed + n) for n, x in enumerate(instances))
+    def __init__(self, scenario: Path) -> None:
+        config, _ = read_scenario(scenario, scenario.read_text())
+        schema = parse_irace(scenario.with_name("parameters.txt").read_text(), "")
+        space = Space(schema.parameters, schema.forbidden)
+        self.tunable = Tunable(name="a", space=space, default=config["algorithms"]["solver"]["params"])
+        self.instances = sorted(scenario.parent.glob("train/*"))
+        self._switches, self._jobs = schema.switches, deque[Job]()
 
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    sampler = optuna.samplers.TPESampler(seed=seed)
-    study = optuna.create_study(sampler=sampler)
-    study.enqueue_trial(
-        Session.prepare("tune", scenario, {}).plan.config.algorithms["solver"].params
-    )
-    study.optimize(objective, n_trials=RUNS // RUNS_PER_TRIAL)
-    return switches(study.best_params)
+    def words(self, setting: Setting) -> list[str]:
+        values = self.tunable.values_in(setting)
+        return " ".join(f"{self._switches[name]}{x}" for name, x in values.items()).split()
 
+    def submit(self, jobs: Iterable[Job]) -> None:
+        self._jobs += jobs
 
-def held_out_costs(scenario: Path, tuner: str, seed: int) -> list[float]:
-    """Two fresh runs of one tuning's winner on each test instance."""
-    words = {"ours": ours, "irace": scenarios.irace, "Optuna": plain_optuna}[tuner](scenario, seed)
-    fresh, instances = random.Random(f"{tuner} {seed}"), sorted(scenario.parent.glob("test/*"))
-    return [cost(x, words, fresh.randrange(2**31)) for x in instances * 2]
+    def finished(self) -> list[Finished]:
+        spec = (job := self._jobs.popleft()).spec
+        instance = self.instances[(spec.run - 1) % len(self.instances)]
+        value = cost(instance, self.words(spec.setting), spec.seed)
+        return [(job, RunResult(status="ok", value=value))]
+
+    def close(self) -> None:
+        pass
 
 
-def report(name: str, costs: dict[str, Floats]) -> None:
-    """Each array has a row for each tuning."""
-    best = np.min(list(costs.values()), axis=(0, 1)).reshape(2, -1).min(axis=0)
-    for tuner, own in costs.items():
-        gaps = 100 * (own / np.tile(best, 2) - 1).mean(axis=1)
-        error = gaps.std(ddof=1) / len(gaps) ** 0.5
-        print(
-            f"{name}, {tuner}: {gaps.mean():.2f}% ± {error:.2f} above the best run on an instance"
-        )
-
-    def sample(own: Floats) -> Sample:
-        plain = Sample.of(own.ravel())
-        return replace(plain, instances=np.arange(own.size) % scenarios.INSTANCES)
-
-    for rival in list(costs)[1:]:
-        both = sample(costs["ours"]), sample(costs[rival])
-        analysis = Analysis(
-            *both, Names("ours", rival, name), Policy(), clusters=len(costs["ours"])
-        )
-        print(conclude_together([analysis], "none")[0].sentence, flush=True)
-
-
-def main() -> None:
-    seeds = range(1, repeats(__doc__, 20) + 1)
-    for name in scenarios.SOLVERS:
-        with tempfile.TemporaryDirectory() as folder:
-            scenario = scenarios.build(name, Path(folder), RUNS)
-            report(
-                name,
-                {
-                    tuner: np.array(in_parallel(partial(held_out_costs, scenario, tuner), seeds))
-                    for tuner in ("ours", "irace", "Optuna")
-                },
-            )
-
-
-if __name__ == "__main__":
-    main()
+def ours(scenario: Path, sampler: str, budget: int, seed: int) -> list[str]:
+    runner = Runner(scenario)
+    instances = len(runner.instances)
+    scorer = Scorer(measure=MEASURES["value"], name="value", instances=instances)
+    problem = ScoredProblem(name="", score=scorer, policy=Policy(), instances=instances)
+    effort = Effort(sampler_name=sampler, load_sampler=lambda: sampler, **shape_for(budget))
+    repeater = Repeater(training=[problem], held_out=[], effort=effort, seed=seed)
+    return runner.words(Driver(executor=runner).drive(repeater._search(runner.tunable, 1)).winner)

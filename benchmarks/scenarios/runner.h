@@ -1,9 +1,10 @@
-/* What a target-runner is given: two ids, a seed, an instance, and then switches with values. */
+/* What a target-runner is given: two ids, a seed, an instance, perhaps a bound, and switches. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 static char **switches;
+static double bound;
 static uint64_t state;
 
 static const char *text(const char *name) {
@@ -24,6 +25,7 @@ static double uniform(void) {
 static void start(int count, char **words) {
     if (count < 5) exit(1);
     switches = words + 5;
+    if (*switches && **switches != '-') bound = atof(*switches++);
     state = atol(words[3]);
     for (char **word = switches; *word; word++)
         for (char *letter = *word; *letter; letter++) state = state * 1000003u + *letter;
