@@ -21,6 +21,7 @@ from eet_bench.usercode.loading import existing_file
 from eet_bench.usercode.options import load, title_of
 
 _SOURCES = ("use", "command", "target_runner")
+_OF_PROGRAMS = ("pattern", "exit_codes", "bound_digits", "reports_time")
 
 
 def inherited(tables: Mapping[str, AlgorithmTable], origin: Origin) -> dict[str, AlgorithmTable]:
@@ -138,7 +139,9 @@ def _optimizer(
         raise InputError(where, "it needs exactly one of use, command and target_runner.", fix)
     if table.use is None:
         return _program(table, schema, origin, where)
-    for key in (key for key in ("pattern", "exit_codes") if getattr(table, key)):
+    for key in (
+        key for key in _OF_PROGRAMS if getattr(table, key) != getattr(AlgorithmTable(), key)
+    ):
         raise InputError(where, f"{key} applies to a command only.", "Remove it.")
     target = look_up(table.use, "algorithm", origin.folder, where)
     if isinstance(target, Optimizer):
@@ -160,7 +163,7 @@ def _program(table: AlgorithmTable, schema: Schema, origin: Origin, where: str) 
     runner = [table.target_runner] if isinstance(table.target_runner, str) else table.target_runner
     command = list(table.command or runner or ())
     if runner and "{params}" not in runner:
-        command += IRACE_ARGUMENTS
+        command += [*IRACE_ARGUMENTS, *["{bound}"] * (table.bound_digits is not None), "{params}"]
     for script in (
         word for word in command[1:] if re.fullmatch(r"[\w./-]+\.(py|R|jl|jar|sh)", word)
     ):
@@ -181,5 +184,7 @@ def _program(table: AlgorithmTable, schema: Schema, origin: Origin, where: str) 
         ),
         exit_codes=tuple(table.exit_codes or (0,)),
         irace=table.target_runner is not None,
+        bound_digits=table.bound_digits,
+        reports_time=table.reports_time,
         folder=origin.folder,
     )

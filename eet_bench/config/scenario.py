@@ -9,6 +9,7 @@ from typing import Any
 
 from eet_bench.config.instances import joined, lines_of
 from eet_bench.config.starts import checked_start
+from eet_bench.measures.built_in import MEASURES
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.numbers import listing
 from eet_bench.model.runs import Setting
@@ -29,18 +30,20 @@ _READ: dict[str, Any] = {
     **dict.fromkeys(("testInstancesDir", "testInstancesFile", "forbiddenFile"), ""),
     **dict.fromkeys(("targetRunnerLauncher", "targetCmdline"), ""),
     **dict.fromkeys(("maxExperiments", "digits", "seed", "targetRunnerTimeout"), 0),
+    **dict.fromkeys(("boundDigits", "deterministic"), 0),
+    **dict.fromkeys(("maxTime", "boundMax"), 0.0),
+    "boundPar": 1,
+    "capping": -1,  # Not stated. It is then on if there are maxTime and boundMax.
 }
 # They steer irace's own race or output, so a tuning means the same without them.
-_IGNORED = """batchmode blockSize boundAsTimeout boundDigits boundPar boundType budgetEstimation
-cappingAfterFirstTest cappingType confidence debugLevel deterministic eachTest elitist elitistLimit
-elitistNewInstances firstTest loadBalancing logFile minExperiments minMeasurableTime minNbSurvival
-mpi mu nbConfigurations nbExperimentsPerIteration nbIterations parallel postselection quiet
-recoveryFile sampleInstances softRestart softRestartThreshold targetRunnerRetries
-testIterationElites testNbElites testType"""
+_IGNORED = """batchmode blockSize boundAsTimeout boundType budgetEstimation cappingAfterFirstTest
+cappingType confidence debugLevel eachTest elitist elitistLimit elitistNewInstances firstTest
+loadBalancing logFile minExperiments minMeasurableTime minNbSurvival mpi mu nbConfigurations
+nbExperimentsPerIteration nbIterations parallel postselection quiet recoveryFile sampleInstances
+softRestart softRestartThreshold targetRunnerRetries testIterationElites testNbElites testType"""
 # Without them the runner would be called wrongly, or other things would be tuned.
-_REFUSED = """aclib boundMax capping initConfigurations instances maxTime parameters
-repairConfiguration targetEvaluator targetRunnerData targetRunnerLauncherArgs targetRunnerParallel
-testInstances"""
+_REFUSED = """aclib initConfigurations instances parameters repairConfiguration targetEvaluator
+targetRunnerData targetRunnerLauncherArgs targetRunnerParallel testInstances"""
 _KNOWN = {*_READ, *_IGNORED.split(), *_REFUSED.split()}
 _ASSIGNMENT = re.compile(r"([\w.]+)\s*(?:=|<-)\s*(.*?)\s*;?")
 _CONSTANTS = {"TRUE": 1, "T": 1, "FALSE": 0, "F": 0, "NA": "", "NULL": ""}
@@ -48,7 +51,11 @@ _PLACEHOLDERS = {
     "{configurationID}": "{configuration}",
     "{instanceID}": "{instance_id}",
     "{targetRunnerArgs}": "{params}",
-    "{bound}": "",
+}
+_KINDS: dict[type, tuple[tuple[type, ...], str]] = {
+    str: ((str,), "a path in quotes"),
+    int: ((int,), "a whole number"),
+    float: ((int, float), "a number"),
 }
 _ALGORITHM = "solver"
 
@@ -64,7 +71,7 @@ def read_scenario(path: Path, text: str) -> tuple[dict[str, Any], list[str]]:
     given = dict(_options(text, str(path)))
     if refused := [name for name in _REFUSED.split() if given.get(name)]:
         what = f"{listing(refused)} {'are' if refused[1:] else 'is'} not supported."
-        fix = "Let the target-runner print one cost, and give the budget as maxExperiments."
+        fix = "Name files in their place, and let the target-runner print the cost."
         raise InputError(str(path), what, fix)
     scenario = _Scenario(path, _READ | {name: x for name, x in given.items() if x != ""})
     cautions = []
@@ -97,8 +104,8 @@ def _options(text: str, file: str) -> Iterator[tuple[str, Any]]:
                 fix = 'It has curly quotes. Replace them with straight ones: ".'
             what = f"{name} = {written[:40]} is R code, which is not supported."
             raise InputError(where, what, fix)
-        if name in _READ and value != "" and type(value) is not type(_READ[name]):
-            wanted = "a path in quotes" if isinstance(_READ[name], str) else "a whole number"
+        kinds, wanted = _KINDS[type(_READ.get(name, value))]
+        if value != "" and not isinstance(value, kinds):
             raise InputError(where, f"{name} cannot be {written[:40]}.", f"It must be {wanted}.")
         yield name, value
 
@@ -122,9 +129,9 @@ class _Scenario:
 
     def config(self) -> dict[str, Any]:
         options = self.options
-        if options["maxExperiments"] < 1:
-            fix = "Add a line such as maxExperiments = 1000."
-            raise InputError(str(self.path), "it gives no budget.", fix)
+        if (options["maxExperiments"] > 0) == (options["maxTime"] > 0):
+            what = f"it gives {'two budgets' if options['maxTime'] > 0 else 'no budget'}."
+            raise InputError(str(self.path), what, "Set either maxExperiments or maxTime.")
         if not (training := self._instances("train")):
             fix = "Set trainInstancesDir or trainInstancesFile."
             raise InputError(str(self.path), "it names no training instances.", fix)
@@ -133,13 +140,38 @@ class _Scenario:
             "root": os.path.relpath(self._file("execDir"), self.path.resolve().parent),
             "algorithms": {_ALGORITHM: self._algorithm()},
             "problems": {"instances": {"instance": training} | ({"test": test} if test else {})},
-            "tuning": {"repeats": 1, "samples": 0} | shape_for(options["maxExperiments"]),
+            "tuning": self._tuning(),
         }
         if options["seed"]:
             config["seed"] = options["seed"]
-        if options["targetRunnerTimeout"]:
-            config["experiment"] = {"timeout": options["targetRunnerTimeout"]}
+        if options["boundMax"] > 0:
+            config["budget"] = {"seconds": options["boundMax"]}
+        if experiment := self._experiment():
+            config["experiment"] = experiment
         return config
+
+    @property
+    def _caps(self) -> bool:
+        capping, is_bounded = self.options["capping"], self.options["boundMax"] > 0
+        if capping > 0 and not is_bounded:
+            what = "capping needs a limit on each run."
+            raise InputError(str(self.path), what, "Add a line such as boundMax = 10.")
+        return bool(is_bounded and (self.options["maxTime"] > 0 if capping < 0 else capping))
+
+    def _tuning(self) -> dict[str, Any]:
+        seconds, runs = self.options["maxTime"], self.options["maxExperiments"]
+        budget = {"seconds": seconds} if seconds > 0 else shape_for(runs)
+        return {"repeats": 1, "samples": 0} | budget
+
+    def _experiment(self) -> dict[str, Any]:
+        """Under capping the cost is the time, and one that reaches the bound is penalised."""
+        timeout, penalty = self.options["targetRunnerTimeout"], self.options["boundPar"]
+        known = [str(measure.penalty) for measure in MEASURES.values() if measure.penalty]
+        if self._caps and str(penalty) not in known:
+            fix = f"Choose from {listing(known)}."
+            raise InputError(str(self.path), f"boundPar cannot be {penalty}.", fix)
+        table = {"timeout": timeout, "measure": self._caps and f"par{penalty}"}
+        return {key: value for key, value in table.items() if value}
 
     def _file(self, option: str) -> Path:
         written = self.options[option]
@@ -189,12 +221,17 @@ class _Scenario:
             "start": others,
             "forbidden": rules,
             "digits": digits,
+            "deterministic": bool(options["deterministic"]),
+            "reports_time": self._caps or options["maxTime"] > 0,
         }
-        return {key: value for key, value in table.items() if value}
+        bound = {"bound_digits": options["boundDigits"]} if options["boundMax"] > 0 else {}
+        return {key: value for key, value in table.items() if value} | bound
 
     def _command(self) -> list[str]:
         runner, launcher = self._from_root("targetRunner"), self.options["targetRunnerLauncher"]
         line = self.options["targetCmdline"]
+        if self.options["boundMax"] <= 0:
+            line = line.replace("{bound}", "")
         for theirs, ours in _PLACEHOLDERS.items():
             line = line.replace(theirs, ours)
         words = [x.replace("{targetRunner}", runner) for x in words_in(line)]
@@ -220,17 +257,18 @@ class _Scenario:
                 raise InputError(where, what, "Write NA for a parameter that is inactive.")
             row = zip(header, cells[-len(header) :], strict=True)
             values = {name: x for name, x in row if x not in ("NA", "<NA>")}
-            yield checked_start(_typed(values, space), space, {}, where)
+            yield checked_start(typed(values, space), space, {}, where)
 
 
-def _typed(row: dict[str, str], space: Space) -> dict[str, object]:
-    typed: dict[str, object] = dict(row)
+def typed(row: dict[str, str], space: Space) -> dict[str, object]:
+    """Return a row of a configurations file, with numbers and choices for its texts."""
+    values: dict[str, object] = dict(row)
     for parameter in (p for p in space.parameters if p.name in row):
         text = row[parameter.name]
         if parameter.choices:
-            typed[parameter.name] = next((x for x in parameter.choices if str(x) == text), text)
+            values[parameter.name] = next((x for x in parameter.choices if str(x) == text), text)
         elif re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text):
             number = float(text)
             rounds = parameter.kind == "float" and parameter.holds(number)
-            typed[parameter.name] = parameter.tidy(number) if rounds else number
-    return typed
+            values[parameter.name] = parameter.tidy(number) if rounds else number
+    return values

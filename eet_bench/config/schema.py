@@ -289,6 +289,12 @@ class ParameterTable(Table):
     )
     choice: list[Any] | None = key(None, "The values, or the operators, to choose from.")
     log: bool = key(False, "Whether the range is sampled on a logarithmic scale.")
+    step: float | None = key(
+        None,
+        "Only the lowest value, and whole steps above it, are tried.",
+        gt=0,
+        allow_inf_nan=False,
+    )
     ordered: bool = key(False, "Whether the choices have an order.")
     when: dict[str, Any] | str | None = key(
         None,
@@ -307,6 +313,16 @@ class AlgorithmTable(Table):
     )
     params: dict[str, Any] = key(
         {}, "The optimiser's options and operators. In a tuning, they are the default setting."
+    )
+    bound_digits: int | None = key(
+        None,
+        "The program keeps to a limit of time itself, and is given that as `{bound}`: the seconds "
+        "of `budget`, or a tuning's cap rounded up to so many decimals.",
+        ge=0,
+        le=9,
+    )
+    reports_time: bool = key(
+        False, "The program prints its time after its result. That stands for its CPU time."
     )
     deterministic: bool = key(
         False, "It has no randomness, so one run on each instance is its result. It needs no seed."

@@ -8,7 +8,12 @@ from eet_bench.generation.primitives import PRIMITIVES
 
 
 class TuningTable(Table):
-    trials: int = key(50, "The settings that one tuning tries.", ge=1, le=100_000)
+    trials: int = key(
+        50,
+        "The size of one tuning. Any sampler but `model` tries so many settings.",
+        ge=1,
+        le=100_000,
+    )
     repeats: int | None = key(
         None,
         "Exactly this many independent tunings of each algorithm. Fewer than 6 can seldom show "
@@ -29,15 +34,26 @@ class TuningTable(Table):
         ge=1,
         le=1000,
     )
+    seconds: float | None = key(
+        None,
+        "The CPU time that one tuning spends, in place of a number of runs.",
+        gt=0,
+        allow_inf_nan=False,
+    )
     batch: Count = key(
         5,
-        "The trials that are proposed at once. The result does not depend on the number of "
-        "workers.",
+        "The trials that are proposed at once. `model` proposes twice as many, or a fortieth of "
+        "the tuning if that is more. The result does not depend on the number of workers.",
     )
     sampler: Any = key(
-        "tpe",
-        "`tpe`, `random`, `qmc` (a Sobol sequence), or a class or function that takes `seed=` "
-        "and makes an Optuna sampler.",
+        "model",
+        "`model` (a Gaussian process), `tpe`, `random`, `qmc` (a Sobol sequence), or a class or "
+        "function that takes `seed=` and makes an Optuna sampler.",
+    )
+    capping: bool | None = key(
+        None,
+        "Whether a run of the search is cut off once it cannot win. Left out, `model` does so "
+        "where the measure is a time with a limit.",
     )
     holdout: list[str] = key(
         [],
@@ -62,7 +78,12 @@ class TuningTable(Table):
         "The result that a good setting reaches. Left out, the tuned runs of the best algorithm "
         "are the target.",
     )
-    max_total_runs: Count | None = key(None, "The most runs that the whole study may make.")
+    max_total_runs: Count | None = key(
+        None, "The runs that the whole study spends, unless its answer settles first."
+    )
+    max_total_hours: float | None = key(
+        None, "The same in hours of CPU time.", gt=0, allow_inf_nan=False
+    )
 
 
 class DesignTable(Table):

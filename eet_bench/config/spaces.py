@@ -12,12 +12,13 @@ from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.text import decode
 from eet_bench.sensitivity.conditions import Condition, one_of, parse_condition
 from eet_bench.sensitivity.irace import parse_irace
-from eet_bench.sensitivity.parameters import Parameter, range_of
+from eet_bench.sensitivity.parameters import Parameter, label_among, range_of
 from eet_bench.sensitivity.space import Space
 from eet_bench.usercode.files import MEGABYTE, read_bytes
 from eet_bench.usercode.loading import existing_file
 from eet_bench.usercode.options import title_of
 
+_Choices = Mapping[str, Mapping[Any, Any]]  # Of each parameter, by label.
 _FORMS = "Write { float = [0.1, 0.9] }, { int = [10, 200], log = true } or { choice = [...] }."
 
 
@@ -36,7 +37,7 @@ def read_schema(name: str, table: AlgorithmTable, origin: Origin) -> Schema:
         found = parse_irace(
             decode(read_bytes(file, MEGABYTE), table.space), table.space, table.digits
         )
-        choices = {p.name: p.choices for p in found.parameters if p.choices}
+        choices = {p.name: {x: x for x in p.choices} for p in found.parameters if p.choices}
         rules = [_condition(rule, choices, f"{where}, forbidden") for rule in table.forbidden]
         space = Space(found.parameters, [*found.forbidden, *rules], table.space)
         return Schema(space, switches=found.switches)
@@ -45,12 +46,11 @@ def read_schema(name: str, table: AlgorithmTable, origin: Origin) -> Schema:
         for key, entry in _flattened(table.space, where)
     }
     labeled = {key: _labels(entry.choice) for key, entry in tables.items() if entry.choice}
-    choices = {key: tuple(labels) for key, labels in labeled.items()}
     parameters = [
-        replace(_parameter(key, entry, choices, origin.at(*path, key)), digits=table.digits)
+        replace(_parameter(key, entry, labeled, origin.at(*path, key)), digits=table.digits)
         for key, entry in tables.items()
     ]
-    rules = [_condition(rule, choices, f"{where}, forbidden") for rule in table.forbidden]
+    rules = [_condition(rule, labeled, f"{where}, forbidden") for rule in table.forbidden]
     compound = {
         key: {label: value for label, value in labels.items() if label is not value}
         for key, labels in labeled.items()
@@ -76,7 +76,9 @@ def _labels(choices: list[Any]) -> dict[Any, Any]:
 
     def label(choice: Any) -> Any:
         if choice is None or isinstance(choice, str | int | float):
-            return choice
+            # To Python, true equals 1. Only the first of such a pair can be its own label.
+            first = next((x for x in choices if _is_data(x) and x == choice), choice)
+            return choice if type(first) is type(choice) else json.dumps(choice)
         if isinstance(choice, dict) and "use" in choice:
             return choice["use"] if isinstance(choice["use"], str) else title_of(choice["use"])
         return (
@@ -91,13 +93,20 @@ def _labels(choices: list[Any]) -> dict[Any, Any]:
     }
 
 
-def _parameter(
-    name: str, table: ParameterTable, choices: Mapping[str, tuple[Any, ...]], where: str
-) -> Parameter:
+def _is_data(choice: Any) -> bool:
+    """Whether it is a value, and not an operator or another object."""
+    if isinstance(choice, dict):
+        return "use" not in choice and all(map(_is_data, choice.values()))
+    if isinstance(choice, list | tuple):
+        return all(map(_is_data, choice))
+    return choice is None or isinstance(choice, str | int | float)
+
+
+def _parameter(name: str, table: ParameterTable, choices: _Choices, where: str) -> Parameter:
     if sum(kind is not None for kind in (table.float_range, table.int_range, table.choice)) != 1:
         raise InputError(where, "it needs exactly one of float, int and choice.", _FORMS)
     low, high = table.float_range or table.int_range or (0.0, 1.0)
-    text = table.when or ""
+    text, labels = table.when or "", choices.get(name, {})
     if isinstance(text, dict):
         text = " and ".join(
             f"{key} is {' or '.join(map(str, _as_list(x)))}" for key, x in text.items()
@@ -107,8 +116,10 @@ def _parameter(
         kind="float" if table.float_range else "int" if table.int_range else "choice",
         **range_of(low, high, where),
         log=table.log,
+        step=table.step,
         ordered=table.ordered,
-        choices=choices.get(name, ()),
+        choices=tuple(labels),
+        stand_for={label: x for label, x in labels.items() if label is not x and _is_data(x)},
         condition=_condition(table.when, choices, where) if table.when else None,
         condition_text=text,
         where=where,
@@ -119,18 +130,19 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _condition(
-    rule: str | dict[str, Any], choices: Mapping[str, tuple[Any, ...]], where: str
-) -> Condition:
+def _condition(rule: str | dict[str, Any], choices: _Choices, where: str) -> Condition:
     if isinstance(rule, str):
         return parse_condition(rule, where)
-    allowed = {name: _as_list(values) for name, values in rule.items()}
+    allowed = {
+        name: [label_among(choices.get(name, {}), value) for value in _as_list(values)]
+        for name, values in rule.items()
+    }
     for name, values in allowed.items():
         if not values or any(isinstance(value, dict) for value in values):
             fix = 'List values, with dotted names in quotes, or write an expression: "x > 3".'
             raise InputError(where, f"the condition on '{name}' lists no plain value.", fix)
         for value in values:
-            if name in choices and value not in choices[name]:
+            if name in choices and value not in list(choices[name]):
                 what = f"{value!r} is not among the choices of '{name}'."
                 raise InputError(where, what, suggest(str(value), map(str, choices[name])))
     return one_of(allowed)

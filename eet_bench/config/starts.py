@@ -15,7 +15,8 @@ def make_tunable(
     name: str, table: AlgorithmTable, space: Space, in_effect: Mapping[str, object], where: str
 ) -> Tunable:
     """`in_effect` has every setting of the untuned algorithm, by dotted name."""
-    plain = {key: x for key, x in in_effect.items() if isinstance(x, str | int | float)}
+    labeled = space.with_labels(in_effect)
+    plain = {key: x for key, x in labeled.items() if isinstance(x, str | int | float)}
     for parameter in (p for p in space.parameters if any(":" in str(x) for x in p.choices)):
         # An operator in effect goes by its bare name, and a choice by its `use`.
         shown = plain.pop(parameter.name, None)
@@ -23,10 +24,12 @@ def make_tunable(
         plain |= {parameter.name: labels[0]} if len(labels) == 1 else {}
     default = space.active_part(plain)
     starts = [
-        checked_start(flatten(values), space, plain, f"{where}, start {number}")
+        checked_start(space.with_labels(flatten(values)), space, plain, f"{where}, start {number}")
         for number, values in enumerate(table.start, start=1)
     ]
-    return Tunable(name=name, space=space, default=default, starts=starts)
+    return Tunable(
+        name=name, space=space, default=default, starts=starts, deterministic=table.deterministic
+    )
 
 
 def checked_start(values: Setting, space: Space, default: Setting, where: str) -> Setting:

@@ -85,7 +85,7 @@ class RunChecks:
         by_problem, by_algorithm = defaultdict(list), defaultdict(list)
         for run in self._made if self.trusts_stored else (*self._reused, *self._made):
             by_problem[run[0].problem].append(run)
-            if not run[1].failed:
+            if _can_repeat(run):
                 by_algorithm[run[0].algorithm].append(run)
         for problem, runs in by_problem.items():
             self.referee.review(problem, runs)
@@ -154,7 +154,7 @@ class RunChecks:
 
     def _examine(self, runs: list[Run], room: CleanRoom) -> CarriedState | None:
         name = runs[0][0].algorithm
-        made = [run for run in self._made if run[0].algorithm == name and not run[1].failed]
+        made = [run for run in self._made if run[0].algorithm == name and _can_repeat(run)]
         check = IndependenceCheck(
             code=self.code,
             scorers=self.scorers,
@@ -171,6 +171,11 @@ class RunChecks:
         if room is not SHARED:
             room.shut()
         return carried
+
+
+def _can_repeat(run: Run) -> bool:
+    """Whether a run with a cap is cut off depends on the clock."""
+    return not (run[1].failed or run[0].cap)
 
 
 def require_unspoilt(code: LoadedCode, algorithms: Collection[str]) -> None:

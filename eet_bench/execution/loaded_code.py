@@ -108,6 +108,7 @@ class LoadedCode:
             problem=built,
             budget=budget,
             instance=instance,
+            cap=spec.cap,
             needs_cpu_time=problem.needs_cpu_time,
             is_only_timed=problem.is_only_timed,
             deterministic=algorithm.deterministic,
@@ -206,7 +207,7 @@ class LoadedCode:
             cpu_seconds, seconds = cpu_time() - cpu_started, time.perf_counter() - started
         if task and is_noisy and result.solutions:
             result = self._averaged(spec, result, task.problem.chosen(returned))
-        result.cpu_seconds, result.seconds = round(cpu_seconds, 7), round(seconds, 7)
+        result.cpu_seconds, result.seconds = _time_of(result, spec, cpu_seconds), round(seconds, 7)
         if problem.instances:
             result.instance = problem.instances[problem.instance_of(spec.run)]
         if task:
@@ -266,6 +267,12 @@ class LoadedCode:
             result.lapse = "unclocked"
         elif matters and not result.failed and budget.is_overrun_by(total, optimizer.start_up):
             result.status, result.value, result.error = "timeout", None, _overran(budget, total)
+
+
+def _time_of(result: RunResult, spec: RunSpec, measured: float) -> float:
+    """A program may report its own time. The clock misses some of one that was cut off."""
+    least = spec.cap if spec.cap and result.status == "capped" else 0
+    return result.cpu_seconds or round(max(measured, least), 7)
 
 
 def _overran(budget: Budget, seconds: float) -> str:

@@ -80,7 +80,7 @@ def replayed_progress(
         stage="default" if "default" in plan.activities else "",
         comparisons=list(board.positions.values()),
         tunings=plan.progress(),
-        trials=plan.config.tuning.trials,
+        trials=plan.trials,
         is_finished=False,
     )
     return progress, left

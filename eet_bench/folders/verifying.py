@@ -177,7 +177,8 @@ def verify(path: Path, sample: int | None, jobs: int) -> Verification:
             difference = run_difference(run.result, again)
         except DamagedRunError as error:
             difference = f"its trace or its solution is damaged ({error.place})"
-        if difference and "timeout" in (run.result.status, again.status) and is_clocked(run):
+        was_cut = {"timeout", "capped"} & {run.result.status, again.status}
+        if difference and was_cut and is_clocked(run):
             notes.append(f"Run {name_of(run)} passes the timeout on one try, and not on another.")
         elif difference:
             differences.append(f"Run {name_of(run)}: {difference}.")

@@ -219,7 +219,7 @@ MEASURES = {
                 penalty=factor,
                 infeasible="scored",
             )
-            for factor in (2, 10)
+            for factor in (1, 2, 10)
         ),
         Measure(
             name="hypervolume",

@@ -255,6 +255,8 @@ class Scorer:
     def _score(self, result: RunResult) -> tuple[float, float, bool]:
         """Return the value, the violation, and whether the value is censored."""
         measure = self.measure
+        if result.status == "capped":
+            return result.time, 0, True
         if result.failed and not measure.penalty:
             return _FAILED
         if result.value is None and result.status == "ok" and Need.VALUE in measure.needs:

@@ -11,7 +11,7 @@ from eet_bench.model.errors import StudyError
 if TYPE_CHECKING:
     from eet_bench.model.samples import Ints
 
-Status = Literal["ok", "infeasible", "invalid", "error", "crashed", "timeout"]
+Status = Literal["ok", "infeasible", "invalid", "error", "crashed", "timeout", "capped"]
 # How a run broke the rules: it returned a number that beats all that it evaluated, gave a number
 # without evaluating, held solutions that it had not evaluated, or spent time that no clock saw.
 # Only earlier releases stored "silent".
@@ -35,6 +35,7 @@ class RunSpec:
     seed: int
     stage: str = ""  # Empty in a plain comparison.
     setting: Setting = field(default_factory=dict)  # Laid over the algorithm's own parameters.
+    cap: float | None = None  # The CPU seconds after which a tuning has no more use for it.
 
 
 @dataclass(slots=True, kw_only=True)
@@ -79,7 +80,12 @@ class RunResult:
 
     @property
     def failed(self) -> bool:
-        return self.status not in ("ok", "infeasible")
+        return self.status not in ("ok", "infeasible", "capped")
+
+    @property
+    def time(self) -> float:
+        """What it took from a budget of time. Of a worker that was killed, wall time is known."""
+        return self.cpu_seconds or self.seconds
 
     @property
     def is_traced(self) -> bool:

@@ -10,14 +10,19 @@ from eet_bench.model.seeds import derive_seed
 from eet_bench.optimizers.base import Task, flatten
 from eet_bench.problems.external import Instance, for_irace, words_in
 
-# irace passes a configuration's number, an instance's number, the seed and the instance.
-IRACE_ARGUMENTS = ("{configuration}", "{instance_id}", "{seed}", "{instance}", "{params}")
+# irace passes a configuration's number, an instance's number, the seed and the instance first.
+IRACE_ARGUMENTS = ("{configuration}", "{instance_id}", "{seed}", "{instance}")
 
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([\w.]+)\}")
 
 
 def arguments_for(
-    task: Task, words: Sequence[str], switches: Mapping[str, str], *, irace: bool
+    task: Task,
+    words: Sequence[str],
+    switches: Mapping[str, str],
+    bound: float | None,
+    *,
+    irace: bool,
 ) -> list[str]:
     where = task.where.removesuffix(".params")
     given = flatten(task.params)
@@ -27,6 +32,8 @@ def arguments_for(
     values["configuration"] = str(derive_seed(params))
     if task.budget:
         values["budget"] = str(task.budget.amount)
+    if bound:
+        values["bound"] = _text(bound, as_in_r=True)
     if task.is_counted:  # It is a rival on the same files.
         own = {"instance": str(task.instance), "instance_id": str(derive_seed(task.instance))}
         values = own | values

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 from eet_bench.model.budget import FUNCTION_START_UP, Budget
 from eet_bench.model.errors import InputError
@@ -20,6 +20,7 @@ class Task:
     params: Mapping[str, Any]
     where: str  # The place of the parameters in the config, for messages.
     instance: str | int | None = None
+    cap: float | None = None  # The CPU seconds after which a tuning has no more use for the run.
     needs_cpu_time: bool = False  # Some measure is made of it.
     is_only_timed: bool = False  # Then it need give no result.
     deterministic: bool = False  # Then it need take no seed.
@@ -30,7 +31,10 @@ class Task:
 
 
 class Optimizer(ABC):
-    start_up: ClassVar[float] = FUNCTION_START_UP  # Allowed beyond a budget in seconds.
+    @property
+    def start_up(self) -> float:
+        """The time that it is allowed beyond a budget in seconds."""
+        return FUNCTION_START_UP
 
     @property
     def counted(self) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 from eet_bench.model.errors import InputError
 from eet_bench.optimizers.base import Optimizer, Task, flatten
+from eet_bench.optimizers.capping import within
 from eet_bench.usercode.options import accepted, build_all, check_names, load, required, title_of
 
 _SUPPLIED = ("seed", "problem", "budget")
@@ -59,6 +60,9 @@ class FunctionOptimizer(Optimizer):
         )
 
     def run(self, task: Task) -> object:
+        return within(task.cap, lambda: self._call(task)) if task.cap else self._call(task)
+
+    def _call(self, task: Task) -> object:
         function: Callable[..., object] = load(self.target)
         options = build_all(task.params, task.where) if task.params else {}
         for name, value in (("problem", task.problem), ("budget", task.budget.amount)):

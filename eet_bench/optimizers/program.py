@@ -42,15 +42,19 @@ _TICK_SECONDS = 0.05
 
 @dataclass(frozen=True, kw_only=True)
 class Program(Optimizer):
-    start_up = PROGRAM_START_UP
-
     command: tuple[str, ...]
     pattern: str | None  # Its first group, at its last match, is the result.
     switches: Mapping[str, str]  # From an irace file: what precedes each parameter's value.
     irace: bool
     verbatim: frozenset[str] = frozenset()  # Categories such as 1.0, which R would print as 1.
     exit_codes: tuple[int, ...] = (0,)  # Those that mean success.
+    bound_digits: int | None = None  # If given, it is told its limit, and keeps to that itself.
+    reports_time: bool = False  # After its result, and perhaps in other units than seconds.
     folder: Path
+
+    @property
+    def start_up(self) -> float:
+        return PROGRAM_START_UP if self.bound_digits is None else math.inf
 
     @property
     def counted(self) -> bool:
@@ -82,6 +86,8 @@ class Program(Optimizer):
             "irace": self.irace,
             "exit_codes": None if self.exit_codes == (0,) else self.exit_codes,
             "verbatim": sorted(self.verbatim) if self.irace and self.verbatim else None,
+            "bound_digits": self.bound_digits,
+            "reports_time": self.reports_time or None,
             "needs": files,
         }
 
@@ -137,11 +143,15 @@ class Program(Optimizer):
         assert process.stdout is not None
         assert process.stderr is not None
         both = Output(process.stdout, self.pattern), Output(process.stderr)
+        limit = task.budget.with_overtime(self.start_up) or math.inf
+        cap = (self.bound_digits is None and task.cap) or math.inf
         try:
-            with limited(process.pid, task.budget.with_overtime(self.start_up)) as was_ended:
+            with limited(process.pid, min(limit, cap)) as was_ended:
                 code = process.wait()
         finally:
             process.kill()  # If Ctrl-C ended the wait.
+        if was_ended.is_set() and cap < limit:
+            return RunResult(status="capped")
         if was_ended.is_set():
             raise RunFailedError(f"It overran its budget of {task.budget}.", status="timeout")
         # What it left running may yet print the result, unless it has failed.
@@ -151,8 +161,13 @@ class Program(Optimizer):
             what = how_it_ended(code)
             what += " If that means success, add it to exit_codes." if code in _OF_SOLVERS else ""
             raise self._failure(what, arguments, both, killed=was_killed(code))
-        text = self._read(both[0].result_line())
-        if task.is_only_timed and not self.pattern and (code or text is None):
+        text, time = self._read(both[0].result_line())
+        if self.reports_time and not (text and time):
+            what = (
+                "The program must print two numbers on its last line: a cost, and a time above 0."
+            )
+            raise self._failure(what, arguments, both)
+        if task.is_only_timed and not (self.pattern or time) and (code or text is None):
             return RunResult(status="ok")
         if text is None:
             expected = (
@@ -163,22 +178,37 @@ class Program(Optimizer):
         both[1].wait(_DRAIN_SECONDS)
         if math.isnan(value := float(text)):
             return value
-        result = RunResult(status="ok", value=value, printed=text)
+        result = RunResult(status="ok", value=value, printed=text, cpu_seconds=time)
+        bound, most = self._bound(task), task.budget.seconds or math.inf
+        if task.is_only_timed and time and max(time, value) >= (bound or math.inf):
+            is_capped = max(bound or 0, value) < most  # A cost beyond the limit is a penalty.
+            result.status = "capped" if is_capped else "timeout"
         if _SHELL_SAYS_KILLED.search(both[1].tail[-_SHOWN_OUTPUT:]):
             result.error, result.killed = "A process that it started was killed by SIGKILL.", True
         return result
 
-    def _read(self, line: str) -> str | None:
-        numbers = _NUMBER.findall(line)
-        if len(numbers) == 1 or (self.irace and len(numbers) == 2):  # The second is a time.
-            return str(numbers[0]).lower().replace("d", "e")
-        return None
+    def _read(self, line: str) -> tuple[str | None, float | None]:
+        """Return the result as it was printed, and the time if the program reports that."""
+        numbers = [x.lower().replace("d", "e") for x in _NUMBER.findall(line)]
+        if self.reports_time and len(numbers) == 2 and 0 < float(numbers[1]) < math.inf:
+            return numbers[0], float(numbers[1])
+        is_result = len(numbers) == 1 or (self.irace and len(numbers) == 2)
+        return numbers[0] if is_result else None, None
+
+    def _bound(self, task: Task) -> float | None:
+        """Return the limit that it is told: a cap is rounded up, as irace does."""
+        if self.bound_digits is None or not task.budget.seconds:
+            return None
+        unit = 10**self.bound_digits
+        cap = math.ceil(round(task.cap * unit, 6)) / unit if task.cap else math.inf
+        return min(float(task.budget.seconds), cap)
 
     def _arguments(self, task: Task) -> list[str]:
         program = find_program(self.command[0], self.folder, task.where.removesuffix(".params"))
         texts = {name: str(x) for name, x in task.params.items() if name in self.verbatim}
         task = replace(task, params={**task.params, **texts})
-        return [program, *arguments_for(task, self.command[1:], self.switches, irace=self.irace)]
+        words, bound = self.command[1:], self._bound(task)
+        return [program, *arguments_for(task, words, self.switches, bound, irace=self.irace)]
 
     def _failure(
         self,
@@ -256,7 +286,7 @@ def was_killed(code: int) -> bool:
 
 
 @contextmanager
-def limited(pid: int, seconds: float | None) -> Iterator[threading.Event]:
+def limited(pid: int, seconds: float) -> Iterator[threading.Event]:
     """Kill the process and its descendants once they have used so much. The event says so."""
     ended, killed = threading.Event(), threading.Event()
 
@@ -272,7 +302,7 @@ def limited(pid: int, seconds: float | None) -> Iterator[threading.Event]:
                             process.kill()
                 pause = max(limit - used, _TICK_SECONDS)
 
-    if seconds:
+    if seconds < math.inf:
         threading.Thread(target=watch, args=(seconds,), daemon=True).start()
     try:
         yield killed

@@ -1,7 +1,7 @@
 """One setting of one algorithm, with the runs that it has had."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from eet_bench.experimental.scored_problem import ScoredProblem
@@ -49,6 +49,7 @@ class Candidate:
     seed: int
     stream: str = ""  # Candidates of one stream share seeds. Left out, the stage is the stream.
     numbering: Numbering = in_order
+    skipped: int = 0  # Rounds of the stream that went by before its first.
     rounds: list[list[RunResult]] = field(default_factory=list)  # A run on each problem.
 
     def reach(self, rounds: int) -> Procedure[ByProblem]:
@@ -56,8 +57,10 @@ class Candidate:
         yield from self.extend(rounds)
         return self.samples(slice(rounds))
 
-    def extend(self, rounds: int) -> Procedure[None]:
+    def extend(self, rounds: int, caps: Mapping[str, float] | None = None) -> Procedure[None]:
+        """`caps` are the seconds after which its new runs are cut off, by problem."""
         if specs := self.specs(range(len(self.rounds), rounds)):
+            specs = [replace(x, cap=caps.get(x.problem)) for x in specs] if caps else specs
             results, width = (yield from results_of(specs)), len(self.problems)
             self.rounds += [results[at : at + width] for at in range(0, len(results), width)]
 
@@ -67,8 +70,8 @@ class Candidate:
             RunSpec(
                 algorithm=self.algorithm,
                 problem=problem.name,
-                run=self.numbering(problem, round_),
-                seed=derive_seed(*owner, problem.name, round_ + 1),
+                run=self.numbering(problem, self.skipped + round_),
+                seed=derive_seed(*owner, problem.name, self.skipped + round_ + 1),
                 stage=self.stage,
                 setting=self.setting,
             )
@@ -89,6 +92,6 @@ def scored(candidates: Sequence[Candidate], rounds: slice = slice(None)) -> ByPr
 
     def sample(column: int, problem: ScoredProblem) -> Sample:
         results = [x.rounds[n][column] for x, n in places]
-        return problem.score(results, [x.numbering(problem, n) for x, n in places])
+        return problem.score(results, [x.numbering(problem, x.skipped + n) for x, n in places])
 
     return {x.name: sample(column, x) for column, x in enumerate(candidates[0].problems)}

@@ -56,7 +56,11 @@ class Concluder:
                     and not self.profiles[k.a].kept_default
                 ),
                 lost_in_the_mean=tuple(k for k, x in self.profiles.items() if x.lost_in_the_mean),
-                late_finds={name: x.late_finds for name, x in self.profiles.items()},
+                late_finds={
+                    name: x.late_finds
+                    for name, x in self.profiles.items()
+                    if x.late_finds is not None
+                },
                 gains=self._gains(names) if on_suite else {},
             )
 

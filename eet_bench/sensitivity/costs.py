@@ -16,20 +16,40 @@ class Size:
     training: Sequence[int]  # The instances of each problem; 0 if it has just one.
     held_out: Sequence[int]
 
+    @property
+    def tuned(self) -> int:
+        """The algorithms that have a space."""
+        return sum(map(bool, self.parameters))
+
+    def runs_of_validation(self, effort: Effort) -> int:
+        """Of one tuning, at most."""
+        return self.runs_of_winner(effort) + self._fresh_runs(effort)
+
+    def runs_of_winner(self, effort: Effort) -> int:
+        """Those among them that are not the default's."""
+        runs = self._fresh_runs(effort) + self.unsure_runs(effort) // (self.tuned or 1)
+        if self.held_out and effort.validates_on_training:
+            runs += sum(effort.fresh_runs(min(n, PANEL)) for n in self.training)
+        return runs
+
+    def unsure_runs(self, effort: Effort) -> int:
+        """Of one tuning of each. If a default wins, the search's own best is validated too."""
+        hides_default = len(self.parameters) > 1 and not effort.is_plain
+        return hides_default * self.tuned * self._fresh_runs(effort)
+
+    def _fresh_runs(self, effort: Effort) -> int:
+        return sum(map(effort.fresh_runs, self.held_out or self.training))
+
     def stages(self, effort: Effort) -> dict[str, Span]:
         """Apart from the comparison of the defaults."""
         tuned, problems = [n for n in self.parameters if n], len(self.training)
-        fresh = 2 * sum(map(effort.fresh_runs, self.held_out or self.training))
-        if self.held_out and effort.validates_on_training:
-            fresh += sum(effort.fresh_runs(min(n, PANEL)) for n in self.training)
-        fewest, most = effort.looks[0], effort.looks[-1]
-        searching, validating = len(tuned) * problems * effort.rounds, len(self.parameters) * fresh
-        # Where a default wins, the best that the search found by itself is validated too.
-        unaided = len(tuned) * sum(map(effort.fresh_runs, self.held_out or self.training))
-        hides = len(self.parameters) > 1 and most > 1
+        fewest, most, unsure = effort.looks[0], effort.looks[-1], self.unsure_runs(effort)
+        searching = len(tuned) * problems * effort.rounds
+        fresh = self.runs_of_validation(effort) - unsure // (self.tuned or 1)
+        validating = len(self.parameters) * fresh
         found = {
             "search": (fewest * searching, most * searching),
-            "validation": (fewest * validating, most * (validating + hides * unaided)),
+            "validation": (fewest * validating, most * (validating + unsure)),
         }
         if not effort.samples:
             return found

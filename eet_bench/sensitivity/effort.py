@@ -10,7 +10,9 @@ from eet_bench.experimental.spending import ON_A_SUITE, pocock
 from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.sensitivity.candidates import PANEL
 
-SamplerChoice = str | Callable[..., Any]  # "tpe", "random", "qmc", or f(seed=...) -> sampler
+SamplerChoice = (
+    str | Callable[..., Any]
+)  # "model", "tpe", "random", "qmc", or f(seed=...) -> sampler
 
 FIRST_RUNS = 2  # Of every trial.
 STARTUP_TRIALS = 10  # TPE draws these at random.
@@ -25,6 +27,10 @@ class Effort:
     looks: tuple[int, ...] = (1,)  # The tunings of each algorithm at each look.
     adds_tunings: bool = False  # If not, their number was fixed.
     runs_per_trial: int = 5  # On average, on each training problem.
+    seconds: float | None = None  # The budget of one tuning, in place of its runs.
+    # The trials' worth of runs that validate a winner, if `seconds` must pay for those too.
+    reserved_trials: float = 0
+    capping: bool = False
     batch: int = 5
     sampler_name: str = "tpe"
     load_sampler: Callable[[], SamplerChoice] = lambda: "tpe"  # Reading a study never calls it.
@@ -37,6 +43,11 @@ class Effort:
     def rounds(self) -> int:
         """One tuning's budget, in runs on each training problem."""
         return self.trials * self.runs_per_trial
+
+    @property
+    def settings(self) -> int:
+        """The most that one tuning tries."""
+        return self.rounds if self.sampler_name == "model" else self.trials
 
     @property
     def rungs(self) -> tuple[int, ...]:
@@ -75,6 +86,7 @@ class Effort:
 
 def shape_for(runs: int) -> dict[str, int]:
     """Trials that spend at most these runs. The sampler's work grows with their square."""
-    runs_per_trial = min(max(5, round(math.sqrt(runs) / 5)), runs)
+    usual = min(max(5, round(math.sqrt(runs) / 5)), runs)
+    runs_per_trial = min(usual, usual + 1, max(usual - 1, 1), key=lambda size: runs % size)
     trials = runs // runs_per_trial
     return {"trials": trials, "runs_per_trial": runs_per_trial, "batch": max(5, trials // 25)}

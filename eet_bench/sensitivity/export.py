@@ -47,4 +47,7 @@ def _holding(parameter: Parameter, values: list[Any]) -> Parameter:
         return replace(parameter, kind="choice", choices=choices)
     low, high = min([parameter.low, *values]), max([parameter.high, *values])
     kind = "float" if any(x % 1 for x in values) else parameter.kind
-    return replace(parameter, kind=kind, low=low, high=high, log=parameter.log and low > 0)
+    step = parameter.step if all(map(parameter.holds, values)) else None
+    return replace(
+        parameter, kind=kind, low=low, high=high, log=parameter.log and low > 0, step=step
+    )

@@ -114,7 +114,8 @@ class Tuned:
 
         Left out, `repeat` is the tuning that found `best_params`. A trial's value is its mean
         result on the runs that all trials shared. On several problems it is the geometric mean of
-        those, or its mean rank if some are negative. The winner, of which the final race knew
+        those, or its mean rank if some are negative. Under the sampler `model`, with instances, it
+        is its rank in its block. The winner, of which the final race knew
         more, is given the best value.
         """
         from eet_bench.sensitivity.export import as_study  # Optuna is slow to import.

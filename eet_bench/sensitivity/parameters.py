@@ -1,11 +1,14 @@
 """One parameter of a schema: its range, and when it is active."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, Literal, Self
 
 from eet_bench.model.errors import InputError
+from eet_bench.model.json import to_json
 from eet_bench.model.runs import Setting
 from eet_bench.sensitivity.conditions import Condition, parse_condition
 
@@ -19,8 +22,11 @@ class Parameter:
     low: float = 0.0
     high: float = 1.0
     log: bool = False
+    step: float | None = None  # Only `low`, and whole steps above it, are values.
     digits: int | None = None  # Decimals.
     choices: tuple[Any, ...] = ()
+    # By label, the choices that stand for a list, a table, or a `true` that equals a 1 beside it.
+    stand_for: Mapping[str, Any] = field(default_factory=dict, compare=False)
     ordered: bool = False  # Neighbouring choices are alike.
     # If the range depends on other parameters. A `Space` then makes `low` and `high` the widest.
     ends: tuple[Condition, ...] = ()
@@ -31,7 +37,11 @@ class Parameter:
 
     def __post_init__(self) -> None:
         what = fix = ""
-        if self.kind == "choice":
+        if self.step and (self.choices or self.log):
+            what, fix = "step goes with neither choice nor log.", "Remove one of them."
+        elif self.step and self.kind == "int" and self.step % 1:
+            what, fix = "an int range needs a whole step.", "Round it, or make it a float."
+        elif self.kind == "choice":
             if not self.choices or len(set(map(str, self.choices))) < len(self.choices):
                 what, fix = "the choices are empty or repeat.", "List each choice once."
         elif self.ordered:
@@ -48,6 +58,8 @@ class Parameter:
             what, fix = "a log range must lie above 0.", "Raise the lower end, or remove log."
         elif self.kind == "int" and (self.low % 1 or self.high % 1):
             what, fix = "an int range needs whole ends.", "Round them, or make it a float."
+        elif self.step and not self._steps:
+            what, fix = "the step is longer than the range.", "Shorten it, or widen the range."
         if what:
             raise InputError(self.where, what, fix)
 
@@ -55,6 +67,17 @@ class Parameter:
     def needs(self) -> set[str]:
         """The parameters that must be chosen before it."""
         return {name for x in (self.condition, *self.ends) if x for name in x.names}
+
+    @property
+    def has_order(self) -> bool:
+        return self.ordered or not self.choices
+
+    def as_given(self, label: Any) -> Any:
+        """Return a value as the user wrote it."""
+        return self.stand_for.get(label, label) if isinstance(label, str) else label
+
+    def label_of(self, value: Any) -> Any:
+        return label_among(self.stand_for, value)
 
     def given(self, setting: Setting) -> Self | None:
         """With the range that it has in this setting. None if it is inactive there."""
@@ -78,7 +101,8 @@ class Parameter:
         if self.kind == "choice":
             return value in self.choices
         whole_enough = is_number(value) and (self.kind == "float" or value % 1 == 0)
-        return bool(whole_enough and not self.is_empty and self.low <= value <= self.high)
+        is_inside = whole_enough and not self.is_empty and self.low <= value <= self.high
+        return bool(is_inside and (not self.step or math.isclose(self.tidy(value), value)))
 
     def at(self, share: float) -> Any:
         """The value this far along the range, on the parameter's own scale."""
@@ -100,6 +124,10 @@ class Parameter:
 
     def tidy(self, value: float) -> float:
         """Short enough to copy from a report, yet far finer than any tuning can resolve."""
+        if self.step:
+            steps = min(max(round((value - self.low) / self.step), 0), self._steps)
+            value = round(self.low + steps * self.step, max(map(_decimals, (self.low, self.step))))
+            return int(value) if self.kind == "int" else float(value)
         if self.kind == "int":
             return int(min(max(round(value), self.low), self.high))
         if self.digits is None:
@@ -116,14 +144,21 @@ class Parameter:
         if self.kind == "choice":
             return (" < " if self.ordered else ", ").join(map(str, self.choices))
         notes = [self.ends_text or f"{self.low:g} to {self.high:g}"]
-        if self.kind == "int":
-            notes.append("whole")
+        if self.step or self.kind == "int":
+            notes.append(f"in steps of {self.step:g}" if self.step else "whole")
         if self.log:
             notes.append("log scale")
         return ", ".join(notes)
 
     @property
+    def _steps(self) -> int:
+        """How many fit into the range."""
+        return math.floor((self.high - self.low) / (self.step or 1) + 1e-9)
+
+    @property
     def _scale(self) -> tuple[float, float]:
+        if self.step:
+            return self.low - self.step / 2, self.low + (self._steps + 0.5) * self.step
         half = 0.5 if self.kind == "int" else 0.0
         low, high = self.low - half, self.high + half
         return (math.log(low), math.log(high)) if self.log else (low, high)
@@ -144,9 +179,16 @@ def range_of(low: float | str, high: float | str, where: str) -> dict[str, Any]:
     return dict(zip(("low", "high"), numbers, strict=True))
 
 
+def label_among(values: Mapping[Any, Any], value: Any) -> Any:
+    """Return the label that has this value, with its type, or else the value itself."""
+    text = repr(to_json(value))
+    return next((label for label, x in values.items() if repr(to_json(x)) == text), value)
+
+
 def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
+@lru_cache
 def _decimals(value: float) -> int:
     return -int(Decimal(repr(float(value))).normalize().as_tuple().exponent)

@@ -17,7 +17,6 @@ from eet_bench.model.samples import Floats, quantile
 from eet_bench.sensitivity import importance, ranges
 from eet_bench.sensitivity.ablation import ablation_path
 from eet_bench.sensitivity.candidates import Candidate, on_panel, scored
-from eet_bench.sensitivity.effort import STARTUP_TRIALS
 from eet_bench.sensitivity.findings import Tuned
 from eet_bench.sensitivity.repeats import Repeat, Repeater
 from eet_bench.sensitivity.robustness import Landscape, even_sample, explore, share_meeting
@@ -104,8 +103,10 @@ class Profile:
         return gain_percent(before, after, self.study.judged)
 
     @property
-    def late_finds(self) -> int:
+    def late_finds(self) -> int | None:
         """The tunings whose best find came in the last third of their trials."""
+        if self.study.effort.sampler_name == "model":  # It always names its best at the end.
+            return None
         return sum(3 * (x.found_at or 0) >= 2 * self.study.effort.trials for x in self.repeats)
 
     @cached_property
@@ -129,9 +130,9 @@ class Profile:
             default=default,
             tuned=tuned,
             by_problem=by_problem,
-            best_params=tunable.values_in(best),
+            best_params=tunable.as_given(best),
             default_won=bool(self.tunings) and not best,
-            winners=[tunable.values_in(tuning.winner) for tuning in self.tunings],
+            winners=[tunable.as_given(tuning.winner) for tuning in self.tunings],
             runs_per_tuning=len(results) // len(self.repeats),
             evaluations_per_tuning=sum(counted) / len(self.repeats) if counted else None,
             warnings=tuple(self._warnings()),
@@ -186,12 +187,10 @@ class Profile:
 
     def _unsteered(self, landscape: Landscape) -> tuple[list[Setting], Floats]:
         """The even sample and the samplers' first trials, which are random too, with ranks."""
-        effort, problems = self.study.effort, self.study.training
-        given = 1 + len(self.tunable.starts)
-        end = {"tpe": STARTUP_TRIALS, "random": None, "qmc": None}.get(effort.sampler_name, 0)
-        trials = [x for tuning in self.tunings for x in tuning.trials[given:end]]
+        problems, given = self.study.training, 1 + len(self.tunable.starts)
+        trials = [x for tuning in self.tunings for x in tuning.trials[given : tuning.unsteered]]
         groups = [(landscape.sample, LOOKS[0])]
-        groups += [(trials, effort.rungs[0])] if trials else []
+        groups += [(trials, min(len(x.rounds) for x in trials))] if trials else []
         runs = one_after_another([scored(x, slice(rounds)) for x, rounds in groups])
         by_run = np.mean([run_ranks(runs[x.name], x) for x in problems], axis=0)
         owners = np.repeat(
@@ -238,11 +237,15 @@ class Profile:
 
     def _with_ranges(self, found: Tuned, landscape: Landscape) -> Tuned:
         judged = list(zip(landscape.sample, landscape.as_good_as_tuned, strict=True))
-        good = [found.best_params, *(x.setting for x, screened in judged if screened.meets)]
+        best = self.tunable.values_in(self._best)
+        good = [best, *(x.setting for x, screened in judged if screened.meets)]
         bad = [x.setting for x, screened in judged if not screened.meets]
         parameters = self.tunable.space.parameters
         intervals = {p.name: ranges.good_intervals(p, good, bad) for p in parameters}
-        nearest = {p.name: ranges.around_best(p, intervals[p.name], good[0]) for p in parameters}
+        nearest = {p.name: ranges.around_best(p, intervals[p.name], best) for p in parameters}
+        for p in (p for p in parameters if p.choices):
+            nearest[p.name] = [*map(p.as_given, nearest[p.name])]
+            intervals[p.name] = [nearest[p.name]]
         return replace(found, good_intervals=intervals, good_ranges=nearest)
 
     def _about(self, remark: str) -> Note:

@@ -12,6 +12,7 @@ from eet_bench.model.notes import on_problem
 from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.progress import TuningProgress
 from eet_bench.model.runs import RunResult, Setting
+from eet_bench.sensitivity.block_search import BlockSearch
 from eet_bench.sensitivity.candidates import Candidate, scored, shuffled
 from eet_bench.sensitivity.effort import Effort
 from eet_bench.sensitivity.tunable import UNTUNED, Tunable
@@ -73,7 +74,7 @@ class Repeater:
     def repeat(self, tunable: Tunable, number: int) -> Procedure[Repeat]:
         effort, tuning = self.effort, None
         if tunable.space.parameters:
-            tuning = yield from self._search(tunable, number)
+            tuning = yield from self.search(tunable, number)
             self._note(tunable, number, "validating", tuning)
         winner = Candidate(
             algorithm=tunable.name,
@@ -108,7 +109,7 @@ class Repeater:
             tuning, sides | {"unaided": next(iter(unaided_runs), tuned)}, everyone, found_at
         )
 
-    def _search(self, tunable: Tunable, number: int) -> Procedure[Tuning]:
+    def search(self, tunable: Tunable, number: int) -> Procedure[Tuning]:
         effort, name, stream = self.effort, tunable.name, f"search.{number}"
         given = [UNTUNED, *tunable.starts]
         pattern = Candidate(
@@ -121,12 +122,18 @@ class Repeater:
             numbering=shuffled(self.training, self.seed, name, stream),
         )
 
+        is_proven = False
+
         def watch(tuning: Tuning) -> None:
+            nonlocal is_proven
             self._note(tunable, number, "searching", tuning)
-            if number == 1 and 0 <= len(tuning.trials) - _HOPELESS_TRIALS < effort.batch:
+            if number == 1 and len(tuning.trials) >= _HOPELESS_TRIALS and not is_proven:
+                is_proven = True
                 self.require_some_result(tuning.trials)
 
         self._note(tunable, number, "searching", Tuning())
+        if effort.sampler_name == "model":
+            return BlockSearch(pattern, tunable, effort, hides_given=self.hides_given).run(watch)
         proposals = sampling(name, tunable.space, effort, self.seed, number, given, tunable.default)
         if self.hides_given:
             proposals = behind(
@@ -161,7 +168,7 @@ class Repeater:
                 algorithm=tunable.name,
                 tuning=number,
                 state=state,
-                trials=len(tuning.trials),
+                trials=tuning.progress,
                 best=best,
             )
         )

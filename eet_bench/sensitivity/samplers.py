@@ -37,9 +37,10 @@ def _distribution(parameter: Parameter) -> BaseDistribution:
 def plain_distribution(parameter: Parameter) -> BaseDistribution:
     if parameter.kind == "choice":
         return CategoricalDistribution(parameter.choices)
+    low, high, log, step = parameter.low, parameter.high, parameter.log, parameter.step
     if parameter.kind == "int":
-        return IntDistribution(int(parameter.low), int(parameter.high), log=parameter.log)
-    return FloatDistribution(parameter.low, parameter.high, log=parameter.log)
+        return IntDistribution(int(low), int(high), log=log, step=int(step or 1))
+    return FloatDistribution(low, high, log=log, step=step)
 
 
 def _encoded(parameter: Parameter, value: object) -> object:
@@ -49,7 +50,7 @@ def _encoded(parameter: Parameter, value: object) -> object:
 
 
 def _suggest(trial: optuna.Trial, parameter: Parameter) -> object:
-    name, low, high = parameter.name, parameter.low, parameter.high
+    name, low, high, step = parameter.name, parameter.low, parameter.high, parameter.step
     if parameter.ordered:
         return parameter.choices[trial.suggest_int(name, 0, len(parameter.choices) - 1)]
     if parameter.ends:
@@ -57,8 +58,8 @@ def _suggest(trial: optuna.Trial, parameter: Parameter) -> object:
     if parameter.kind == "choice":
         return trial.suggest_categorical(name, parameter.choices)
     if parameter.kind == "int":
-        return trial.suggest_int(name, int(low), int(high), log=parameter.log)
-    return parameter.tidy(trial.suggest_float(name, low, high, log=parameter.log))
+        return trial.suggest_int(name, int(low), int(high), log=parameter.log, step=int(step or 1))
+    return parameter.tidy(trial.suggest_float(name, low, high, log=parameter.log, step=step))
 
 
 def _finished(space: Space, setting: Setting, score: float, notes: dict[str, Any]) -> FrozenTrial:
@@ -84,7 +85,7 @@ def quiet_optuna() -> Iterator[None]:
 
 
 def make_sampler(choice: SamplerChoice, seed: int) -> optuna.samplers.BaseSampler | None:
-    if choice == "qmc":
+    if choice in ("qmc", "model"):
         return None
     with quiet_optuna():
         if choice == "tpe":

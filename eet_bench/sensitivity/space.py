@@ -1,5 +1,6 @@
 """The parameter schema: which settings an algorithm may be given."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
@@ -45,6 +46,7 @@ class Space:
         ranges = [
             [p.name, p.kind, p.low, p.high, p.log, p.choices, p.condition_text]
             + ([p.ends_text, p.digits] if p.ends or p.digits not in (None, USUAL_DIGITS) else [])
+            + ([p.step] if p.step else [])
             for p in self.parameters
         ]
         return to_json([ranges, [rule.description for rule in self._forbidden]])
@@ -56,6 +58,31 @@ class Space:
             if active := parameter.given(setting):
                 setting[parameter.name] = value_of(active)
         return setting
+
+    def setting_at(self, shares: Sequence[float]) -> Setting:
+        """Return the setting in which each parameter is so far along its range."""
+        by_name = dict(zip((p.name for p in self.parameters), shares, strict=True))
+        return self.setting(lambda parameter: parameter.at(by_name[parameter.name]))
+
+    def shares_of(self, setting: Setting) -> list[float]:
+        """Return how far along its range each parameter is, or NaN if it is inactive."""
+        ranges = (p.given(setting) if p.ends else p for p in self.parameters)
+        return [
+            p.position(setting[p.name]) if p and p.name in setting else math.nan for p in ranges
+        ]
+
+    def holds(self, setting: Setting) -> bool:
+        """Whether every active parameter has a value, and that lies in its range."""
+        active = filter(None, (parameter.given(setting) for parameter in self.parameters))
+        return all(p.name in setting and p.holds(setting[p.name]) for p in active)
+
+    def as_given(self, setting: Setting) -> Setting:
+        """Return it with each choice as the user wrote it, in place of its label."""
+        return {p.name: p.as_given(setting[p.name]) for p in self.parameters if p.name in setting}
+
+    def with_labels(self, values: Setting) -> dict[str, object]:
+        known = (parameter for parameter in self.parameters if parameter.name in values)
+        return {**values, **{p.name: p.label_of(values[p.name]) for p in known}}
 
     def active_part(self, values: Setting) -> Setting:
         """Without the values of inactive parameters, or of names that are not in the space."""
@@ -83,11 +110,8 @@ class Space:
         engine = qmc.Sobol(len(self.parameters), rng=np.random.default_rng(seed))
         settings: list[Setting] = []
         for _ in range(_DRAWS_PER_SETTING):
-            for point in engine.random(1 << (amount - 1).bit_length()).tolist():
-                shares = dict(zip((p.name for p in self.parameters), point, strict=True))
-                setting = self.setting(lambda p, shares=shares: p.at(shares[p.name]))  # type: ignore[misc]
-                if self.allows(setting):
-                    settings.append(setting)
+            points = engine.random(1 << (amount - 1).bit_length()).tolist()
+            settings += filter(self.allows, map(self.setting_at, points))
             if len(settings) >= amount:
                 return settings[:amount]
         what = "nearly every setting is forbidden."

@@ -1,6 +1,6 @@
 """The fair-tuning study, as one procedure."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,11 +17,12 @@ from eet_bench.experimental.sequential import Experiment, experiment
 from eet_bench.experimental.sharding import experiment_shard
 from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.notes import Note, listed
-from eet_bench.model.numbers import count, from_to
+from eet_bench.model.numbers import count, from_to, number
 from eet_bench.model.procedures import Procedure, Shard, together
 from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
+from eet_bench.sensitivity.blocks import SIZE, SLACK
 from eet_bench.sensitivity.candidates import PANEL, scored
 from eet_bench.sensitivity.concluding import Concluder
 from eet_bench.sensitivity.effort import Effort
@@ -293,14 +294,9 @@ def _budget(
         times += (
             f", by a rule that adds tunings until the verdicts settle, up to {effort.looks[-1]}"
         )
-    sentences = [
-        f"Each algorithm with parameters to tune was tuned {times}.",
-        f"A tuning had {count(effort.trials, 'trial')} in batches of {effort.batch}, and exactly "
-        f"{count(effort.rounds * problems, 'run')}.",
-        f"A setting outside the best third after {count(effort.rungs[0], 'run')} was dropped, and "
-        "the runs so saved went to a race among the best.",
-        "The default was the first trial, and was always in that race.",
-    ]
+    sentences = [f"Each algorithm with parameters to tune was tuned {times}."]
+    sentences += (_in_blocks if effort.sampler_name == "model" else _in_rungs)(effort, problems)
+    sentences.append("The default was the first trial, and was always in that race.")
     if hides_default:
         sentences.append("The sampler was never told of it.")
     if training[0].searches_mean:
@@ -310,6 +306,24 @@ def _budget(
         own = "" if training[0].searches_mean else ranked
         sentences.append(f"Each tuning took the instances in a shuffle of its own{own}.")
     return " ".join(sentences)
+
+
+def _in_rungs(effort: Effort, problems: int) -> Iterator[str]:
+    yield (
+        f"A tuning had {count(effort.trials, 'trial')} in batches of {effort.batch}, and exactly "
+        f"{count(effort.rounds * problems, 'run')}. A setting outside the best third after "
+        f"{count(effort.rungs[0], 'run')} was dropped, and the runs so saved went to a race among "
+        "the best."
+    )
+
+
+def _in_blocks(effort: Effort, problems: int) -> Iterator[str]:
+    runs = f"exactly {count(effort.rounds * problems, 'run')}"
+    yield f"A tuning had {f'{number(effort.seconds)} s of CPU time' if effort.seconds else runs}."
+    yield f"Its settings had one run each, in blocks of {SIZE} that shared an instance and a seed."
+    if effort.capping:
+        yield f"A search's run was cut off at {SLACK} times the best time of its block."
+    yield "The last tenth of the budget went to a race among the best."
 
 
 def _validation(held_out: Sequence[ScoredProblem], training: Sequence[ScoredProblem]) -> str:

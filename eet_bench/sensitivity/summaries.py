@@ -28,6 +28,8 @@ def trials_of(tunable: Tunable, tuning: Tuning) -> Trials:
 def _results(tuning: Tuning) -> tuple[str, Floats, bool]:
     """Return what they are, a result for each trial, and whether higher is better."""
     trials, problems = tuning.trials, tuning.trials[0].problems
+    if any(x.instances for x in problems) and any(x.skipped for x in trials):  # Blocks differ.
+        return "rank in its block", np.array(tuning.scores), False
     runs = scored(trials, slice(min(len(x.rounds) for x in trials)))
     ways = {x.policy.maximize for x in problems}
     with np.errstate(invalid="ignore"):

@@ -16,6 +16,11 @@ class Tunable:
     # The untuned values, as far as they are known. They may lie outside the space.
     default: Setting = field(default_factory=dict)
     starts: Sequence[Setting] = ()
+    deterministic: bool = False
 
     def values_in(self, setting: Setting) -> Setting:
         return setting or self.default
+
+    def as_given(self, setting: Setting) -> Setting:
+        """Return its values as the user wrote them."""
+        return self.space.as_given(self.values_in(setting))

@@ -13,7 +13,7 @@ from eet_bench.model.runs import Setting
 from eet_bench.model.samples import Floats
 from eet_bench.model.seeds import derive_seed
 from eet_bench.sensitivity.candidates import Candidate, scored
-from eet_bench.sensitivity.effort import Effort
+from eet_bench.sensitivity.effort import STARTUP_TRIALS, Effort
 from eet_bench.sensitivity.proposals import Ask, Proposals
 from eet_bench.sensitivity.scoring import mean_ranks, one_after_another
 from eet_bench.sensitivity.space import Space
@@ -29,6 +29,8 @@ class Tuning:
     # The best so far, from the trial at which it led.
     incumbents: list[tuple[int, Setting]] = field(default_factory=list)
     finalists: list[int] = field(default_factory=list)  # Places among the trials, the winner first.
+    unsteered: int = 0  # So many trials, the first, were proposed without a look at results.
+    progress: int = 0  # The budget that is spent, counted in `Effort.trials`.
 
     @property
     def winner(self) -> Setting:
@@ -95,6 +97,8 @@ def search(
     """
     tuning, rungs = Tuning(), [_Rung(rounds) for rounds in effort.rungs]
     trials = tuning.trials
+    unsteered = {"tpe": STARTUP_TRIALS, "random": effort.trials, "qmc": effort.trials}
+    tuning.unsteered = unsteered.get(effort.sampler_name, 0)
     while (done := len(trials)) < effort.trials:
         numbers = range(done + 1, min(done + effort.batch, effort.trials) + 1)
         stages = [f"{pattern.stream}.{number}" for number in numbers]
@@ -108,7 +112,7 @@ def search(
             if climbing:
                 climbing = yield from rung.admit(climbing, trials)
         scores = _scores(rungs)
-        tuning.scores = scores.tolist()
+        tuning.scores, tuning.progress = scores.tolist(), len(trials)
         for number in numbers:
             tuning.set_incumbent(trials[int(np.argmin(scores[:number]))].setting, number)
         watch(tuning)

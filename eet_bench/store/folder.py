@@ -92,14 +92,12 @@ class Folder:
 
     def stored_under(self, spec: RunSpec, hashes: Mapping[str, Any]) -> RunResult | None:
         """Return the run as it was made by other versions of the algorithms and problems."""
-        cell = spec.algorithm, spec.problem, spec.stage
-        key = digest(_source(spec, hashes), *cell, spec.run, spec.seed, spec.setting)
-        return self.store.get([key])[0]
+        return self.store.get([_key(_source(spec, hashes), spec)])[0]
 
     def key(self, spec: RunSpec) -> str:
         cell = spec.algorithm, spec.problem, spec.stage
-        if spec.setting:
-            return digest(self.source(spec), *cell, spec.run, spec.seed, spec.setting)
+        if spec.setting or spec.cap:
+            return _key(self.source(spec), spec)
         if cell not in self._digesters:
             self._digesters[cell] = digester(self.source(spec), *cell)
         return self._digesters[cell](b"%d,%d,{}" % (spec.run, spec.seed))
@@ -126,6 +124,12 @@ class Folder:
             for part in (self._lock, self._manifest.history, self._proposals, self.store):
                 if part is not None:
                     stack.callback(part.close)
+
+
+def _key(source: str, spec: RunSpec) -> str:
+    """A run that may be cut off answers only for the same cap."""
+    cell, cap = (spec.algorithm, spec.problem, spec.stage), [spec.cap] if spec.cap else []
+    return digest(source, *cell, spec.run, spec.seed, spec.setting, *cap)
 
 
 def _source(spec: RunSpec, hashes: Mapping[str, Any]) -> str:

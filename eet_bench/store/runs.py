@@ -111,7 +111,7 @@ class Store:
             for record in json.loads(b"[%s]" % b",".join(lines)):
                 del record["crc"]
                 key, source = record.pop("key"), record.pop("source")
-                spec = RunSpec(**{name: record.pop(name) for name in _SPEC_FIELDS})
+                spec = RunSpec(**{name: record.pop(name, None) for name in _SPEC_FIELDS})
                 yield Stored(key, source, spec, self._result_of(record))
 
     def get(self, keys: Iterable[str]) -> list[RunResult | None]:
@@ -129,6 +129,8 @@ class Store:
         """From here on, the result's solutions are read from the store too."""
         record: dict[str, Any] = {"key": key, "source": source}
         record.update(zip(_SPEC_FIELDS, _spec_values(spec), strict=True))
+        if not spec.cap:
+            del record["cap"]
         for name, value, default in zip(
             _RESULT_FIELDS, _result_values(result), _DEFAULTS, strict=True
         ):

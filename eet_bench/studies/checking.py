@@ -266,12 +266,13 @@ def _doubts(trial: Trial, plan: Plan) -> Iterator[str]:
 
 
 def cost(session: Session, pace: float, jobs: int) -> Cost:
-    least, most = session.plan.runs_between()
+    plan = session.plan.at_pace(pace)
+    least, most = plan.runs_between()
     return Cost(
         runs=(least, most),
         seconds=(least * pace / jobs, most * pace / jobs),
         jobs=jobs,
-        stages=session.plan.stages(),
+        stages=plan.stages(),
     )
 
 

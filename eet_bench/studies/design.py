@@ -148,7 +148,9 @@ class DesignPlan(SearchPlan):
 
     @property
     def _sampler(self) -> Any:
-        return self.config.tuning.sampler
+        """The baseline is tuned by the same race as the operator, and the model runs no race."""
+        sampler = self.config.tuning.sampler
+        return "tpe" if sampler == "model" else sampler
 
     @property
     def _baseline(self) -> str:

@@ -17,7 +17,10 @@ def representatives(plan: Plan) -> Callable[[RunSpec], RunSpec]:
     def representative(spec: RunSpec) -> RunSpec:
         if spec.algorithm not in deterministic or spec.problem not in instances:
             return spec
-        return replace(spec, run=instance_of(spec.run, instances[spec.problem]) + 1, seed=_SEED)
+        run = instance_of(spec.run, instances[spec.problem]) + 1
+        # A search has a stage for each trial, and may meet a setting in several.
+        stage = "search" if spec.stage.startswith("search.") else spec.stage
+        return replace(spec, run=run, seed=_SEED, stage=stage)
 
     return representative
 

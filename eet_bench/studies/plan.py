@@ -153,6 +153,10 @@ class Plan(ABC):
     def forewarnings(self) -> list[str]:
         return list(self._cautions())
 
+    def at_pace(self, seconds: float) -> "Plan":
+        """Return the plan as it would be if a run took so long, for an estimate of its cost."""
+        return self
+
     def stages(self) -> dict[str, tuple[int, int]]:
         """The least and the most runs of each, if there are several."""
         return {}
@@ -191,6 +195,11 @@ class Plan(ABC):
     def make_products(self, findings: Findings, folder: Path) -> Mapping[str, str]:
         """The text of each of `products`."""
         return {}
+
+    @property
+    def trials(self) -> int:
+        """The size of one tuning, against which its progress is shown."""
+        return 0
 
     def progress(self) -> Sequence[TuningProgress]:
         """For `eet status`, as far as the study has been conducted or replayed."""

@@ -25,7 +25,7 @@ from eet_bench.suite.across import Suite
 from eet_bench.suite.overall import Occasion, Overall, with_new_problems
 from eet_bench.usercode.fingerprint import fingerprint
 
-_SAMPLERS = {name: name for name in ("tpe", "random", "qmc")}
+_SAMPLERS = {name: name for name in ("model", "tpe", "random", "qmc")}
 
 
 class SearchPlan(Plan):

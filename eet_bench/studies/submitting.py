@@ -93,7 +93,7 @@ class Submission:
 
     def cost(self, seconds_per_run: float, is_lower_bound: bool) -> str:
         """Return what the runs will take, beside what the jobs ask for."""
-        plan = self.session.plan
+        plan = self.session.plan.at_pace(seconds_per_run)
         table, tasks = plan.config.slurm, self.array.count if self.array else 1
         least, most = (n * seconds_per_run / 3600 for n in plan.runs_between())
         hours = from_to(number(least, 2), number(most, 2))

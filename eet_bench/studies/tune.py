@@ -1,10 +1,13 @@
 """`eet tune`: every algorithm gets the same tuning, and they meet before and after it."""
 
+import math
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import Any, Self
 
 from eet_bench.config.algorithms import inherited
 from eet_bench.config.facts import StudyFacts
@@ -21,15 +24,19 @@ from eet_bench.experimental.stopping_plan import Scope
 from eet_bench.model.errors import InputError
 from eet_bench.model.notes import Note
 from eet_bench.model.numbers import count, listing, shortened
-from eet_bench.model.procedures import Procedure, Shard
+from eet_bench.model.procedures import Procedure, Shard, together
 from eet_bench.model.progress import TuningProgress
+from eet_bench.model.runs import PILOT
 from eet_bench.report.findings import Findings
+from eet_bench.sensitivity.candidates import Candidate
 from eet_bench.sensitivity.costs import Size
+from eet_bench.sensitivity.effort import Effort, shape_for
 from eet_bench.sensitivity.study import TuningOutcome, TuningStudy
-from eet_bench.sensitivity.tunable import Tunable
+from eet_bench.sensitivity.tunable import UNTUNED, Tunable
+from eet_bench.sensitivity.validation import validate
 from eet_bench.studies.front_scales import PILOT_RUNS
 from eet_bench.studies.search import SearchPlan
-from eet_bench.studies.tune_config import TuningCost, effort_of, savings_in_words, within_cap
+from eet_bench.studies.tune_config import Spending, TuningCost, effort_of
 from eet_bench.suite.across import Suite, analyze_suite
 
 _UNFINISHED = "The analysis of sensitivity is not finished, and is left out. It changes no verdict."
@@ -61,7 +68,7 @@ class TunePlan(SearchPlan):
             training=[x for name, x in instances.items() if name not in held_out],
             held_out=[instances[name] for name in held_out],
         )
-        effort = effort_of(self._own, self._where)
+        effort = replace(effort_of(self._own, self._where), capping=self._caps)
         algorithms = len(self.config.algorithms)
         return TuningCost(
             size,
@@ -73,7 +80,58 @@ class TunePlan(SearchPlan):
 
     @cached_property
     def _cost(self) -> TuningCost:
-        return within_cap(self._wanted, self._own, self._where)
+        """Under `max_total_hours`, it is known only once the pilot runs have been timed."""
+        runs = self._own.max_total_runs
+        return self._spending.in_runs(runs) if runs else self._wanted
+
+    @property
+    def _spending(self) -> Spending:
+        return Spending(
+            wanted=self._wanted,
+            table=self._own,
+            can_settle=lambda effort: not any(self._hopeless(effort)),
+            where=self._where,
+        )
+
+    def at_pace(self, seconds: float) -> Self:
+        plan, cost = copy(self), self._cost
+        if hours := self._own.max_total_hours:
+            cost = self._spending.in_seconds(3600 * hours, seconds)
+        elif self._own.seconds:
+            rounds = self._own.seconds / max(seconds, 1e-6) / len(cost.size.training)
+            cost = cost.with_effort(**shape_for(math.ceil(rounds)))
+        plan._cost = cost
+        return plan
+
+    def _divide_hours(self, problems: Sequence[ScoredProblem]) -> Procedure[None]:
+        """Time the defaults on what validation will run. These runs are stored as any others."""
+        if not (hours := self._own.max_total_hours):
+            return
+        judged = [problem for problem in problems if problem.name in self._judged]
+        patterns = [
+            Candidate(algorithm=name, setting=UNTUNED, problems=judged, stage=PILOT, seed=self.seed)
+            for name in self.config.algorithms
+        ]
+        effort = replace(self._wanted.effort, validation_runs=PILOT_RUNS)
+        made = yield from together([validate(x, effort, whole=True) for x in patterns])
+        times = [run.time for candidates in made for x in candidates for run in x.results]
+        self._cost = self._spending.in_seconds(max(3600 * hours - sum(times), 0), fmean(times))
+
+    @property
+    def _caps(self) -> bool:
+        table, is_model = self._own, self._sampler_name == "model"
+        for key in ("capping", "seconds", "max_total_hours"):
+            if getattr(table, key) and not is_model:
+                raise InputError(
+                    self._where, f"{key} needs the sampler 'model'.", "Remove sampler."
+                )
+        can_cap = all(
+            x.is_only_a_time and (x.timeout or x.budget.seconds) for x in self.scorers.values()
+        )
+        if table.capping and not can_cap:
+            what = "capping needs a measure that is a time with a limit."
+            raise InputError(self._where, what, 'Set measure = "par2" and a timeout, or remove it.')
+        return is_model and can_cap and table.capping is not False
 
     @cached_property
     def tunables(self) -> list[Tunable]:
@@ -95,7 +153,7 @@ class TunePlan(SearchPlan):
 
     def check(self, code: LoadedCode) -> None:
         super().check(code)
-        if crowded := [x for x in self.tunables if len(x.starts) >= self._cost.effort.trials]:
+        if crowded := [x for x in self.tunables if len(x.starts) >= self._cost.effort.settings]:
             x = crowded[0]
             what = f"its default and {count(len(x.starts), 'starting setting')} need more trials."
             fix = f"Raise trials above {len(x.starts)}."
@@ -109,6 +167,10 @@ class TunePlan(SearchPlan):
 
     def choices(self) -> dict[str, object]:
         return {f"tuning.{name}": x for name, x in self._own if name not in ("samples", "target")}
+
+    @property
+    def trials(self) -> int:
+        return self._cost.effort.trials
 
     def progress(self) -> list[TuningProgress]:
         return [
@@ -153,15 +215,17 @@ class TunePlan(SearchPlan):
 
     def conduct_shard(self, shard: Shard) -> Procedure[None]:
         problems = yield from self.scored_problems()
+        yield from self._divide_hours(problems)
         yield from self._study(problems).run_shard(shard)
 
     def _conduct(
         self, problems: Sequence[ScoredProblem], findings: Findings
     ) -> Procedure[Findings]:
+        yield from self._divide_hours(problems)
         study, warnings = self._study(problems), list(self._warnings())
         for warning in (
             *self.origin.cautions,
-            *self._hopeless(),
+            *self._hopeless(study.effort),
             *warnings,
         ):  # Before the hours are spent.
             self.events.emit("notice", warning)
@@ -222,9 +286,9 @@ class TunePlan(SearchPlan):
         stopping, policy = effort.stopping_like(self.stopping), self.policy_on(judged[0])
         return [power(stopping, policy, self.pairs, len(judged), delta, x) for x in (most, 1)]
 
-    def _hopeless(self) -> Iterator[str]:
+    def _hopeless(self, effort: Effort) -> Iterator[str]:
         """Where not even a clean sweep by every tuning could be shown."""
-        effort, problems, alpha = self._cost.effort, len(self._judged), self.policy.alpha
+        problems, alpha = len(self._judged), self.policy.alpha
         stopping, tunings = effort.stopping_like(self.stopping), effort.looks[-1]
         if not self.pairs or effort.is_plain:
             return
@@ -252,11 +316,18 @@ class TunePlan(SearchPlan):
 
     def _cautions(self) -> Iterator[str]:
         yield from super()._cautions()
-        yield from self._hopeless()
+        yield from self._hopeless(self._cost.effort)
+        yield from self._too_small()
+
+    def _too_small(self) -> Iterator[str]:
+        if self._cost.effort.looks[-1] <= 2 < self._wanted.effort.looks[-1]:
+            yield (
+                "The budget is too small for a verdict on what tuning does in general, so it is "
+                "spent on finding a good setting."
+            )
 
     def _warnings(self) -> Iterator[str]:
-        if savings := savings_in_words(self._wanted, self._cost):
-            yield savings
+        yield from self._too_small()
         with_instances = [name for name, x in self.facts.problems.items() if x.instances]
         raw = [
             name for name in with_instances if self.scorers[name].measure.direction == "objective"

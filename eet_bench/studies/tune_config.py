@@ -1,7 +1,9 @@
-"""The [tuning] table, made into a plan that keeps within `max_total_runs`."""
+"""The [tuning] table, made into a plan that spends its budget."""
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import combinations, product
 from typing import Any
 
 from eet_bench.config.searches import TuningTable
@@ -9,10 +11,19 @@ from eet_bench.experimental.schedule import round_numbers
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import count, listing
 from eet_bench.sensitivity.costs import Size, Span
-from eet_bench.sensitivity.effort import Effort
+from eet_bench.sensitivity.effort import Effort, shape_for
 
 _FIRST_LOOK = 8  # Fewer tunings than this can show nothing, once looks share alpha.
-_FEWEST_SAMPLES = 8
+_FEWEST_SAMPLES, _MOST_TUNINGS = 8, 100
+_SIZES = ("trials", "runs_per_trial", "repeats", "samples", "validation_runs")
+_SEARCH_TO_VALIDATION = 3  # A smaller search is not worth repeating.
+_UNCERTAIN_SHARE = 0.09  # Of a budget: what is set aside for runs that may not be needed.
+_PLANNED_SHARE = 0.97  # Of a budget of time, since the time of validation is only estimated.
+_EXCLUSIVE = [
+    ("repeats", "max_repeats"),
+    *combinations(("max_total_runs", "max_total_hours", "seconds"), 2),
+    *product(("max_total_hours", "seconds"), ("trials", "runs_per_trial")),
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,18 +51,19 @@ class TuningCost:
 
 
 def effort_of(table: TuningTable, where: str) -> Effort:
+    for pair in _EXCLUSIVE:
+        if all(key in table.model_fields_set and getattr(table, key) for key in pair):
+            what = f"{pair[0]} and {pair[1]} both say how much to tune."
+            raise InputError(where, what, "Remove one of the two.")
     if 0 < table.samples < _FEWEST_SAMPLES:
         fix = f"Give at least {_FEWEST_SAMPLES}, or 0 for no landscape."
         raise InputError(where, f"samples cannot be {table.samples}.", fix)
-    if table.repeats and "max_repeats" in table.model_fields_set:
-        what = "repeats fixes the number of tunings, so max_repeats would have no effect."
-        raise InputError(where, what, "Remove one of the two.")
     if table.repeats == 1 and table.validation_runs == 1:
         raise InputError(
             where, "one fresh run of one tuning shows nothing.", "Raise validation_runs."
         )
     repeats = table.repeats
-    names = "trials", "runs_per_trial", "batch", "validation_runs", "samples", "target"
+    names = "trials", "runs_per_trial", "seconds", "batch", "validation_runs", "samples", "target"
     return Effort(
         **{name: getattr(table, name) for name in names},
         looks=(repeats,) if repeats else _looks_up_to(table.max_repeats),
@@ -59,52 +71,106 @@ def effort_of(table: TuningTable, where: str) -> Effort:
     )
 
 
-def within_cap(wanted: TuningCost, table: TuningTable, where: str) -> TuningCost:
-    """The fullest plan that cannot pass the cap. It is chosen before any run, so alpha holds."""
-    for cost in _ever_cheaper(wanted, table):
-        if cost.total[1] <= (table.max_total_runs or cost.total[1]):
-            return cost
-    stages = listing([f"{most:,} for {name}" for name, (_, most) in cost.stages.items()])
-    what = (
-        f"max_total_runs is {table.max_total_runs:,}, but the study needs up to "
-        f"{count(cost.total[1], 'run')}: {stages}."
-    )
-    raise InputError(where, what, "Raise it, or lower trials, runs_per_trial, repeats or samples.")
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Spending:
+    """Divides a budget by one rule, before any run that enters a verdict, so that alpha holds.
+
+    It plans as many tunings of the usual size as fit, but no fewer than could settle a verdict,
+    and their searches take all that is left. If those would be too small, there is one tuning.
+    What the table states is kept.
+    """
+
+    wanted: TuningCost
+    table: TuningTable
+    can_settle: Callable[[Effort], bool]
+    where: str
+
+    def in_runs(self, runs: int) -> TuningCost:
+        cost = self._with_tunings(self._leanest(runs), runs)
+        if cost.total[1] > runs:
+            stages = listing([f"{most:,} for {name}" for name, (_, most) in cost.stages.items()])
+            what = (
+                f"the budget allows {count(runs, 'run')}, but the study needs up to "
+                f"{cost.total[1]:,}: {stages}."
+            )
+            stated = [x for x in _SIZES if x in self.table.model_fields_set] or ["validation_runs"]
+            raise InputError(self.where, what, f"Raise it, or lower {listing(stated)}.")
+        cost = self._with_defaults(cost, runs)
+        return cost if self._states_size else self._with_search(cost, runs)
+
+    def in_seconds(self, seconds: float, pace: float) -> TuningCost:
+        """`pace` is the mean time of a run at the defaults.
+
+        Each search gets the same time, from which it also pays for validating what it found.
+        """
+        seconds, pace = _PLANNED_SHARE * seconds, max(pace, 1e-6)
+        cost = self.in_runs(int(seconds / pace))
+        effort, size = cost.effort, cost.size
+        tunings, of_winner = effort.looks[-1] * size.tuned, size.runs_of_winner(effort)
+        others = cost.total[1] - cost.stages["search"][1] - tunings * of_winner
+        return cost.with_effort(
+            seconds=(seconds - others * pace) / tunings,
+            reserved_trials=of_winner / len(size.training),
+        )
+
+    @property
+    def _states_size(self) -> bool:
+        return bool({"trials", "runs_per_trial"} & self.table.model_fields_set)
+
+    def _leanest(self, runs: int) -> TuningCost:
+        """With one look at the defaults, and a landscape only if `samples` asks for it."""
+        cost = replace(self.wanted, default_looks=self.wanted.default_looks[:1])
+        if "samples" not in self.table.model_fields_set:
+            return cost.with_effort(samples=0)
+        screening = cost.effort.screening
+        while screening[1:] and _of_landscape(cost.with_effort(screening=screening)) > runs / 2:
+            screening = screening[:-1]
+        return cost.with_effort(screening=screening)
+
+    def _with_tunings(self, usual: TuningCost, runs: int) -> TuningCost:
+        """Return the plan with its number of tunings, and the least search that goes with that."""
+        table, size = self.table, usual.size
+
+        def planned(tunings: int, rounds: int | None = None) -> TuningCost:
+            cost = usual if table.repeats else usual.with_effort(looks=_looks_up_to(tunings))
+            return (
+                cost.with_effort(**shape_for(rounds)) if rounds and not self._states_size else cost
+            )
+
+        if table.repeats:
+            return planned(table.repeats, 1)
+        has_open_end = self._states_size and "max_repeats" not in table.model_fields_set
+        most = _MOST_TUNINGS if has_open_end else table.max_repeats
+        least = -(
+            -_SEARCH_TO_VALIDATION * size.runs_of_validation(usual.effort) // len(size.training)
+        )
+        numbers = range(min(_FIRST_LOOK, most), most + 1)
+        full = [planned(n, max(usual.effort.rounds, least)) for n in reversed(numbers)]
+        small = [planned(n, least) for n in numbers]
+        fitting = (x for x in (*full, *small) if x.total[1] <= runs)
+        one = planned(1 if table.validation_runs > 1 else 2, 1)
+        return next((x for x in fitting if self.can_settle(x.effort)), one)
+
+    def _with_defaults(self, cost: TuningCost, runs: int) -> TuningCost:
+        """Return it with the further looks at the defaults that it can afford to leave unused."""
+        unsure = cost.effort.looks[-1] * cost.size.unsure_runs(cost.effort)
+        spare = runs - cost.total[1]
+        spare = spare if self._states_size else min(spare, int(_UNCERTAIN_SHARE * runs) - unsure)
+        first, *later = self.wanted.default_looks
+        later = [x for x in later if (x - first) * cost.default_cells <= spare]
+        return replace(cost, default_looks=(first, *later))
+
+    def _with_search(self, cost: TuningCost, runs: int) -> TuningCost:
+        """Return it with the longest search that fits."""
+        rounds = bisect_right(
+            range(1, runs + 1), runs, key=lambda n: cost.with_effort(**shape_for(n)).total[1]
+        )
+        batch = {"batch": self.table.batch} if "batch" in self.table.model_fields_set else {}
+        return cost.with_effort(**shape_for(max(rounds, 1)) | batch)
 
 
-def savings_in_words(wanted: TuningCost, chosen: TuningCost) -> str:
-    before, after, cuts = wanted.effort, chosen.effort, []
-    if after.looks != before.looks:
-        cuts.append(f"at most {count(after.looks[-1], 'tuning')}")
-    if after.samples != before.samples:
-        cuts.append("no landscape")
-    elif after.samples and after.screening != before.screening:
-        cuts.append(f"at most {after.screening[-1]} runs for each setting of the landscape")
-    if chosen.default_cells and chosen.default_looks != wanted.default_looks:
-        cuts.append(f"at most {chosen.default_looks[-1]} runs of each default")
-    return f"To keep within max_total_runs, the study has {listing(cuts)}." if cuts else ""
-
-
-def _ever_cheaper(cost: TuningCost, table: TuningTable) -> Iterator[TuningCost]:
-    """The landscape gives way before the verdicts do. A stated repeats or samples never does."""
-    yield cost
-    for looks in range(len(cost.effort.screening) - 1, 0, -1):
-        yield (cost := cost.with_effort(screening=cost.effort.screening[:looks]))
-    yield from _fewer_tunings(cost, table, _FIRST_LOOK)
-    if "samples" not in table.model_fields_set:
-        cost = cost.with_effort(samples=0)
-        yield from _fewer_tunings(cost, table, _FIRST_LOOK)
-    fewest = list(_fewer_tunings(cost, table, _FIRST_LOOK))[-1]
-    for looks in range(len(cost.default_looks) - 1, 0, -1):
-        yield (fewest := replace(fewest, default_looks=cost.default_looks[:looks]))
-    yield from _fewer_tunings(fewest, table, 1 if table.validation_runs > 1 else 2)
-
-
-def _fewer_tunings(cost: TuningCost, table: TuningTable, least: int) -> Iterator[TuningCost]:
-    yield cost
-    if not table.repeats:
-        for most in range(cost.effort.looks[-1] - 1, least - 1, -1):
-            yield cost.with_effort(looks=_looks_up_to(most))
+def _of_landscape(cost: TuningCost) -> int:
+    return cost.total[1] - cost.with_effort(samples=0).total[1]
 
 
 def _looks_up_to(most: int) -> tuple[int, ...]:

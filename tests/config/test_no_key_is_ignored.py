@@ -100,6 +100,8 @@ VALUES = {
         "command": ["echo", "1", "{seed}"],
         "target_runner": "true",
         "exit_codes": [3],
+        "bound_digits": 1,
+        "reports_time": True,
         "pattern": "(.)",
         "space": {"pop_size": {"int": [4, 9]}},
         "digits": 2,

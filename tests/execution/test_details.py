@@ -154,7 +154,7 @@ def test_a_tuning_reads_and_goes_on_under_another_optuna(tmp_path, monkeypatch):
         {
             "study.toml": """
                 algorithms.a = { use = "code.py:f", space.x.float = [0, 1] }
-                tuning = { trials = 10, repeats = 2, samples = 8, runs_per_trial = 1 }
+                tuning = { trials = 10, repeats = 2, samples = 8, sampler = "tpe" }
             """,
             "code.py": "import random\ndef f(seed, x=1):\n    return random.gauss(9 * x)\n",
         },

@@ -6,8 +6,7 @@ import tomllib
 import pytest
 
 import eet_bench as eet
-from benchmarks.landscapes import INSTANCE_SETS, UNIT, bowl, tunable
-from benchmarks.tuning import scaled
+from benchmarks.landscapes import UNIT, bowl, tunable
 from eet_bench.execution.driver import UnfinishedError
 from eet_bench.model.procedures import Shard
 from eet_bench.studies.session import Session
@@ -86,12 +85,12 @@ def test_an_operator_of_the_default_is_known_by_its_choice():
         "start": [{"pop_size": 12}],
     }
     keys = {"algorithms": {"a": algorithm}, "problems": ["pymoo:sphere"], "budget": 20}
-    (found,) = Session.prepare("tune", None, keys).plan._tunables
+    (found,) = Session.prepare("tune", None, keys).plan.tunables
     assert found.default == {"mutation": "pymoo:PM", "mutation.eta": 7, "pop_size": 100}
     assert found.starts == [found.default | {"pop_size": 12}]
 
 
-@pytest.mark.parametrize("sampler", ["tpe", "qmc"])
+@pytest.mark.parametrize("sampler", ["model", "tpe"])
 def test_dependent_ranges_and_ordered_choices(sampler):
     def solver(seed, size, elite, level):
         assert 1 <= elite <= size // 2
@@ -104,7 +103,7 @@ def test_dependent_ranges_and_ordered_choices(sampler):
     }
     algorithm = {"use": solver, "params": {"size": 50, "elite": 1, "level": "h"}, "space": space}
     found = eet.tune(algorithms={"a": algorithm}, **PLAIN | {"sampler": sampler, "trials": 25})
-    assert not found.tuning["a"].warnings
+    assert not warned(found.tuning["a"], "failed")
     assert found.tuning["a"].tuned < 4
     assert found.tuning["a"].to_optuna().best_params == found.tuning["a"].best_params
 
@@ -173,30 +172,17 @@ def test_shards_make_the_landscapes_first_runs_and_none_to_spare(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("cap", "cut"),
-    [(4200, "at most 6 runs for each setting"), (2000, "no landscape"), (200, "at most 1 tuning")],
+    ("choices", "best"), [([[2], [4, 4], {"k": 1}], [4, 4]), ([1, True], True), ([False, 0], 0)]
 )
-def test_the_cap_holds_and_the_stages_add_up(cap, cut):
-    runs, keys = [], {"trials": 6, "runs_per_trial": 2, "sampler": "qmc", "max_total_runs": cap}
-    keys |= {"algorithms": dict.fromkeys("ab", tunable(scaled, x=0.5)), "problems": INSTANCE_SETS}
-    study = eet.tune(plugins=watching(runs), **keys)
-    assert warned(study, cut)
-    stages = Session.prepare("tune", None, keys).plan.stages()
-    assert sum(most for _, most in stages.values()) <= cap
-    names = {
-        "defaults": ("default",),
-        "search": ("search",),
-        "validation": ("tuned", "untuned"),
-        "landscape": ("best", "sample", "probe"),
-        "trials to target": ("incumbent",),
-        "ablation": ("ablation", "path"),
-    }
-    for name, prefixes in names.items():
-        least, most = stages.get(name, (0, 0))
-        assert least <= sum(x.stage.startswith(prefixes) for x in runs) <= most
+def test_a_choice_comes_back_as_it_was_given(tmp_path, choices, best):
+    def solver(seed, shape, x=None):
+        assert (x is not None) == (repr(shape) == repr(best))
+        return random.gauss(0 if x is not None else 9)
 
-
-def test_a_cap_that_cannot_be_kept_is_refused_with_the_costs():
-    algorithms = {"a": {"use": bowl, "params": {"x": 0}, "space": {"x": UNIT}}}
-    with pytest.raises(eet.InputError, match="up to 2,700 runs: 2,500 for search and 200 for val"):
-        eet.tune(algorithms=algorithms, repeats=10, max_total_runs=1000)
+    space = {"shape": {"choice": choices}, "x": UNIT | {"when": {"shape": [best]}}}
+    algorithm = {"use": solver, "params": {"shape": choices[0]}, "space": space}
+    eet.tune(algorithms={"a": algorithm}, out=tmp_path, **PLAIN | {"trials": 4, "samples": 8})
+    tuned = eet.load(tmp_path).tuning["a"]
+    shapes = tuned.best_params["shape"], tuned.winners[0]["shape"], *tuned.good_ranges["shape"]
+    assert list(map(repr, shapes)) == [repr(best)] * 3
+    assert not warned(tuned, "failed")

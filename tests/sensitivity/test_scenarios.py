@@ -1,6 +1,7 @@
 """irace scenarios. The slow test sets ours beside the real irace's calls of one runner."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ import pytest
 import eet_bench as eet
 from eet_bench.model.runs import RunSpec
 from eet_bench.studies.session import Session
-from tests.support import warned, write
+from tests.support import stored_runs, warned, write
 
 pytestmark = pytest.mark.usefixtures("no_reports")
 FILES = {
@@ -79,7 +80,7 @@ def test_a_scenario_is_one_tuning_whose_runner_is_called_as_irace_does(tmp_path)
         ("1t", f"{tmp_path}/test/c.txt", *default),
     }
     settings = {call[0]: call[3:] for call in made if call[1] == "2"}
-    assert len(set(settings.values())) == len({call[0] for call in made}) > 10
+    assert len(set(settings.values())) == len(settings) > 10
     assert warned(study, "ignored: testType")
     assert eet.load(tmp_path / "out").to_dict() == study.to_dict()
     written = tomllib.loads((tmp_path / "out/tuned.toml").read_text())["algorithms"]["solver"]
@@ -109,7 +110,9 @@ def test_a_launcher_a_command_line_digits_and_a_file_of_forbidden_settings(tmp_p
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
-        ("scenario.txt", "capping = FALSE", "capping = 1\nmaxTime = 9", "capping and maxTime are"),
+        ("scenario.txt", "capping = FALSE", "maxTime = 9", "two budgets"),
+        ("scenario.txt", "capping = FALSE", "capping = 1", "needs a limit on each run"),
+        ("scenario.txt", "capping = FALSE", "aclib = 1", "aclib is not supported"),
         ("scenario.txt", "capping = FALSE", 'system("touch ran")', "line 9: .* is R code"),
         ("scenario.txt", "6e1", 'system("touch ran")', "line 7: maxExperiments = .* is R code"),
         ("scenario.txt", "6e1", '"many"', "must be a whole number"),
@@ -162,3 +165,67 @@ def test_the_real_irace_agrees_on_every_setting_and_every_argument(tmp_path):
     write(tmp_path, {"ours.txt": "".join(" ".join(f'"{x}"' for x in row) + "\n" for row in rows)})
     reading = "readConfigurationsFile('ours.txt', readParameters('parameters.txt'))"
     in_r(tmp_path, f"stopifnot(nrow({reading}) == 64)")
+
+
+TIMED = {
+    "scenario.txt": """
+        trainInstancesDir = "./data"
+        testInstancesDir = "./test"
+        configurationsFile = "first.txt"
+        maxTime = 900
+        boundMax = 20
+        boundDigits = 1
+    """,
+    "parameters.txt": 'x "" r (0, 1)\n',
+    "first.txt": "x\n0.6\n",
+    **{name: name for name in ("data/a", "data/b", "test/c")},
+    # It takes from 1 to 41 seconds, by its own word.
+    "target-runner": """
+        #!/bin/sh
+        echo "$*" | awk '{ t = 1 + 40 * $6 * $6 + $3 % 7 / 70; if (t > $5) t = $5
+            print t, t; print $2, $5, $6, t, NF >> "calls" }'
+    """,
+}
+
+
+def timed_scenario(folder):
+    path = write(folder, TIMED)
+    (folder / "target-runner").chmod(0o755)
+    return path
+
+
+def timed_calls(folder):
+    """The instance's id, the bound, x, the time, and the number of arguments."""
+    rows = [line.split() for line in (folder / "calls").read_text().splitlines()]
+    (folder / "calls").unlink()
+    return rows
+
+
+def test_a_budget_of_time_is_spent_under_capping_and_validation_is_not_capped(tmp_path):
+    path = timed_scenario(tmp_path)
+    study = eet.tune(path, out=tmp_path / "out", seconds=300)
+    made = timed_calls(tmp_path)
+    search = [x for x in made if x[0] != "1t"]
+    assert 270 < sum(float(x[3]) for x in search) <= 300
+    assert {x[1] for x in made if x[0] == "1t"} == {"20"}
+    assert study.tuning["solver"].best_params["x"] < 0.3
+    assert study.tuning["solver"].default == pytest.approx(15.44, abs=0.05)
+    stored = stored_runs(tmp_path / "out")
+    cut = [x for x in stored if x["status"] == "capped"]
+    assert len(cut) == sum(x[1] == x[3] != "20" for x in search) > 5
+    assert all(x["cpu_seconds"] == 20 for x in stored if x["status"] == "timeout")
+    assert eet.tune(path, out=tmp_path / "out", seconds=300).conclusions == study.conclusions
+    assert not (tmp_path / "calls").exists()
+
+
+@pytest.mark.slow
+def test_the_real_irace_passes_the_bound_in_the_same_place_and_form(tmp_path):
+    path = timed_scenario(tmp_path)
+    in_r(tmp_path, "irace_cmdline(c('--seed', '1'))")
+    theirs = timed_calls(tmp_path)
+    eet.tune(path, seconds=300)
+    for made in (theirs, timed_calls(tmp_path)):
+        bounds = {x[1] for x in made}
+        assert {x[4] for x in made} == {"6"}
+        assert {x[1] for x in made if x[0] == "1t"} == {"20"} < bounds
+        assert all(re.fullmatch(r"[1-9]\d?|\d\d?\.[1-9]", x) and float(x) <= 20 for x in bounds)

@@ -8,7 +8,7 @@ import optuna
 import pytest
 
 import eet_bench as eet
-from benchmarks.landscapes import UNIT, bowl, needle, noise, plateau, rugged, tunable
+from benchmarks.landscapes import bowl, needle, noise, plateau, rugged, tunable
 from tests.support import eet_command, stage, stored_runs, warned, watching, write
 
 SMALL = {"trials": 12, "repeats": 3, "samples": 8}
@@ -53,13 +53,11 @@ class TestPlateauAndNeedle:
         for n in (1, 5, 20):
             assert curve.low[n - 1] < 10 * 0.9**n < curve.high[n - 1]
 
-    def test_budgets_are_equal_and_bad_settings_are_dropped(self, shapes):
+    def test_budgets_are_equal(self, shapes):
         search = [spec for spec in shapes[1] if spec.stage.startswith("search")]
         assert set(
             Counter((spec.algorithm, spec.stage.split(".")[1]) for spec in search).values()
         ) == {30 * 5}
-        per_trial = Counter((spec.algorithm, spec.stage) for spec in search)
-        assert Counter(per_trial.values()).most_common(1)[0][0] == 2
 
     def test_validation_uses_fresh_seeds(self, shapes):
         seeds = {
@@ -74,7 +72,7 @@ class TestPlateauAndNeedle:
         assert found.to_optuna().best_params == found.best_params
         study = found.to_optuna(repeat=2)
         assert study.best_params == found.winners[1]
-        assert len(study.trials) == 30
+        assert len(study.trials) == 30 * 5
         assert 0.6 < study.best_params["x"] < 0.7
 
 
@@ -148,6 +146,7 @@ def test_failing_settings_teach_the_sampler_and_an_edge_is_flagged():
     study = eet.tune(
         algorithms={"a": tunable(fragile, x=0.4)},
         trials=40,
+        sampler="tpe",
         repeats=2,
         samples=16,
         plugins=watching(runs),
@@ -158,6 +157,8 @@ def test_failing_settings_teach_the_sampler_and_an_edge_is_flagged():
         if x.stage.startswith("search") and int(x.stage.split(".")[2]) > 20
     }
     assert sum(x >= 0.5 for x in late.values()) < len(late) / 4
+    per_trial = Counter(x.stage for x in runs if x.stage.startswith("search"))
+    assert Counter(per_trial.values()).most_common(1)[0][0] == 2  # Most were dropped early.
     assert warned(study.tuning["a"], "ZeroDivisionError")
     assert warned(study.tuning["a"], "lower edge")
 
@@ -183,12 +184,13 @@ def test_scales_do_not_matter_and_held_out_problems_stay_unseen():
     assert {x.stage.split(".")[0] for x in runs if x.problem == "new"} == {"tuned", "untuned"}
 
 
-@pytest.mark.parametrize("sampler", ["tpe", "random", "qmc", optuna.samplers.RandomSampler])
-def test_conditions_and_forbidden_combinations_hold_for_every_sampler(sampler):
+@pytest.mark.parametrize("sampler", ["model", "tpe", "qmc", optuna.samplers.RandomSampler])
+def test_conditions_steps_and_forbidden_combinations_hold_for_every_sampler(sampler):
     space = {
         "mode": {"choice": ["a", "b"]},
         "n": {"int": [1, 100], "log": True},
-        "x": UNIT | {"when": {"mode": ["b"]}},
+        "x": {"float": [0.1, 0.75], "step": 0.2, "when": {"mode": ["b"]}},
+        "size": {"int": [10, 35], "step": 10},
     }
     algorithm = {
         "use": lambda seed, **params: random.random(),
@@ -197,11 +199,13 @@ def test_conditions_and_forbidden_combinations_hold_for_every_sampler(sampler):
     }
     runs = []
     eet.tune(algorithms={"a": algorithm}, sampler=sampler, plugins=watching(runs), **SMALL)
-    settings = [spec.setting for spec in runs if spec.setting]
+    settings = [spec.setting for spec in runs if spec.setting and spec.stage.startswith("s")]
     assert all(
         ("x" in s) == (s["mode"] == "b") and (s["mode"] == "b" or s["n"] >= 10) for s in settings
     )
     assert {(s["mode"], type(s["n"])) for s in settings} == {("a", int), ("b", int)}
+    assert {s["size"] for s in settings} == {10, 20, 30}
+    assert {s["x"] for s in settings if "x" in s} == {0.1, 0.3, 0.5, 0.7}
 
 
 @pytest.mark.slow

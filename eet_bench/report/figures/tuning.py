@@ -100,7 +100,9 @@ def landscape(found: Tuned, index: int) -> Figure:
             markersize=3,
             transform=axes.get_xaxis_transform(),
         )
-        best = np.array(place(found.best_params.get(parameter.name)), dtype=float)
+        best = np.array(
+            place(parameter.label_of(found.best_params.get(parameter.name))), dtype=float
+        )
         axes.axvline(float(best), color=style.color(index), linewidth=0.7, linestyle="--")
         if parameter.choices:
             axes.set_xticks(

@@ -100,6 +100,11 @@ class TuningAccount(Account):
         )
         if sampler == "qmc":
             yield f"Settings of {tuned} were drawn from a Sobol sequence"
+        elif sampler == "model":
+            yield (
+                f"Settings of {tuned} were proposed by Thompson sampling, from a Gaussian process "
+                "of their ranks"
+            )
         else:
             yield f"Settings of {tuned} were proposed by Optuna"
             yield Cite("optuna")

@@ -118,13 +118,17 @@ def _not_caught_up(x: Conclusion, leader: str, rival: str) -> str:
         "inconclusive": f"{leader} is not shown to be better",
         "equivalent": "neither has an advantage",
     }.get(x.unaided, f"{rival} is better")
-    late = x.late_finds[rival]
-    trend = "was still improving" if 2 * late > x.tunings else "shows little sign of improving"
-    return (
+    claim = (
         f"{rival} has not caught up with {leader} in {count(x.trials, 'trial')}, but that "
         f"may be only the head start of {leader}'s default: between searches that never saw a "
-        f"default, {unaided}. The search for {rival} {trend}: in {late} of {x.tunings} "
-        "tunings, its best setting came in the last third of the trials."
+        f"default, {unaided}."
+    )
+    if (late := x.late_finds.get(rival)) is None:
+        return claim
+    trend = "was still improving" if 2 * late > x.tunings else "shows little sign of improving"
+    return (
+        f"{claim} The search for {rival} {trend}: in {late} of {x.tunings} tunings, its best "
+        "setting came in the last third of the trials."
     )
 
 
