@@ -26,7 +26,7 @@ from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
 from eet_bench.existing.cases import Case, prepare_comparison, quiet, verdicts_of, with_answers
 from eet_bench.existing.doubts import Answers, settled
-from eet_bench.existing.examination import examined
+from eet_bench.existing.examination import examined, query_pairs
 from eet_bench.existing.preparation import prepared
 from eet_bench.experimental.family import conclude_together
 from eet_bench.model.errors import InputError
@@ -135,6 +135,8 @@ def compare(
         table = validated(AnalysisTable, stated, origin)
         require_suite(table, 1, origin)
         policy = make_policy(table, origin)
+        if table.paired is None:
+            query_pairs(results)
         checked = examined(results, policy.overrides, failed=failed)
         if checked.maximize:
             way = "maximize" if checked.maximize[""] else "minimize"
@@ -188,7 +190,10 @@ def compare_sources(
         stated = with_answers(keys, answers)
         if stated.pop("fronts", False):
             return prepare_fronts(given, answers, stated, origin, prepare_values)
-        return prepare_values(given.results(answers), stated)
+        results = given.results(answers)
+        if isinstance(sources[0], Mapping) and not options.layout and "paired" not in stated:
+            query_pairs(results)
+        return prepare_values(results, stated)
 
     outcome = settled(prepare, verdicts_of, ask, in_python=origin.name.startswith("eet."))
     findings = outcome.case(quietly=False)

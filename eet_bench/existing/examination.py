@@ -3,16 +3,17 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from eet_bench.existing.stand_ins import stand_ins_among
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import count, listing, shortened
-from eet_bench.model.samples import Floats, Sample
+from eet_bench.model.samples import Bools, Floats, Sample
 from eet_bench.readers import names
 from eet_bench.readers.doubts import Answer, DoubtError
-from eet_bench.readers.results import Results
+from eet_bench.readers.results import Results, Runs
 
 _WHERE = "the input"
 _DIRECTIONS = [
@@ -22,6 +23,7 @@ _DIRECTIONS = [
 _AS_PROBLEMS = Answer("layout", "problems", "each row is a problem")
 _FEWEST_ROWS = 8  # Fewer may well be in order, or agree, by chance.
 _ROWS_LOOKED_AT = 2000
+_UNLIKE_SIZES = 10_000  # Times the smallest value.
 _STRONG = 0.9  # A rank correlation.
 
 
@@ -44,11 +46,12 @@ def examined(
     elif numbers := _numbers_in(failed):
         runs = {k: replace(x, sample=_marked(x.sample, numbers)) for k, x in results._runs.items()}
         results = replace(results, _runs=runs)
+    if overrides.get("missing") == "drop":
+        return results
+    filled = results if in_batches else _with_absent_runs(results)
     if "missing" not in overrides:
-        _query_gaps(results, in_batches=in_batches)
-    elif overrides["missing"] == "failure" and not in_batches:
-        results = replace(results, _runs={k: x.padded() for k, x in results._runs.items()})
-    return results
+        _query_gaps(results, filled)
+    return filled
 
 
 def _with_direction(results: Results, kind: str | None) -> Results:
@@ -96,6 +99,22 @@ def query_rows(results: Results, *, paired: bool) -> None:
             raise DoubtError(_WHERE, what, [as_runs, *as_problems], advice, is_weighed=True)
 
 
+def query_pairs(results: Results) -> None:
+    """Lists that are given as samples may yet hold a value for each of many unlike problems."""
+    samples = [x.sample.values[:_ROWS_LOOKED_AT] for x in results._runs.values()]
+    if results.problems != ("",) or len(set(map(len, samples))) > 1:
+        return
+    table = np.array(samples)
+    table = table[:, (np.isfinite(table) & (table > 0)).all(axis=0)]
+    if table.size and table.max() / _UNLIKE_SIZES > table.min() and _rows_agree(table):
+        answers = [
+            Answer("paired", value=False, meaning="they are separate runs"),
+            Answer("paired", value=True, meaning="each place in the lists is one problem"),
+        ]
+        what = "the lists agree on which places are large, as on problems of unlike sizes."
+        raise DoubtError(_WHERE, what, answers, is_weighed=True)
+
+
 def _is_in_order(values: Floats) -> bool:
     steps = np.diff(values)
     if (steps >= 0).all() or (steps <= 0).all():
@@ -109,7 +128,7 @@ def _rows_agree(table: Floats) -> bool:
     if len(table) < 2 or (rows := table.shape[1]) < _FEWEST_ROWS / 2:
         return False
     sizes, agreement = np.median(np.abs(table), axis=0), _agreement(table)
-    is_spread = sizes.max() > 100 * sizes.min()
+    is_spread = sizes.max() / 100 > sizes.min()
     is_beyond_chance = agreement * np.sqrt(rows - 1) > 4  # Standard errors.
     return bool(is_beyond_chance or (agreement > _STRONG and (rows >= _FEWEST_ROWS or is_spread)))
 
@@ -165,13 +184,51 @@ def _marked(sample: Sample, stand_ins: Sequence[float]) -> Sample:
     )
 
 
-def _query_gaps(results: Results, *, in_batches: bool) -> None:
+def _with_absent_runs(results: Results) -> Results:
+    """Return them with a missing value for each empty cell at the end, and each skipped run."""
+    longest = {x.problem: x for x in sorted(results._runs.values(), key=lambda x: len(x.sample))}
+    runs = {cell: _filled(x, longest[x.problem]) for cell, x in results._runs.items()}
+    return replace(results, _runs=runs)
+
+
+def _filled(runs: Runs, longest: Runs) -> Runs:
+    def extended(own: Any, theirs: Any) -> Any:
+        return None if own is None or theirs is None else np.append(own, theirs[is_absent])
+
+    is_absent = _skipped(runs, longest)
+    if not (absent := runs.padding or int(is_absent.sum())):
+        return runs
+    gaps = Sample.of(np.full(absent, np.nan), boolean=runs.sample.boolean)
+    gaps = replace(gaps, precision=runs.sample.precision, seeds=gaps.values)
+    return replace(
+        runs,
+        sample=Sample.join(runs.sample, gaps),
+        keys=extended(runs.keys, longest.keys),
+        instances=extended(runs.instances, longest.instances),
+        padding=0,
+    )
+
+
+def _skipped(runs: Runs, longest: Runs) -> Bools:
+    """Which runs of the longest sample it lacks, unless it merely has fewer, or others."""
+    none = np.zeros(len(longest.sample), dtype=bool)
+    is_logged = runs.definition or runs.curves is not None  # Such logs record their failures.
+    if runs.keys is None or longest.keys is None or is_logged or len(runs.sample) == len(none):
+        return none
+    import pandas as pd  # Two lists have no keys, and pandas is slow to import.
+
+    is_there = pd.Index(longest.keys).isin(runs.keys)
+    is_a_part = is_there.sum() == len(runs.keys)
+    return ~is_there if is_a_part and not is_there[: len(runs.keys)].all() else none
+
+
+def _query_gaps(results: Results, filled: Results) -> None:
     """Counting a gap as a failure flatters nobody, but a short sample may have had fewer runs."""
     every = results._runs
     marked, unfilled = defaultdict[str, int](int), defaultdict[str, int](int)
-    for runs in every.values():
+    for cell, runs in every.items():
         marked[runs.algorithm] += int(runs.sample.missing.sum())
-        unfilled[runs.algorithm] += 0 if in_batches else runs.padding
+        unfilled[runs.algorithm] += len(filled._runs[cell].sample) - len(runs.sample)
     if results.problems[1:] and all(len(x.sample) <= 1 for x in every.values()):
         for name in results.algorithms:
             unfilled[name] += sum((name, problem) not in every for problem in results.problems)

@@ -13,7 +13,7 @@ from eet_bench.existing.studies import read_study
 from eet_bench.model.errors import InputError
 from eet_bench.readers import paths
 from eet_bench.readers.assembly import assemble
-from eet_bench.readers.doubts import DoubtError
+from eet_bench.readers.doubts import FRONTS, DoubtError
 from eet_bench.readers.files import parse_files, parse_logs, read_table, require_columns
 from eet_bench.readers.options import Layout, Reading, ReadOptions
 from eet_bench.readers.results import Piece, Results
@@ -70,12 +70,14 @@ class Input:
         try:
             parsed, reading = self._contents(reading)
             pieces = self._pieces(parsed, reading)
-        except DoubtError:
-            raise
         except InputError as error:
             titles = [x.title for x in self.files]
             if reading.options.paths or not paths.may_be_logs(titles):
                 raise
+            if isinstance(error, DoubtError):
+                if FRONTS not in error.answers:  # Only that doubt says that nothing has a name.
+                    raise
+                raise DoubtError(error.where, error.what, error.answers, paths.ADVICE) from None
             raise InputError(error.where, error.what, f"{error.fix} {paths.ADVICE}") from None
         paths.refuse_logs(pieces, reading)
         return assemble(pieces, reading)

@@ -9,6 +9,7 @@ from eet_bench.model.samples import Floats
 from eet_bench.readers import names
 
 _LEAST_RUNS = 3
+_MOST_STAND_INS = 3
 _LARGE = 99  # From here on, a number may be a stand-in by its size alone.
 
 
@@ -28,12 +29,16 @@ def stand_ins_among(groups: Sequence[tuple[Floats, bool]], measure: str) -> dict
     needs no doubt, since it ranks as a failure would.
     """
     runs = Counter[float]()
-    for values, maximize in (x for x in groups if len(x[0])):
-        best = float(values.max() if maximize else values.min())
-        if best.is_integer() or np.isinf(best):
-            others = np.unique(values[(values != best) & np.isfinite(values)])
-            if len(others) and _stands_apart(best, others, measure):
-                runs[best] += int((values == best).sum())
+    for values, maximize in groups:
+        rest = values
+        for _ in range(_MOST_STAND_INS):  # A solver may write -1 for one fault, and 0 for another.
+            best = float(rest.max(initial=-np.inf) if maximize else rest.min(initial=np.inf))
+            if not (best.is_integer() or np.isinf(best)):
+                break
+            rest = rest[(rest != best) & np.isfinite(rest)]
+            if not (len(rest) and _stands_apart(best, np.unique(rest), measure)):
+                break
+            runs[best] += int((values == best).sum())
     return {value: times for value, times in runs.items() if times > 1}
 
 

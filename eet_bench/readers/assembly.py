@@ -17,11 +17,7 @@ from eet_bench.readers.cells import Cell
 from eet_bench.readers.doubts import Answer, DoubtError
 from eet_bench.readers.options import Reading
 from eet_bench.readers.overlap import by_cell, settle_overlap, with_distinct_names
-from eet_bench.readers.problems import (
-    matched_by_number,
-    refuse_unlike_problems,
-    told_apart,
-)
+from eet_bench.readers.problems import matched_by_number, refuse_unlike_problems, told_apart
 from eet_bench.readers.results import Piece, Results, Runs, by_row, with_contents
 from eet_bench.readers.table import SUMMARY_FIX
 
@@ -39,7 +35,7 @@ def assemble(pieces: Sequence[Piece], reading: Reading) -> Results:
         raise InputError("rename", f"nothing is called '{old}'.", suggest(old, _names_in(pieces)))
     _query_names(pieces, reading)
     with_runs = [x for x in pieces if not any(runs.published for runs in x.runs)]
-    refuse_unlike_problems(pieces, with_runs)
+    refuse_unlike_problems(pieces)
     _note_layouts(pieces, reading)
     published = {
         (x.algorithm, x.problem): x.published for p in pieces for x in p.runs if x.published

@@ -12,6 +12,7 @@ import pandas as pd
 
 from eet_bench.model.errors import InputError
 from eet_bench.readers import cells, names
+from eet_bench.readers.doubts import FRONTS, Answer, DoubtError
 from eet_bench.readers.framing import SEARCHED_FOR_STATISTICS, frame
 from eet_bench.readers.options import Reading, refuse_if_too_large
 from eet_bench.readers.rows import tidy_rows
@@ -28,7 +29,17 @@ _SNIFFED_CHARACTERS = 2**18
 _QUOTED = re.compile(r'(?<![^\s,;|])"((?:[^"]|"")*+)"')
 
 
+def bare_numbers(text: str) -> str:
+    """Return the text with its comments as empty lines, or nothing if it has any other word."""
+    text = re.sub(r"(?m)^[ \t]*#.*", "", text)
+    return text.strip() if re.fullmatch(r"[-+.eE\d\s]*", text) else ""
+
+
 def read_delimited(content: bytes, source: str, title: str, reading: Reading) -> Table:
+    head = bare_numbers(content[:_HEAD_BYTES].decode("latin-1"))
+    if not reading.options.layout and re.search(r"\d[ \t]+\S+[ \t\r]*\n[ \t\r]*\n", head):
+        answers = [FRONTS, Answer("layout", "columns", "each column is an algorithm")]
+        raise DoubtError(source, "it holds sets of points, as a file of fronts does.", answers)
     if len(content) > _FAST_FROM and (table := _read_regular(content, source, title, reading)):
         return table
     return _read_text(reading.text(content, source), source, title, reading)[0]

@@ -22,7 +22,9 @@ class Answer:
         if self.option == "maximize" and isinstance(value, list):
             return f"--directions {','.join('max' if x else 'min' for x in value)}"
         if isinstance(value, bool):
-            return flag if value else "--minimize"
+            return (
+                flag if value else {"maximize": "--minimize", "paired": "--unpaired"}[self.option]
+            )
         if isinstance(value, Mapping):
             value = [f"{old}={new}" for old, new in value.items()]
         return " ".join(

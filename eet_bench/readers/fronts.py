@@ -14,6 +14,7 @@ from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import count, listing
 from eet_bench.model.samples import Bools, Floats
 from eet_bench.readers import names
+from eet_bench.readers.delimited import bare_numbers
 from eet_bench.readers.doubts import Answer, DoubtError
 from eet_bench.readers.files import contents_of, require_columns
 from eet_bench.readers.grouping import codes_of
@@ -32,8 +33,6 @@ _MOST_UNNAMED = 3  # With more numeric columns than this, some are likely to be 
 _NO_OBJECTIVES = names.INDEX | names.CHECKPOINT | names.DIMENSION | {"evaluations", "rank"}
 # What jMetal writes beside its runs' fronts: their solutions, times, indicators and copies.
 _BESIDE_JMETAL = re.compile(r"(VAR|TIME|BEST_|MEDIAN_|QualityIndicatorSummary).*")
-_NUMBERS_ALONE = re.compile(r"[-+.eE\d\s]*")
-_COMMENT = re.compile(r"(?m)^[ \t]*#.*")
 
 
 def read_fronts(sources: Sequence[File | Table], reading: Reading) -> FrontsByCell:
@@ -205,10 +204,9 @@ def _point_sets(file: File, reading: Reading) -> list[Floats] | None:
     if (content := file.content()).startswith((b"PK", b"\xd0\xcf", b"\x93NUMPY")):
         return None
     text, is_jmetal = reading.text(content, str(file.path)), JMETAL_FRONT.fullmatch(file.path.name)
-    text = _COMMENT.sub("", text.replace(",", " ") if is_jmetal else text)
     if is_jmetal and not text.strip():  # The run found nothing feasible.
         return [np.zeros((0, 0))]
-    if not (is_jmetal or (text.strip() and _NUMBERS_ALONE.fullmatch(text))):
+    if not (text := bare_numbers(text.replace(",", " ") if is_jmetal else text)):
         return None
     rows = np.array([[np.nan, 0]])
     with suppress(ValueError, moocore.ReadDatasetsError):

@@ -97,10 +97,10 @@ def _query_nameless(table: Table, data: list[Column], reading: Reading) -> None:
         raise query_checkpoints(table, data[0])
     if len(table) == 1 or not all(map(is_run, data)) or (table.has_header and _labels(table)):
         return
-    is_alone = not reading.several_files and table.lines[-1] <= len(table) + table.has_header
+    is_bare = table.lines[-1] <= len(table) + table.has_header
     is_of_runs = names.is_run_label(data[0].name) or JMETAL_FRONT.fullmatch(Path(table.source).name)
-    is_plain = len(data) <= len(table) and (is_alone or _labels(table)) and not is_of_runs
-    if not (is_plain or reading.options.files):
+    is_plain = len(data) <= len(table) and (is_bare or _labels(table)) and not is_of_runs
+    if (reading.several_files or not is_plain) and not reading.options.files:
         doubt = f"nothing names an algorithm in its {len(table):,} rows of {len(data):,} numbers."
         raise DoubtError(table.source, doubt, [*answers_for("layout", _MEANINGS), FRONTS])
 

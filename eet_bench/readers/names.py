@@ -57,7 +57,9 @@ ERRORS = _words("error gap regret")
 AMOUNTS = EXPENSE | _words("makespan memory par10 par2 timetotarget walltime")  # Never 0 or less.
 _LOWER = ERRORS | AMOUNTS | _words("cost ep epsilon gd igd igd+ loss nhv sp spread tardiness")
 # In a title or a file's name, these show that the values are some measure, and not a plain cost.
-_SUGGESTIVE = _HIGHER | _words("auc coverage fitness performance quality recall score solved")
+_SUGGESTIVE = _HIGHER | _words(
+    "auc auroc coverage fitness ndcg performance psnr quality recall score sharpe solved ssim"
+)
 SPREADS = _words("std stdev stddev sd deviation dev var variance iqr sem stderr")
 _EXTREMES = _words("min minimum max maximum best worst")
 TALLIES = _words("rank ranks ranking wins losses ties p")

@@ -74,38 +74,26 @@ def told_apart(pieces: list[Piece]) -> list[Piece]:
     return [piece.with_each(named) for piece in pieces] if varying else pieces
 
 
-def refuse_unlike_problems(pieces: Sequence[Piece], with_runs: Sequence[Piece]) -> None:
+def refuse_unlike_problems(pieces: Sequence[Piece]) -> None:
     _refuse_namesakes(pieces)
-    _refuse_if_nothing_is_shared(pieces)
-    _refuse_strays(with_runs)
+    _refuse_strays(pieces)
     _refuse_other_instances(pieces)
 
 
-def _refuse_if_nothing_is_shared(pieces: Sequence[Piece]) -> None:
-    """Of a study and the files beside it."""
-    ours, theirs = (
-        list(dict.fromkeys(x.problem for p in pieces if p.is_study == side for x in p.runs))
-        for side in (True, False)
-    )
-    if ours and theirs and set(ours).isdisjoint(theirs):
-        what = (
-            f"the study has {listing(ours[:3])}, but the files have "
-            f"{listing([x or 'a problem without a name' for x in theirs[:3]])}."
-        )
-        fix = f"If they are the same in kind and dimension, give --rename '{theirs[0]}={ours[0]}'."
-        raise InputError("the input", what, fix)
-
-
 def _refuse_strays(pieces: Sequence[Piece]) -> None:
-    """A file is no part of the results if none of its runs has a rival, while others have."""
+    """A file cannot be compared if none of its algorithms has a rival on any problem."""
     rivals = defaultdict(set)
     for runs in (x for piece in pieces for x in piece.runs):
         rivals[runs.problem].add(runs.algorithm)
     compared = {name for names in rivals.values() if len(names) > 1 for name in names}
-    for piece in pieces:
-        if compared and piece.runs and not any(x.algorithm in compared for x in piece.runs):
-            what = "it shares no algorithm and no problem with the other files."
-            fix = "Leave it out, or match a problem's name with --rename OLD=NEW."
+    ours = {x.problem for piece in pieces if piece.is_study for x in piece.runs}
+    for piece in (x for x in pieces if x.runs and len(set().union(*rivals.values())) > 1):
+        own = {x.problem for x in piece.runs}
+        if compared.isdisjoint(x.algorithm for x in piece.runs) or (ours and not ours & own):
+            first = piece.runs[0].problem
+            other = next((x for x in rivals if x != first), first)
+            what = "its runs share no problem or instance with those of another algorithm."
+            fix = f"Leave it out. If two names are one problem, give --rename '{first}={other}'."
             raise InputError(piece.source, what, fix)
 
 

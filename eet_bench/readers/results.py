@@ -28,14 +28,6 @@ class Runs:
     padding: int = 0  # Empty cells after its last value, where other samples go on.
     definition: str = ""  # What a study knows the problem's function by, whatever it is called.
 
-    def padded(self) -> Self:
-        """Return them with the padding as missing values."""
-        if not self.padding:
-            return self
-        gaps = Sample.of(np.full(self.padding, np.nan), boolean=self.sample.boolean)
-        sample = Sample.join(self.sample, replace(gaps, precision=self.sample.precision))
-        return replace(self, sample=sample, padding=0)
-
 
 @dataclass(slots=True, kw_only=True, eq=False)
 class Piece:

@@ -88,7 +88,8 @@ class Column:
     @cached_property
     def labels(self) -> "pd.Categorical":
         codes, distinct = pd.factorize(self.data, use_na_sentinel=False)
-        texts = [*map(cells.label, replace(self, data=np.asarray(distinct)).cells())]
+        known = self.distinct
+        texts = [cells.label(float(x) if known is None else known[int(x)]) for x in distinct]
         merged, unique = pd.factorize(np.array(texts, dtype=object))
         return pd.Categorical.from_codes(
             merged[codes], categories=pd.Index(unique, dtype=object), validate=False
