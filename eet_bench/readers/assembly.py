@@ -47,10 +47,8 @@ def assemble(pieces: Sequence[Piece], reading: Reading) -> Results:
         raise InputError(pieces[0].source, "it holds no runs.", fix)
     algorithms, problems = (tuple(dict.fromkeys(cell[i] for cell in joined)) for i in (0, 1))
     if unknown := list(dict.fromkeys(p for _, p in published if p not in problems)):
-        reading.warnings.append(
-            f"The published means on {listing(unknown[:5])} were left out: no runs are on a "
-            f"problem of that name. To match names, give --rename '{unknown[0]}={problems[0]}'."
-        )
+        means = f"the published means on {listing(unknown[:5])}"
+        reading.ignore("the input", means, "were left out, since no runs are on such a problem")
     quantity = _quantity(with_runs)
     maximize, named_by = _directions(pieces, quantity, problems, reading)
     if adastop and not maximize:

@@ -7,12 +7,12 @@ from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import listing
 from eet_bench.model.samples import Floats
 from eet_bench.readers import names
-from eet_bench.readers.doubts import Answer, DoubtError
+from eet_bench.readers.doubts import BY_COLUMN, Answer, DoubtError
 from eet_bench.readers.options import Reading
 from eet_bench.readers.table import SUMMARY_FIX, Column, Table
 
 _LOOKED_AT = 2000  # Rows.
-_KEEP = Answer("layout", "columns", "it is an algorithm")
+_STATISTICS = "mean", "median", "min", "max", "sum", "std"
 
 
 def is_bookkeeping(column: Column, table: Table, reading: Reading) -> bool:
@@ -37,7 +37,8 @@ def is_bookkeeping(column: Column, table: Table, reading: Reading) -> bool:
     if len(table.columns) == 2 or len(table) < 5 or column.key in names.CHECKPOINT:
         return False
     doubt = f"'{column.name}' counts up from row to row, so it may number the runs."
-    raise DoubtError(table.source, doubt, [Answer("run_column", column.handle, "it does"), _KEEP])
+    numbering = Answer("run_column", column.handle, "it does")
+    raise DoubtError(table.source, doubt, [numbering, BY_COLUMN])
 
 
 def descriptors_among(data: list[Column], table: Table, reading: Reading) -> list[Column]:
@@ -88,17 +89,15 @@ def query_strangers(
         ignoring = Answer("ignore_column", column.handle, "it says nothing of the results")
         if _is_named_as_a_measure(column, data):
             doubt = f"'{column.name}' is named like a measure, but stands beside the algorithms."
-            raise DoubtError(table.source, doubt, [ignoring, _KEEP])
-        if min(len(data), len(table)) > 2 and _is_unlike_results(
-            column, data, has_problems=bool(naming)
-        ):
+            raise DoubtError(table.source, doubt, [ignoring, BY_COLUMN])
+        if min(len(data), len(table)) > 2 and _is_unlike_results(column, data, naming):
             doubt = f"the numbers in '{column.title}' are unlike the others."
             handles = [x.handle for x in (*naming, column)]
             describing = Answer("problem_column", handles, "it describes the problem")
-            raise DoubtError(table.source, doubt, [describing, ignoring, _KEEP])
+            raise DoubtError(table.source, doubt, [describing, ignoring, BY_COLUMN])
 
 
-def _is_unlike_results(column: Column, data: list[Column], *, has_problems: bool) -> bool:
+def _is_unlike_results(column: Column, data: list[Column], naming: list[Column]) -> bool:
     """Sizes stand at either end of a table, and more often first. A setting may stand anywhere."""
     others, numbers = [x for x in data if x is not column], column.numbers
     if (column.is_constant and not np.isnan(numbers[0])) or column.is_flag:
@@ -106,7 +105,7 @@ def _is_unlike_results(column: Column, data: list[Column], *, has_problems: bool
         rest = np.concatenate([x.numbers for x in others])
         if _is_whole(numbers) and not _is_whole(rest) and (rest < np.nanmax(numbers)).any():
             return not (column.is_constant and (numbers[0] in (0, 1) or numbers[0] in rest))
-    if column is data[0] and (_recurs_evenly(numbers) or (has_problems and _is_whole(numbers))):
+    if column is data[0] and (_recurs_evenly(numbers) or (naming and _is_whole(numbers))):
         return any(_oddities(column, others[-2:]))
     return column in (data[0], data[-1]) and all(_oddities(column, others[-2:]))
 
@@ -130,7 +129,7 @@ def summaries_among(data: list[Column], table: Table, reading: Reading) -> list[
     summaries = [x for x in named if others[1:] and _is_borne_out(x, others)]
     for column in (x for x in named if x not in summaries and not layout):
         is_by_rows = table.find(names.ALGORITHM) not in (None, *data)
-        keeping = Answer("layout", "rows", "it is a problem") if is_by_rows else _KEEP
+        keeping = Answer("layout", "rows", "it is a problem") if is_by_rows else BY_COLUMN
         answers = [Answer("ignore_column", column.handle, "it is one"), keeping]
         raise DoubtError(table.source, f"'{column.name}' is named like a summary.", answers)
     return summaries
@@ -142,8 +141,6 @@ def _is_borne_out(column: Column, others: list[Column]) -> bool:
     if names.has_word(column.name, names.TALLIES):  # Only the range of these can be checked.
         return bool(np.nanmax(stated) <= max(runs.shape))
     with np.errstate(all="ignore"):
-        statistics = [
-            getattr(runs, x)(axis=1) for x in ("mean", "median", "min", "max", "sum", "std")
-        ]
-        slack = 0.02 * statistics[-1] + 0.001 * np.abs(stated)
+        statistics = [getattr(runs, name)(axis=1) for name in _STATISTICS]
+        slack = 0.02 * runs.std(axis=1) + 0.001 * np.abs(stated)
         return any((np.abs(stated - x) <= slack).mean() > 0.8 for x in statistics)

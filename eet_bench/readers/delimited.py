@@ -12,8 +12,9 @@ import pandas as pd
 
 from eet_bench.model.errors import InputError
 from eet_bench.readers import cells, names
-from eet_bench.readers.doubts import FRONTS, Answer, DoubtError
+from eet_bench.readers.doubts import BY_COLUMN, FRONTS, DoubtError
 from eet_bench.readers.framing import SEARCHED_FOR_STATISTICS, frame
+from eet_bench.readers.names import is_statistic
 from eet_bench.readers.options import Reading, refuse_if_too_large
 from eet_bench.readers.rows import tidy_rows
 from eet_bench.readers.table import Column, Table
@@ -38,8 +39,7 @@ def bare_numbers(text: str) -> str:
 def read_delimited(content: bytes, source: str, title: str, reading: Reading) -> Table:
     head = bare_numbers(content[:_HEAD_BYTES].decode("latin-1"))
     if not reading.options.layout and re.search(r"\d[ \t]+\S+[ \t\r]*\n[ \t\r]*\n", head):
-        answers = [FRONTS, Answer("layout", "columns", "each column is an algorithm")]
-        raise DoubtError(source, "it holds sets of points, as a file of fronts does.", answers)
+        raise DoubtError(source, "it holds sets of points, like fronts.", [FRONTS, BY_COLUMN])
     if len(content) > _FAST_FROM and (table := _read_regular(content, source, title, reading)):
         return table
     return _read_text(reading.text(content, source), source, title, reading)[0]
@@ -51,17 +51,11 @@ def _read_text(text: str, source: str, title: str, reading: Reading) -> tuple[Ta
     else:
         delimiter = _delimiter_of(text, source, reading)
     raw = _split(re.sub(r"[^\S\n]", " ", text) if delimiter == " " else text, delimiter, source)
-    cut_off = (
-        not text.endswith("\n")
-        and len(raw) > 2
-        and len(raw[-1][1]) < len(raw[-2][1]) == len(raw[-3][1])
-    )
+    ends_short = len(raw) > 2 and len(raw[-1][1]) < len(raw[-2][1]) == len(raw[-3][1])
     table = frame(tidy_rows(raw, source), source, title, reading, spaced=delimiter == " ")
-    if cut_off and table.lines[-1] == raw[-1][0]:
+    if ends_short and not text.endswith("\n") and table.lines[-1] == raw[-1][0]:
         fix = "Restore the file. If the row is meant to be short, end it with a line break."
-        raise InputError(
-            f"{source}, row {raw[-1][0]}", "the file ends in mid-row, as if cut short.", fix
-        )
+        raise InputError(f"{source}, row {raw[-1][0]}", "it ends in mid-row, as if cut short.", fix)
     return replace(table, semicolons=delimiter == ";"), delimiter
 
 
@@ -96,24 +90,18 @@ def _read_regular(content: bytes, source: str, title: str, reading: Reading) -> 
     first, width = int(sample.lines[0]), len(sample.columns)
     if trial.steps or delimiter == " " or b"\x00" in head or sample.columns[-1].position != width:
         return None
-    refuse_if_too_large(
-        int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))), width, source
-    )
+    refuse_if_too_large(content.count(b"\n"), width, source)
     named = {reading.options.algorithm_column, *reading.options.problem_column}
-    textual = [
-        c.position - 1
-        for c in sample.columns
-        if not c.numeric or c.key in _LABELS or c.name in named
-    ]
+    labels = [c for c in sample.columns if not c.numeric or c.key in _LABELS or c.name in named]
+    textual = [c.position - 1 for c in labels]
     if sample.semicolons or reading.options.decimal == "comma":
         textual = list(range(width))
     types: Any = dict.fromkeys(range(width), "float64") | dict.fromkeys(textual, "category")
     blanks: Any = {i: ["", "NA", "nan", "NaN"] for i in range(width) if i not in textual}
+    has_empty_end = content[-3:].isspace() or content.endswith(b"\n\n")
     try:
         parsed = pd.read_csv(
-            io.BytesIO(
-                content.rstrip() if content[-3:].isspace() or content.endswith(b"\n\n") else content
-            ),
+            io.BytesIO(content.rstrip() if has_empty_end else content),
             sep=delimiter,
             header=None,
             skiprows=first - 1,
@@ -126,11 +114,8 @@ def _read_regular(content: bytes, source: str, title: str, reading: Reading) -> 
         )
     except ValueError:
         return None
-    if (
-        parsed.shape[1] != width
-        or len(parsed) <= SEARCHED_FOR_STATISTICS
-        or (not textual and parsed.isna().all(axis=1).any())
-    ):
+    has_empty_rows = not textual and parsed.isna().all(axis=1).any()
+    if parsed.shape[1] != width or len(parsed) <= SEARCHED_FOR_STATISTICS or has_empty_rows:
         return None
     columns = []
     for index, column in enumerate(sample.columns):
@@ -138,11 +123,7 @@ def _read_regular(content: bytes, source: str, title: str, reading: Reading) -> 
             columns.append(Column(column.name, column.position, parsed[index].to_numpy()))
             continue
         distinct, codes = parsed[index].cat.categories.tolist(), parsed[index].cat.codes.to_numpy()
-        if (
-            codes.min() < 0
-            or {"", column.name} & set(distinct)
-            or any(map(names.is_statistic, distinct))
-        ):
+        if codes.min() < 0 or any(x in ("", column.name) or is_statistic(x) for x in distinct):
             return None
         columns.append(Column(column.name, column.position, codes.astype(np.int64), distinct))
     if content[content.rfind(b"\n") + 1 :].count(delimiter.encode()) not in (0, width - 1):
@@ -170,9 +151,8 @@ def _delimiter_of(text: str, source: str, reading: Reading) -> str:
 def _parts_numbers(delimiter: str, lines: list[str]) -> bool:
     """It may merely be part of a name, in which case no number stands between two of them."""
     having = [line for line in lines if delimiter in line]
-    is_common = len(having) > len(lines) / 2 or (
-        len(having) > 2 and delimiter in "".join(lines[:3])
-    )
+    is_at_the_top = len(having) > 2 and delimiter in "".join(lines[:3])
+    is_common = is_at_the_top or len(having) > len(lines) / 2
     return is_common and any(cells.is_number(x) for line in having for x in line.split(delimiter))
 
 
@@ -198,14 +178,10 @@ def _one_column_or_commas(lines: list[str], has_header: bool, source: str, readi
     if not any("," in line for line in lines):
         return "\t" if len(lines) > 1 else " "
     leading = [line.split(",")[0] for line in lines if "," in line]
-    numbered = len(lines) > 2 and leading in (
-        [str(n + s) for n in range(len(lines))] for s in (0, 1)
-    )
+    numbered = len(leading) == len(lines) > 2 and names.counts_up(leading)
     one_value = has_header or reading.several_files or reading.options.decimal == "comma"
     if not (one_value or numbered) and all(re.fullmatch(r"-?\d+(,\d+)?", x) for x in lines):
         meanings = {"comma": "it is one", "point": "they are two"}
-        one_value = (
-            reading.settle("decimal", source, f"'{lines[0]}' could be one value or two.", meanings)
-            == "comma"
-        )
+        doubt = f"'{lines[0]}' could be one value or two."
+        one_value = reading.settle("decimal", source, doubt, meanings) == "comma"
     return "\t" if one_value and (has_header or not numbered) and len(lines) > 1 else ","

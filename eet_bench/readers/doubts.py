@@ -7,6 +7,8 @@ from typing import Any
 
 from eet_bench.model.errors import InputError
 
+_OPPOSITES = {"--maximize": "--minimize", "--paired": "--unpaired"}
+
 
 @dataclass(frozen=True, slots=True)
 class Answer:
@@ -22,14 +24,11 @@ class Answer:
         if self.option == "maximize" and isinstance(value, list):
             return f"--directions {','.join('max' if x else 'min' for x in value)}"
         if isinstance(value, bool):
-            return (
-                flag if value else {"maximize": "--minimize", "paired": "--unpaired"}[self.option]
-            )
+            return flag if value else _OPPOSITES[flag]
         if isinstance(value, Mapping):
             value = [f"{old}={new}" for old, new in value.items()]
-        return " ".join(
-            f"{flag} {quote(x)}" for x in ([value] if isinstance(value, str) else value)
-        )
+        values = [value] if isinstance(value, str) else value
+        return " ".join(f"{flag} {quote(x)}" for x in values)
 
     def __str__(self) -> str:
         return f"{self.flag} if {self.meaning}" if self.meaning else self.flag
@@ -61,10 +60,9 @@ def answers_for(option: str, meanings: Mapping[str, str]) -> list[Answer]:
 
 
 FRONTS = Answer("fronts", value=True, meaning="each row is a point of a front")
+BY_COLUMN = Answer("layout", "columns", "each column is an algorithm")
 
 
 def rows_in_doubt(where: str, what: str, rows: str) -> DoubtError:
-    answer = Answer("ignore_rows", rows, "no runs are there")
-    return DoubtError(
-        where, what, [answer], "Otherwise save each table apart, with every row named."
-    )
+    advice = "Otherwise save each table apart, with every row named."
+    return DoubtError(where, what, [Answer("ignore_rows", rows, "no runs are there")], advice)

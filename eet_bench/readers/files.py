@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from eet_bench.model.errors import InputError
-from eet_bench.model.numbers import listing
-from eet_bench.readers import names
+from eet_bench.model.numbers import count
+from eet_bench.readers import names, structured
 from eet_bench.readers.cec import read_cec, read_cec_curves
 from eet_bench.readers.delimited import read_delimited
 from eet_bench.readers.framing import NoTableError, summary_rows
@@ -20,16 +20,7 @@ from eet_bench.readers.published import read_published
 from eet_bench.readers.results import Piece
 from eet_bench.readers.roles import with_statuses
 from eet_bench.readers.sources import File
-from eet_bench.readers.structured import (
-    arff_table,
-    joined_table,
-    json_record,
-    json_table,
-    matlab_table,
-    npy_table,
-    parse_json,
-)
-from eet_bench.readers.table import Table
+from eet_bench.readers.table import SUMMARY_FIX, Table
 from eet_bench.readers.tuners import read_nevergrad, refuse_trials
 from eet_bench.readers.workbooks import read_workbook
 
@@ -70,7 +61,7 @@ def parse_files(
     for source in [x for x, record in records.items() if 2 * len(usual & {*record}) <= len(usual)]:
         _skip(NoTableError(source, "this JSON holds no results."), reading)
         del records[source]
-    return [*parsed, joined_table(records)] if records else parsed
+    return [*parsed, structured.joined_table(records)] if records else parsed
 
 
 def parse_logs(files: Sequence[File], pattern: str, reading: Reading) -> Table:
@@ -86,7 +77,7 @@ def parse_logs(files: Sequence[File], pattern: str, reading: Reading) -> Table:
         if isinstance(content, Table):
             content = record_of(content, is_one_run="run" in labels, reading=reading)
         records[str(file.path)] = with_labels(content, labels, str(file.path), reading)
-    return joined_table(records)
+    return structured.joined_table(records)
 
 
 def _skip(error: NoTableError, reading: Reading) -> None:
@@ -101,23 +92,24 @@ def contents_of(
     if content.startswith(_WORKBOOKS):
         yield from read_workbook(content, source, title, reading)
     elif content.startswith(b"\x93NUMPY"):
-        yield npy_table(content, source, title)
+        yield structured.npy_table(content, source, title)
     elif content.startswith(b"MATLAB "):
-        yield matlab_table(content, source, title, reading)
+        yield structured.matlab_table(content, source, title, reading)
     elif _ARFF.search(content[:_ARFF_WITHIN]):
-        yield arff_table(reading.text(content, source), source, title, reading)
+        yield structured.arff_table(reading.text(content, source), source, title, reading)
     elif file.path.suffix == ".info":
         yield read_info(file, reading)
     elif file.path.suffix.lower().startswith(".json") or (
         _JSON.match(opening) and (opening.startswith(b"{") or not is_log)  # A log's "[12:00]".
     ):
-        data = parse_json(reading.text(content, source), source)
+        data = structured.parse_json(reading.text(content, source), source)
         if is_iohprofiler(data):
             yield read_iohprofiler(data, file)
         else:
             stated = data.items() if isinstance(data, dict) else ()
             reading.remarks += [f"{k} {x}" for k, x in stated if isinstance(x, str | bool)]
-            yield json_record(data, source, is_log=is_log) or json_table(data, source, title)
+            record = structured.json_record(data, source, is_log=is_log)
+            yield record or structured.json_table(data, source, title)
     else:
         is_free_text = is_log and file.path.suffix.lower() not in (".csv", ".tsv")
         stated_values = stated_in(reading.text(content, source)) if is_free_text else {}
@@ -153,14 +145,17 @@ def read_table(table: Table, reading: Reading, *, was_found: bool = False) -> Pi
 
 
 def _without_summaries(table: Table, reading: Reading) -> Table:
-    """A sheet has lost such rows already, but a DataFrame may end in its margins."""
-    first = table.columns[0]
-    if not (table.of_lists and names.is_statistic(str(first.labels[-1]))) or table.files:
-        return table
-    is_summary = np.isin(np.arange(len(table)), [*summary_rows(first.texts(), first.key)])
+    """Those among the runs' numbers, and a DataFrame's margins. A sheet has lost its footer."""
+    first, run = table.columns[0], table.find(names.RUN)
+    is_summary = np.zeros(len(table), dtype=bool)
+    if run and run.distinct:
+        is_summary = np.array([*map(names.is_statistic, run.labels.categories)])[run.labels.codes]
+    if table.of_lists and not table.files and names.is_statistic(str(first.labels[-1])):
+        is_summary[[*summary_rows(first.texts(), first.key)]] = True
+    if is_summary.all():
+        raise InputError(table.source, "it holds summaries, but no runs.", SUMMARY_FIX)
     if is_summary.any():
-        shown = listing(list(dict.fromkeys(first.labels[is_summary])))
-        reading.ignore(table.source, f"the rows called {shown}", "held summaries, not runs")
+        reading.ignore(table.source, count(is_summary.sum(), "row"), "held summaries, not runs")
     return table.rows(~is_summary)
 
 

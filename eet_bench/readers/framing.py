@@ -11,17 +11,11 @@ from eet_bench.model.numbers import listing, shortened
 from eet_bench.readers import cells, names
 from eet_bench.readers.doubts import rows_in_doubt
 from eet_bench.readers.options import Reading
-from eet_bench.readers.rows import (
-    FOOTER_ROWS,
-    PREAMBLE_ROWS,
-    PROFILED_ROWS,
-    Row,
-    find_header,
-    titles_in,
-)
+from eet_bench.readers.rows import PREAMBLE_ROWS, PROFILED_ROWS, Row, find_header, titles_in
 from eet_bench.readers.stacked import Spanned, stacked, two_headers
 from eet_bench.readers.table import Column, Table
 
+_FOOTER_ROWS = 12
 _MOST_STRAYS = 3
 SEARCHED_FOR_STATISTICS = 10_000  # Rows. Nobody types a mean under a longer table.
 
@@ -29,9 +23,7 @@ SEARCHED_FOR_STATISTICS = 10_000  # Rows. Nobody types a mean under a longer tab
 class NoTableError(InputError):
     """There are no results here. In a folder or a workbook, that part is skipped."""
 
-    def __init__(
-        self, where: str, what: str, fix: str = "Check that it is the right file."
-    ) -> None:
+    def __init__(self, where: str, what: str, fix: str = "Check that it is the right one.") -> None:
         super().__init__(where, what, fix)
 
 
@@ -73,7 +65,7 @@ def _is_prose(rows: list[Row], *, has_header: bool) -> bool:
 
 def _remarks(rows: list[Row]) -> list[str]:
     """Text around the runs, which may state a direction. A column called "maximize" states none."""
-    around = rows[:PREAMBLE_ROWS] + rows[PREAMBLE_ROWS:][-FOOTER_ROWS:]
+    around = rows[:PREAMBLE_ROWS] + rows[PREAMBLE_ROWS:][-_FOOTER_ROWS:]
     return [
         " ".join(x)
         for x in (row.labels for row in around if not row.has_number)
@@ -87,9 +79,7 @@ def _columns(header: Row | None, body: list[Row], source: str, *, spaced: bool) 
     titles += [""] * (width - len(titles))
     if spaced and (short := next((row for row in body if len(row.cells) < len(titles)), None)):
         what = f"it has {len(short.cells)} of {len(titles)} values, and spaces cannot show which."
-        fix = (
-            "Write NA for a missing value, and quote names with spaces. For fronts, give --fronts."
-        )
+        fix = "Write NA for a missing value, and quote names with spaces."
         raise InputError(f"{source}, row {short.line}", what, fix)
     columns = (Column.of(x, i + 1, [row.at(i) for row in body]) for i, x in enumerate(titles))
     return [column for column in columns if column.name or column.distinct != [""]]
@@ -118,7 +108,7 @@ def _set_aside(
 ) -> None:
     """Above the header, a few rows may hold settings. More of them are a table of their own."""
     filled = [x.line for x in above if all(cells.is_number(x.at(i)) for i in numeric)]
-    if len(filled) > FOOTER_ROWS or (len(filled) > 2 and len(numeric) > 1):
+    if len(filled) > _FOOTER_ROWS or (len(filled) > 2 and len(numeric) > 1):
         what = f"rows {filled[0]} to {filled[-1]} hold numbers, but lie above the header."
         raise rows_in_doubt(source, what, f"1-{filled[-1]}")
     if skipped:
@@ -166,18 +156,15 @@ def _is_aside(row: Row, header: Row | None) -> bool:
 def summary_rows(labels: list[str], heading: str) -> set[int]:
     """Those of the statistics, and the few of other names that come with them at the foot."""
     times, end, foot = Counter(labels), len(labels), len(labels)
-    while foot > max(end - FOOTER_ROWS, 0) and cells.is_text(labels[foot - 1]):
+    while foot > max(end - _FOOTER_ROWS, 0) and cells.is_text(labels[foot - 1]):
         foot -= 1
     statistics = {x for x in times if not x.isdigit() and names.is_statistic(x)}
     if heading in names.ALGORITHM:  # An algorithm may be called "Best".
         statistics = {x for x in statistics if times[x] == 1 and x in labels[-_MOST_STRAYS:]}
     if len(statistics) == len(times):
         return set()
-    if (
-        foot
-        and heading in names.INDEX
-        and not any(map(cells.is_text, {*labels[:foot]} - statistics))
-    ):
+    is_numbered = foot and heading in names.INDEX
+    if is_numbered and not any(map(cells.is_text, {*labels[:foot]} - statistics)):
         start = foot  # Under numbered runs, a name is not a run.
     else:
         start = next((at for at in range(max(foot, 1), end) if labels[at] in statistics), end)

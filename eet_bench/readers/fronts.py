@@ -103,10 +103,7 @@ def _cells_by_folder(
         return
     are_runs = all(len(own) == 1 for own in sets.values())
     paths = {x: Path(os.path.abspath(x.path)) for x in sets}  # noqa: PTH100 (a link keeps its name)
-    places = {
-        file: x.parent if are_runs else x.with_name(x.name.removesuffix(".xz")).with_suffix("")
-        for file, x in paths.items()
-    }
+    places = {file: x.parent if are_runs else x.with_suffix("") for file, x in paths.items()}
     top = Path(os.path.commonpath([x.parent for x in places.values()]))
     parts = {path: x.relative_to(top).parts for path, x in places.items()}
     depths = set(map(len, parts.values()))
@@ -156,9 +153,8 @@ def _objectives(columns: list[Column], table: Table, reading: Reading) -> list[C
     if given := reading.options.value_column:
         return table.find_all(set(), [x.strip() for x in given.split(",")])
     likely = [x for x in columns if names.is_objective(x.name)]
-    numbers = [
-        x for x in columns if x.numeric and x not in likely and (x.name or not table.has_header)
-    ]
+    headed = [x for x in columns if x.name or not table.has_header]
+    numbers = [x for x in headed if x.numeric and x not in likely]
     doubtful = [x for x in numbers if x.key in _NO_OBJECTIVES]
     # A flag or a violation is no objective, and is accounted for as in any table.
     numbers = [x for x in numbers if not (x.name and x.is_flag) and x.key not in names.STATUS]

@@ -65,9 +65,9 @@ def _fact(column: Column) -> str:
 def is_planned(column: Column, algorithm: Column | None) -> bool:
     """Whether all algorithms have each of its values equally often, as with a design's factor."""
     levels = pd.factorize(column.data, use_na_sentinel=False)[0]
-    if algorithm is None or len(algorithm.labels.categories) == 1:
+    if algorithm is None or algorithm.levels == 1:
         return bool(np.bincount(levels).min() > 1)
-    width = len(algorithm.labels.categories)
+    width = algorithm.levels
     if (size := (levels.max() + 1) * width) > len(levels):
         return False
     counts = np.bincount(levels * width + algorithm.labels.codes, minlength=size).reshape(-1, width)

@@ -11,7 +11,7 @@ from eet_bench.readers import names
 from eet_bench.readers.columns import descriptors_among, is_bookkeeping, summaries_among
 from eet_bench.readers.doubts import FRONTS, Answer, DoubtError, answers_for
 from eet_bench.readers.long_form import has_numbered_runs, query_checkpoints, read_long
-from eet_bench.readers.options import Reading
+from eet_bench.readers.options import Layout, Reading
 from eet_bench.readers.results import Piece, Runs
 from eet_bench.readers.roles import Used, accounted
 from eet_bench.readers.sources import JMETAL_FRONT
@@ -40,9 +40,7 @@ def interpret(table: Table, reading: Reading) -> Piece:
     if layout in (None, "rows") and (numbered := _run_columns(table, data, reading)):
         name, columns = numbered
         return read_rows(table, algorithm, columns, describing, reading, measure=name)
-    is_by_rows = layout == "rows" or (
-        not layout and _has_problems_in_columns(algorithm, data, reading)
-    )
+    is_by_rows = layout == "rows" if layout else _has_problems_in_columns(algorithm, data, reading)
     may_be_long = not is_by_rows and layout != "columns"
     if may_be_long and (piece := _one_result_a_row(table, algorithm, data, describing, reading)):
         return piece
@@ -64,7 +62,7 @@ def _algorithm_column(table: Table, reading: Reading) -> Column | None:
     column = table.find(names.ALGORITHM, options.algorithm_column)
     if column and column.numeric and not options.algorithm_column:
         # Numbers under "model" or "heuristic" are an algorithm's results, unless they recur as ids.
-        recur = 2 * len(column.labels.categories) <= len(table)
+        recur = 2 * column.levels <= len(table)
         return column if recur and options.layout != "columns" else None
     return column
 
@@ -129,14 +127,10 @@ def _run_columns(
     is_long = any(x.key in names.VALUE for x in data) or has_numbered_runs(table, reading)
     if len(measures) < 2 or len(set(map(len, measures.values()))) > 1 or is_long or options.layout:
         return None
-    answers = answers_for(
-        "value_column", {x: f"{y[0].name} is a run's result" for x, y in measures.items()}
-    )
+    answers = [Answer("value_column", x, f"{y[0].name} is a result") for x, y in measures.items()]
     way = "rows" if table.find(names.ALGORITHM) else "columns"
     answers.append(Answer("layout", way, "they are no runs"))
-    raise DoubtError(
-        table.source, "its numbered columns may be the runs of several measures.", answers
-    )
+    raise DoubtError(table.source, "its numbered columns may be runs of several measures.", answers)
 
 
 def _has_named_rows(table: Table) -> bool:
@@ -149,11 +143,9 @@ def _has_problems_in_columns(
 ) -> bool:
     if not algorithm or len(data) < 2 or reading.options.value_column or reading.options.metric:
         return False
-    measured = any(
-        c.key in _RESULT_NAMES or names.is_measure(c.name) or names.is_checkpoint(c.name)
-        for c in data
-    )
-    return len(algorithm.labels.categories) == len(algorithm.data) and not measured
+    is_measured = any(c.key in _RESULT_NAMES or names.is_measure(c.name) for c in data)
+    is_a_curve = any(names.is_checkpoint(c.name) for c in data)
+    return algorithm.levels == len(algorithm.data) and not (is_measured or is_a_curve)
 
 
 def _one_result_a_row(
@@ -175,16 +167,10 @@ def _one_result_a_row(
         return read_long(_with_headings(table, data), algorithm, reading)
     if len(data) != 1 and not is_one_line:
         return None
-    return accounted(
-        table,
-        reading,
-        "one sample",
-        [Runs(table.title, "", Sample.join(*table.samples(data, reading)))],
-        Used(data),
-        quantity=data[0].name,
-        named_by_file=True,
-        unnumbered=None if has_numbered_runs(table, reading) else "long",
-    )
+    runs = [Runs(table.title, "", Sample.join(*table.samples(data, reading)))]
+    piece = accounted(table, reading, "one sample", runs, Used(data), quantity=data[0].name)
+    unnumbered: Layout | None = None if has_numbered_runs(table, reading) else "long"
+    return replace(piece, named_by_file=True, unnumbered=unnumbered)
 
 
 def _unnamed_algorithm_column(
@@ -193,14 +179,11 @@ def _unnamed_algorithm_column(
     if reading.options.files == "algorithms":
         return None
     named = table.find_all(set(), reading.options.problem_column)
-    repeating = {
-        c.handle: c
-        for c in labels
-        if c.key not in names.ROLES and c not in named and len(c.labels.categories) < len(table)
-    }
+    free = [c for c in labels if c.key not in names.ROLES and c not in named]
+    repeating = {c.handle: c for c in free if c.levels < len(table)}
     if len(repeating) == 1 and not reading.several_files:
         return next(iter(repeating.values()))
-    if not any(len(column.labels.categories) > 1 for column in repeating.values()):
+    if not any(column.levels > 1 for column in repeating.values()):
         return None
     answers = answers_for("algorithm_column", dict.fromkeys(repeating, ""))
     if reading.several_files:

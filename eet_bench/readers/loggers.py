@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,9 +41,8 @@ def _facts(suite: str, number: str, dimension: str, function: str = "") -> dict[
 
 def _curve(points: list[tuple[float, float]], spent: float, dimension: int) -> Curve:
     at, errors = np.array(sorted(dict(points).items())).T
-    return Curve(
-        evaluations=at, errors=np.fmin.accumulate(errors), spent=spent, dimension=dimension
-    )
+    errors = np.fmin.accumulate(errors)
+    return Curve(evaluations=at, errors=errors, spent=spent, dimension=dimension)
 
 
 def _iohprofiler_curves(index: dict[str, Any], scenario: dict[str, Any], file: File) -> Any:
@@ -80,9 +80,8 @@ def read_iohprofiler(index: dict[str, Any], file: File) -> Piece:
     try:
         for scenario in index["scenarios"]:
             number, size = f"{index['function_id']:g}", f"{scenario['dimension']:g}"
-            facts = _facts(
-                str(index.get("suite")), number, size, str(index.get("function_name", ""))
-            )
+            suite, function = str(index.get("suite")), str(index.get("function_name", ""))
+            facts = _facts(suite, number, size, function)
             facts["direction"] = "maximize" if index["maximization"] else "minimize"
             sample = Sample.of(np.array([float(run["best"]["y"]) for run in scenario["runs"]]))
             keys = _on_instances(f"{run['instance']:g}" for run in scenario["runs"])
@@ -120,17 +119,10 @@ def read_info(file: File, reading: Reading) -> Piece:
         raise InputError(source, "it lists no run.", _RESTORE)
     if _is_iohprofilers(header) and metric == "error":
         layout, metric = "IOHprofiler runs, with the best value of each", ""
-    return Piece(
-        source=source,
-        title=file.path.stem,
-        layout=layout,
-        runs=runs,
-        quantity=metric,
-        has_algorithm_names=True,
-        printed=(lambda: [f"{x:.9e}" for own in runs for x in own.sample.values])  # As COCO does.
-        if metric == "error"
-        else None,
-    )
+    piece = Piece(source=source, title=file.title, layout=layout, runs=runs, quantity=metric)
+    if metric == "error":
+        piece.printed = lambda: [f"{x:.9e}" for y in runs for x in y.sample.values]  # As COCO does.
+    return replace(piece, has_algorithm_names=True)
 
 
 def _is_iohprofilers(header: dict[str, str]) -> bool:

@@ -16,7 +16,7 @@ from eet_bench.readers.grouping import Group, codes_of, groups_of, is_planned
 from eet_bench.readers.options import Reading
 from eet_bench.readers.results import Piece, Runs
 from eet_bench.readers.roles import Used, accounted
-from eet_bench.readers.table import SUMMARY_FIX, Column, Table
+from eet_bench.readers.table import Column, Table
 
 _MOST_OFFERED = 12
 _NOTES = "finalvalue", "setting", "failure"
@@ -87,7 +87,7 @@ def _problem_columns(
 def _describes(column: Column, algorithm: Column | None, instance: Column | None) -> bool:
     """A "size" may be the problem's, or that of each run's solution."""
     if column.key in names.BUDGET:
-        return 2 * len(column.labels.categories) <= len(column.data)
+        return 2 * column.levels <= len(column.data)
     is_named = column.key in names.DESCRIPTIVE | names.SYMBOLS
     return is_named and not instance and is_planned(column, algorithm)
 
@@ -125,21 +125,14 @@ def _last_rows(table: Table, rows: Ints, keys: Any, counter: Column | None) -> I
 
 
 def _comparable_rows(table: Table, reading: Reading) -> Table:
-    if (run := table.find(names.RUN)) and run.distinct:
-        summaries = np.array([*map(names.is_statistic, run.labels.categories)])[run.labels.codes]
-        if summaries.any():
-            reading.ignore(table.source, f"{summaries.sum()} rows", "held summaries, not runs")
-            table = table.rows(~summaries)
-    if (stage := table.find({"stage"})) and table.violations is not None:
-        plain = np.asarray(stage.labels.isin(["", "NA", "default"]))
-        if plain.any() and not plain.all():
-            reading.ignore(table.source, "the runs of tunings and pilots", "were left out")
-            table = table.rows(plain)
-        if plain.any():
-            table = replace(table, columns=[x for x in table.columns if x.key != "stage"])
-    if not len(table):
-        raise InputError(table.source, "it holds summaries, but no runs.", SUMMARY_FIX)
-    return table
+    """Our own export also has the runs of searches, which were chosen by their results."""
+    if not (stage := table.find({"stage"})) or table.violations is None:
+        return table
+    if not (is_plain := np.asarray(stage.labels.isin(["", "NA", "default"]))).any():
+        return table
+    if not is_plain.all():
+        reading.ignore(table.source, "the runs of tunings and pilots", "were left out")
+    return replace(table, columns=[x for x in table.columns if x is not stage]).rows(is_plain)
 
 
 def one_metric(table: Table, reading: Reading) -> tuple[Table, str]:

@@ -96,6 +96,10 @@ def is_run_label(name: str) -> bool:
     return bool(re.fullmatch(r"(run|seed|rep|trial|r|#)[ _.#-]*\d+", name.lower()))
 
 
+def counts_up(labels: Sequence[str]) -> bool:
+    return any(list(labels) == [str(n + start) for n in range(len(labels))] for start in (0, 1))
+
+
 def is_objective(name: str) -> bool:
     return bool(re.fullmatch(r"(f|obj|objective)\d+", key(name)))
 
@@ -143,9 +147,8 @@ _DENIES = re.compile(r"\b(max|min)(imi[sz]e)\W+(false|no|0)\b")
 
 def stated_direction(text: str) -> str | None:
     """As in "higher is better", "a maximisation problem", "maximize: false" or an arrow."""
-    text = _DENIES.sub(
-        lambda x: {"max": "min", "min": "max"}[x[1]] + x[2], " ".join(text.lower().split())
-    )
+    text = " ".join(text.lower().split())
+    text = _DENIES.sub(lambda x: {"max": "min", "min": "max"}[x[1]] + x[2], text)
     higher = re.search(_SAYS.format(better="higher|larger|greater", way="max", arrow="↑"), text)
     lower = re.search(_SAYS.format(better="lower|smaller", way="min", arrow="↓"), text)
     return None if bool(higher) == bool(lower) else "maximize" if higher else "minimize"

@@ -34,9 +34,7 @@ def with_distinct_names(pieces: Sequence[Piece]) -> list[Piece]:
         runs = [
             replace(x, algorithm=path.parent.name, problem=x.problem or problem) for x in piece.runs
         ]
-        return replace(
-            piece, runs=runs, layout=f"{piece.layout}, and the algorithm's name on the folder"
-        )
+        return replace(piece, runs=runs, layout=f"{piece.layout}, named by its folder")
 
     return [renamed(x) if x.named_by_file and len(titles) < len(named) else x for x in pieces]
 
@@ -55,9 +53,7 @@ def settle_overlap(pieces: list[Piece], reading: Reading) -> tuple[list[Piece], 
         if not (adastop or _are_batches(pieces)):
             first, second, name = clash
             doubt = f"{name} is in {second.source} too."
-            advice = (
-                "--paths can say what each file holds, and --value-column that one column does."
-            )
+            advice = "--paths can say what each file holds, and --value-column which column counts."
             raise DoubtError(first.source, doubt, answers_for("files", _MEANINGS), advice)
     if choice == "problems":
         reading.note("files", choice, "Each file is a problem.")

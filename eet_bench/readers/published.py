@@ -26,9 +26,8 @@ def read_published(table: Table, reading: Reading) -> Piece | None:
     if not means or means.keys() != sds.keys():
         return None
     algorithm, naming, describing = _labels(table, options)
-    known = {
-        c.position for c in (*means.values(), *sds.values(), algorithm, *naming, *describing) if c
-    }
+    results = [*means.values(), *sds.values()]
+    known = {c.position for c in (*results, algorithm, *naming, *describing) if c}
     others = [c for c in table.columns if c.numeric and c.position not in known]
     if not all(names.is_statistic(c.name) or c.key == "runs" for c in others):
         return None
@@ -45,11 +44,9 @@ def read_published(table: Table, reading: Reading) -> Piece | None:
                 raise InputError(table.place(rows[1], means[owner]), what, fix)
             stated = float(mean.values[rows[0]]), float(sd.values[rows[0]])
             runs.append(Runs(name, problem, Sample.of(np.empty(0)), facts=facts, published=stated))
-    used = Used([*means.values(), *sds.values()], algorithm, [*naming, *describing])
-    piece = accounted(
-        table, reading, "published means and sds", runs, used, has_algorithm_names=True
-    )
-    return replace(piece, printed=tuple)
+    used = Used(results, algorithm, [*naming, *describing])
+    piece = accounted(table, reading, "published means and sds", runs, used)
+    return replace(piece, printed=tuple, has_algorithm_names=True)
 
 
 def _means_and_sds(table: Table) -> tuple[dict[str, Column], dict[str, Column]]:
@@ -59,7 +56,8 @@ def _means_and_sds(table: Table) -> tuple[dict[str, Column], dict[str, Column]]:
     for column in table.columns:
         own = column.distinct or ()
         if column.numeric and any(map(cells.spread, own)):
-            means[column.name] = replace(column, distinct=[*map(_mean, own)])
+            bare = [cells.number(x) if cells.spread(x) else x for x in own]
+            means[column.name] = replace(column, distinct=bare)
             sds[column.name] = replace(column, distinct=[*map(cells.spread, own)])
     return means, sds
 
@@ -70,10 +68,6 @@ def _labels(table: Table, options: ReadOptions) -> tuple[Column | None, list[Col
     naming = table.find_all(names.PROBLEM | names.INSTANCE, options.problem_column)
     naming = naming or [c for c in table.columns[:1] if not c.numeric and c is not algorithm]
     return algorithm, naming, [c for c in table.columns if c.key in _DESCRIBING]
-
-
-def _mean(cell: cells.Cell) -> cells.Cell:
-    return cells.number(cell) if cells.spread(cell) else cell
 
 
 def _by_owner(table: Table, statistic: str) -> dict[str, Column]:

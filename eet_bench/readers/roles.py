@@ -116,9 +116,8 @@ def accounted(
     def printed() -> Iterator[cells.Cell]:
         return (cell for column in used.results for cell in column.distinct or ())
 
-    return Piece(
-        source=table.source, title=table.title, layout=layout, runs=runs, printed=printed, **more
-    )
+    source, title = table.source, table.title
+    return Piece(source=source, title=title, layout=layout, runs=runs, printed=printed, **more)
 
 
 def account_for(table: Table, used: Used, reading: Reading) -> None:
@@ -195,9 +194,7 @@ def _doubt(table: Table, column: Column, used: Used) -> DoubtError:
     if is_a_factor and len(shares) > 1:
         sizes = names.DIMENSION | names.DESCRIPTIVE
         naming = [x.handle for x in used.problem if x.position and x.key not in sizes]
-        answers.append(
-            Answer("problem_column", [*naming, column.handle], "it tells problems apart")
-        )
+        answers.append(Answer("problem_column", [*naming, column.handle], "it divides problems"))
     return DoubtError(
         f"{table.source}, column {column.position}",
         f"'{column.title}' holds {_shown(column)}, and may mark the runs that failed.",

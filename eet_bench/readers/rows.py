@@ -3,14 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from eet_bench.readers import cells, names
 from eet_bench.readers.cells import Cell
 from eet_bench.readers.options import refuse_if_too_large
 
 PREAMBLE_ROWS = 30
-FOOTER_ROWS = 12
 PROFILED_ROWS = 60
 _KNOWN = names.ALGORITHM | names.PROBLEM | names.VALUE | names.RUN | names.INSTANCE
 
@@ -49,32 +47,24 @@ def tidy_rows(raw: Sequence[tuple[int, Sequence[Cell]]], source: str) -> list[Ro
     return rows
 
 
-class Top(NamedTuple):
-    header: Row | None
-    start: int  # The index of the first row of data.
-
-
-def find_header(rows: list[Row], numeric: list[int], given: bool | None) -> Top:
-    """`numeric` has the columns that hold numbers."""
+def find_header(rows: list[Row], numeric: list[int], given: bool | None) -> tuple[Row | None, int]:
+    """Return it, and the index of the first row of data. `numeric` has the columns of numbers."""
     first = next((i for i, row in enumerate(rows) if _is_data(row, numeric)), len(rows))
     if given is False:
-        return Top(None, first)
+        return None, first
     # A line such as "budget, 10000" looks like data, but is narrower than the table.
-    lead, widest = (
-        rows[:PREAMBLE_ROWS],
-        max(len(x.cells) for x in rows[:PROFILED_ROWS] if x.has_number),
-    )
+    lead = rows[:PREAMBLE_ROWS]
+    widest = max(len(x.cells) for x in rows[:PROFILED_ROWS] if x.has_number)
     full = (i for i, row in enumerate(lead) if _is_data(row, numeric) and len(row.cells) >= widest)
-    if headings := [
-        i for i, row in enumerate(lead[: next(full, first)]) if _is_heading(row, numeric)
-    ]:
+    above = lead[: next(full, first)]
+    if headings := [i for i, row in enumerate(above) if _is_heading(row, numeric)]:
         return _among_headings(rows, headings)
     if given or _has_empty_corner(rows[first : first + 2], numeric):
-        return Top(rows[first], first + 1)
+        return rows[first], first + 1
     if first and any(map(cells.is_text, rows[first - 1].cells[1:])):
-        return Top(rows[first - 1], first)
+        return rows[first - 1], first
     partly = (i for i in range(first) if any(cells.is_number(rows[i].at(c)) for c in numeric[1:]))
-    return Top(None, next(partly, first))
+    return None, next(partly, first)
 
 
 def _is_data(row: Row, numeric: list[int]) -> bool:
@@ -94,19 +84,16 @@ def _has_empty_corner(rows: list[Row], numeric: list[int]) -> bool:
     return is_wide and len(rows) == 2 and rows[0].at(0) == "" != rows[1].at(0)
 
 
-def _among_headings(rows: list[Row], headings: list[int]) -> Top:
+def _among_headings(rows: list[Row], headings: list[int]) -> tuple[Row | None, int]:
     """The last that has a usual name, or else the last. Units may follow it."""
     width = len(rows[headings[-1]].cells)
-    usual = [
-        i
-        for i in headings
-        if len(rows[i].cells) == width > 1 and not _KNOWN.isdisjoint(map(names.key, rows[i].labels))
-    ]
+    as_wide = [i for i in headings if len(rows[i].cells) == width > 1]
+    usual = [i for i in as_wide if not _KNOWN.isdisjoint(map(names.key, rows[i].labels))]
     last = (usual or headings)[-1]
     for at in (last - 1, last):
         if at in headings and at + 1 < len(rows) and _is_units(rows[at + 1]):
-            return Top(rows[at], at + 2)
-    return Top(rows[last], last + 1)
+            return rows[at], at + 2
+    return rows[last], last + 1
 
 
 def _is_units(row: Row) -> bool:
@@ -121,8 +108,7 @@ def titles_in(header: Row, body: list[Row], width: int, *, spaced: bool) -> list
         titles = titles[1:]
     titles[0] = re.sub(r"^[#%]\s+", "", titles[0])
     if len(titles) == width - 1 and titles[0] and all(len(row.cells) == width for row in body):
-        labels = [cells.label(row.cells[0]) for row in body]
-        numbered = labels in ([str(n + start) for n in range(len(body))] for start in (0, 1))
+        numbered = names.counts_up([cells.label(row.cells[0]) for row in body])
         if numbered or (spaced and all(cells.is_text(row.cells[0]) for row in body)):
             return ["", *titles]  # R leaves the heading of its row names out.
     return titles

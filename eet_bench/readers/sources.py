@@ -9,12 +9,13 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from os.path import normpath
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import listing
@@ -25,7 +26,8 @@ from eet_bench.usercode.files import read_bytes
 _ENDINGS = {".csv", ".tsv", ".txt", ".dat", ".out", ".xlsx", ".xlsm", ".xls", ".ods", ".npy"}
 _ENDINGS |= {".json", ".jsonl", ".ndjson", ".info", ".arff", ".mat"}
 JMETAL_FRONT = re.compile(r"FUN\.?\d+(\.[ct]sv|\.txt|\.dat)?")
-_ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz))?|gz)$", re.IGNORECASE)
+_ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz))?|gz|xz)$", re.IGNORECASE)
+_COMPRESSED: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".xz": lzma.open}
 _LOGGER_INDEX = re.compile(r".*\.info|IOHprofiler.*\.json")
 _LOGGER_FOLDER = re.compile(r"data_f\d+.*")
 _PIPE = Path("standard input")
@@ -80,8 +82,10 @@ def files_at(path: Path, reading: Reading) -> list[File]:
             some = f"files such as {listing(others[:5])}"
             reading.ignore(str(path), some, "were skipped, as of other kinds", "files")
         return [file for x in found for file in files_at(x, reading)]
-    if path.suffix == ".xz" and not _ARCHIVE.search(path.name):  # As moocore's own files are.
-        return [File(path, {path: _expanded(path)})]
+    if (expand := _COMPRESSED.get(path.suffix.lower())) and ".tar" not in path.suffixes:
+        with _undamaged(path):
+            content = _limited(expand(io.BytesIO(read_bytes(path, LARGEST_FILE))), str(path))
+        return [File(path.with_suffix(""), {path.with_suffix(""): content})]
     if not _ARCHIVE.search(path.name):
         # A pipe can be read only once.
         return [File(path, None if path.is_file() else {path: read_bytes(path, LARGEST_FILE)})]
@@ -91,13 +95,6 @@ def files_at(path: Path, reading: Reading) -> list[File]:
 
 def _may_hold_results(path: Path) -> bool:
     return path.suffix.lower() in _ENDINGS or bool(JMETAL_FRONT.fullmatch(path.name))
-
-
-def _expanded(path: Path) -> bytes:
-    try:
-        return _limited(lzma.LZMAFile(io.BytesIO(read_bytes(path, LARGEST_FILE))), str(path))
-    except _DAMAGE:
-        raise InputError(str(path), "it is damaged or cut short.", "Fetch it again.") from None
 
 
 def _visible(paths: Iterable[Path], top: Path) -> list[Path]:
@@ -118,20 +115,24 @@ def _results_among(paths: Iterable[Path], top: Path) -> list[Path]:
 def _unpacked(path: Path, *, takes_all: bool) -> dict[Path, bytes]:
     """In memory. Each member's stated size is counted before it is expanded."""
     members, total = {}, 0
-    try:
+    with _undamaged(path):
         for number, (name, size, read) in enumerate(_members(path), start=1):
             _refuse_past_limits(path, number, total := total + size)
             is_wanted = takes_all or name.endswith(".tdat") or _may_hold_results(Path(name))
             if is_wanted and name and not name.endswith("/"):
                 members[path / normpath(f"/{name}".replace("\\", "/")).lstrip("/")] = read()
+    return members
+
+
+@contextmanager
+def _undamaged(path: Path) -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
     except (*_DAMAGE, RuntimeError, ValueError):  # zipfile's, for a password or a broken name.
-        what = "the archive is damaged, cut short or protected by a password."
-        raise InputError(
-            str(path), what, "Fetch it again, or unpack it and name the folder."
-        ) from None
-    return members
+        what = "it is damaged, cut short or protected by a password."
+        raise InputError(str(path), what, "Fetch it again, or unpack it first.") from None
 
 
 def _members(path: Path) -> Iterator[tuple[str, int, Callable[[], bytes]]]:
@@ -139,8 +140,6 @@ def _members(path: Path) -> Iterator[tuple[str, int, Callable[[], bytes]]]:
     if path.suffix.lower() == ".zip":
         zipped = zipfile.ZipFile(packed)
         yield from ((x.filename, x.file_size, partial(zipped.read, x)) for x in zipped.infolist())
-    elif Path(path.stem).suffix.lower() in _ENDINGS and path.suffix.lower() == ".gz":
-        yield path.stem, 0, partial(_limited, gzip.GzipFile(fileobj=packed), str(path))
     else:
         with tarfile.open(fileobj=packed) as tar:
             for member in tar:
@@ -148,7 +147,7 @@ def _members(path: Path) -> Iterator[tuple[str, int, Callable[[], bytes]]]:
                 yield (member.name, member.size, file.read) if file else ("", member.size, bytes)
 
 
-def _limited(stream: IO[bytes] | io.BufferedIOBase, source: str) -> bytes:
+def _limited(stream: IO[bytes], source: str) -> bytes:
     content = stream.read(LARGEST_FILE + 1)
     _refuse_past_limits(source, 1, len(content))
     return content

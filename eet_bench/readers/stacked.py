@@ -31,7 +31,8 @@ def two_headers(rows: Sequence[Row], numeric: Sequence[int]) -> tuple[Row, int, 
                 blocks[name][i] = cells.label(lower.at(i))
         wide = {name: x for name, x in blocks.items() if len(set(x.values())) == len(x) > 1}
         patterns = {tuple(x.values()) for x in wide.values()}
-        if len(patterns) < len(wide) and all(map(_are_names, patterns)):
+        are_names = all(names.counts_up(x) or all(map(cells.is_text, x)) for x in patterns)
+        if len(patterns) < len(wide) and are_names:
             spanned = {i + 1: (name, x) for name, block in wide.items() for i, x in block.items()}
             # pandas names the columns on the left in a third row.
             third = [x for x in rows[at + 2 : at + 3] if len(x.cells) < min(spanned)]
@@ -47,11 +48,6 @@ def two_headers(rows: Sequence[Row], numeric: Sequence[int]) -> tuple[Row, int, 
     return None
 
 
-def _are_names(labels: Sequence[str]) -> bool:
-    counts_up = any(list(labels) == [str(n + x) for n in range(len(labels))] for x in (0, 1))
-    return counts_up or all(map(cells.is_text, labels))
-
-
 def stacked(table: Table, spanned: Spanned, reading: Reading) -> Table:
     """Return it with a row for each value, and a column for each of the two headers."""
     if all(names.is_statistic(lower) for _, lower in spanned.values()):
@@ -60,9 +56,8 @@ def stacked(table: Table, spanned: Spanned, reading: Reading) -> Table:
     beside = [x if x.numeric else unmerged(x, table) for x in table.columns if x not in values]
     levels = list(zip(*(spanned[x.position] for x in values), strict=True))
     roles = list(map(_role, levels))
-    if not (table.find(names.ALGORITHM) or reading.options.algorithm_column) or (
-        reading.options.algorithm_column in _LEVELS
-    ):
+    named = reading.options.algorithm_column
+    if named in _LEVELS or not (named or table.find(names.ALGORITHM)):
         roles = _with_algorithms(roles, levels, table.source, reading)
         if beside and not beside[0].numeric and beside[0].key not in names.ROLES:
             beside[0] = replace(beside[0], name="problem")

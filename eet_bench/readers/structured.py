@@ -144,10 +144,8 @@ def _flat(
         raise _too_deep(source)
     flat: dict[str, Any] = {}
     for key, value in record.items():
-        nested = isinstance(value, dict)
-        flat |= (
-            _flat(value, source, f"{prefix}{key}.", depth + 1) if nested else {prefix + key: value}
-        )
+        name, is_nested = prefix + key, isinstance(value, dict)
+        flat |= _flat(value, source, f"{name}.", depth + 1) if is_nested else {name: value}
     return flat
 
 
@@ -173,9 +171,8 @@ def table_of(content: Mapping[str, Sequence[object]], source: str, title: str) -
 
 def frame_table(frame: pd.DataFrame, source: str) -> Table:
     if not isinstance(frame.index, pd.RangeIndex):
-        frame = frame.reset_index(
-            names=[name or "" for name in frame.index.names], allow_duplicates=True
-        )
+        titles = [name or "" for name in frame.index.names]
+        frame = frame.reset_index(names=titles, allow_duplicates=True)
     if frame.columns.has_duplicates or frame.columns.nlevels > 1:
         what = "its columns repeat, or have several levels."
         raise InputError(source, what, "Give each column one name, or stack it into long form.")

@@ -62,6 +62,10 @@ class Column:
         """As an option names it."""
         return self.name or str(self.position)
 
+    @property
+    def levels(self) -> int:
+        return len(self.labels.categories)
+
     @cached_property
     def is_flag(self) -> bool:
         """Whether it holds nothing but 0 and 1, or words for them."""
@@ -91,9 +95,8 @@ class Column:
         known = self.distinct
         texts = [cells.label(float(x) if known is None else known[int(x)]) for x in distinct]
         merged, unique = pd.factorize(np.array(texts, dtype=object))
-        return pd.Categorical.from_codes(
-            merged[codes], categories=pd.Index(unique, dtype=object), validate=False
-        )
+        categories = pd.Index(unique, dtype=object)
+        return pd.Categorical.from_codes(merged[codes], categories=categories, validate=False)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -146,9 +149,8 @@ class Table:
         return matches[0]
 
     def called(self, name: str) -> list[Column]:
-        return [c for c in self.columns if c.name == name] or [
-            c for c in self.columns if c.name.lower() == name.lower() or str(c.position) == name
-        ]
+        alike = [c for c in self.columns if name.lower() in (c.name.lower(), str(c.position))]
+        return [c for c in alike if c.name == name] or alike
 
     def find_all(self, usual: set[str], named: Sequence[str]) -> list[Column]:
         found = [self.find(usual, name) for name in named] or [self.find(usual)]
@@ -174,10 +176,8 @@ class Table:
                 raise InputError(place, f"{cell!r:.40} is a summary, not a run.", SUMMARY_FIX)
             fix = "Correct it, or leave the cell empty if the run is missing."
             raise InputError(place, f"{cell!r:.40} is not a number.", fix)
-        censored, failed = (
-            np.array([*map(is_, column.distinct)], dtype=bool)[codes]
-            for is_ in (cells.is_censored, cells.is_failure)
-        )
+        censored = np.array([*map(cells.is_censored, column.distinct)], dtype=bool)[codes]
+        failed = np.array([*map(cells.is_failure, column.distinct)], dtype=bool)[codes]
         boolean = all(cells.is_truth_value(c) or cells.is_missing(c) for c in column.distinct)
         values = np.array(parsed, dtype=float)[codes]
         return Sample(values, np.where(failed, np.inf, 0.0), censored, boolean)

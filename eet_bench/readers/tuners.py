@@ -29,9 +29,8 @@ def read_nevergrad(table: Table, reading: Reading) -> Piece | None:
     naming = naming or table.find_all(names.PROBLEM | {"functionclass"}, ())
     named = [algorithm, value, *naming]
     settings = [c for c in table.columns if c not in named and c.key not in {"loss", *_OF_THE_RUN}]
-    options = replace(
-        options, value_column=value.name if value else None, problem_column=[c.name for c in naming]
-    )
+    value_column, problem_column = value.name if value else None, [c.name for c in naming]
+    options = replace(options, value_column=value_column, problem_column=problem_column)
     others = [c for c in table.columns if c not in (*named, *settings)]
     table = table.without(others, "went unused, as describing a run", reading)
     describing = [c for c in settings if c.key not in names.DIMENSION]

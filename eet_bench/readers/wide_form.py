@@ -35,9 +35,7 @@ def read_columns(
     groups, samples = list(groups_of(table, None, naming, describing)), table.samples(data, reading)
     run = table.find(names.RUN, reading.options.run_column)
     if naming or len(groups) > 1:
-        layout = (
-            f"its problems in column {listing([str(x.position) for x in naming or describing])}"
-        )
+        layout = f"its problems in {listing([x.title for x in naming or describing])}"
         runs = [
             Runs(algorithm, x.problem, sample[x.rows], facts=x.facts)
             for x in groups
@@ -51,15 +49,10 @@ def read_columns(
             _unpadded(Runs(x.title, "", sample, facts=groups[0].facts), _is_filled(x), table)
             for x, sample in zip(data, samples, strict=True)
         ]
-    return accounted(
-        table,
-        reading,
-        f"a column for each algorithm and {layout}",
-        runs,
-        Used(data, None, [*naming, *describing], [run, table.find(names.METRIC)]),
-        quantity=quantity,
-        unnumbered=None if has_numbered_runs(table, reading) else "columns",
-    )
+    layout = f"a column for each algorithm and {layout}"
+    used = Used(data, None, [*naming, *describing], [run, table.find(names.METRIC)])
+    unnumbered = None if has_numbered_runs(table, reading) else "columns"
+    return accounted(table, reading, layout, runs, used, quantity=quantity, unnumbered=unnumbered)
 
 
 def read_rows(
@@ -78,7 +71,7 @@ def read_rows(
     others = texts or table.find_all(names.INDEX, ())
     naming = table.find_all(names.PROBLEM | names.INSTANCE, reading.options.problem_column)
     if algorithm:
-        naming = naming or (texts[:1] if len(algorithm.labels.categories) < len(table) else [])
+        naming = naming or (texts[:1] if algorithm.levels < len(table) else [])
     elif reading.options.files == "algorithms":
         naming = naming or others[:1]
     elif not naming or (texts and texts[0].position < naming[0].position):
@@ -96,20 +89,12 @@ def read_rows(
                 Runs(name, f"{problem} {column.name}".strip(), row[i : i + 1], facts=facts)
                 for i, column in enumerate(data)
             ]
-    of_row, of_column = (
-        "algorithm" if algorithm else "problem",
-        "problem" if measure is None else "run",
-    )
-    return accounted(
-        table,
-        reading,
-        f"a row for each {of_row} and a column for each {of_column}",
-        runs,
-        Used(data, algorithm, [*naming, *describing]),
-        quantity=measure or "",
-        named_by_file=algorithm is None,
-        has_algorithm_names=algorithm is not None and algorithm.key in names.ALGORITHM,
-    )
+    layout = f"a row for each {'algorithm' if algorithm else 'problem'}"
+    layout += f" and a column for each {'problem' if measure is None else 'run'}"
+    used = Used(data, algorithm, [*naming, *describing])
+    piece = accounted(table, reading, layout, runs, used, quantity=measure or "")
+    is_called_so = algorithm is not None and algorithm.key in names.ALGORITHM
+    return replace(piece, named_by_file=algorithm is None, has_algorithm_names=is_called_so)
 
 
 def _refuse_repeats(table: Table, found: list[str]) -> None:
@@ -152,9 +137,8 @@ def _problem_columns(
         if not naming and (column is first or divides):
             naming = [column]
     sizes = table.find_all(names.DIMENSION, ())
-    naming = naming or [column for column in sizes if len(column.labels.categories) > 1]
-    if describing:
-        shown = listing([column.name for column in describing])
+    naming = naming or [column for column in sizes if column.levels > 1]
+    if shown := listing([column.name for column in describing]):
         reading.note("problems", "described", f"In {table.source}, {shown} described the problem.")
     filled = {column: unmerged(column, table) for column in (*naming, *sizes, *describing)}
     return [filled[x] for x in naming], [filled[x] for x in (*sizes, *describing)]
@@ -175,10 +159,8 @@ def read_curves(table: Table, data: list[Column], reading: Reading) -> Piece:
     """A run's result is the last value of its curve."""
     counter = next((column for column in data if column.key in names.COUNTERS), None)
     data = [c for c in data if c is not counter and not names.is_statistic(c.name)]
-    texts = [
-        x for x in table.columns if not x.numeric and 1 < len(x.labels.categories) < len(table)
-    ]
-    if texts or not data or (counter and len(counter.labels.categories) < len(table)):
+    texts = [x for x in table.columns if not x.numeric and 1 < x.levels < len(table)]
+    if texts or not data or (counter and counter.levels < len(table)):
         fix = "Give each algorithm and problem a file, or name one column with --value-column."
         raise InputError(table.source, "it does not have one run in each column or row.", fix)
     runs = table.samples(data, reading)

@@ -27,21 +27,14 @@ def read_workbook(content: bytes, source: str, title: str, reading: Reading) -> 
     tables: dict[str, Table] = {}
     for name, content_rows in sheets.items():
         where = f"{source}, sheet {name}" if len(sheets) > 1 else source
-        raw = [
-            (n, [as_cell(value) for value in row]) for n, row in enumerate(content_rows, start=1)
-        ]
+        rows = tidy_rows([(n, [*map(as_cell, x)]) for n, x in enumerate(content_rows, 1)], where)
         try:
-            tables[name] = frame(
-                tidy_rows(raw, where), where, name if len(sheets) > 1 else title, reading
-            )
+            tables[name] = frame(rows, where, name if len(sheets) > 1 else title, reading)
         except NoTableError:
             reading.ignore(source, f"sheet {name}", "held no results", "sheet")
     if not tables:
-        raise NoTableError(
-            source,
-            "no sheet holds numbers.",
-            "If they are formulas, open the workbook and save it again.",
-        )
+        fix = "If they are formulas, open the workbook and save it again."
+        raise NoTableError(source, "no sheet holds numbers.", fix)
     one_sample_each = all(len(table.columns) == 1 for table in tables.values())
     if len(tables) > 1 and not (reading.options.files or one_sample_each):
         meanings = {x: f"the sheets are {x}" for x in ("problems", "algorithms", "batches")}
@@ -73,12 +66,8 @@ def _refuse_if_huge(content: bytes, source: str) -> None:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             huge = sum(member.file_size for member in archive.infolist()) > LARGEST_FILE
             parts = [] if huge else [name for name in archive.namelist() if name.endswith(".xml")]
-            area = sum(
-                _ods_area(archive.read(name))
-                if name == "content.xml"
-                else _xlsx_area(archive.read(name))
-                for name in parts
-            )
+            area = sum(_xlsx_area(archive.read(name)) for name in parts)
+            area += _ods_area(archive.read("content.xml")) if "content.xml" in parts else 0
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError):
         raise InputError(source, _DAMAGED, _RESAVE) from None
     if huge or area > MOST_CELLS:
@@ -90,10 +79,8 @@ def _xlsx_area(xml: bytes) -> int:
     filled = rb"""<(?:\w+:)?c\s(?:[^>]*\s)?r=["']([A-Za-z]{1,7})(\d{1,10})["'](?:[^>]*[^/>])?>"""
     height, letters = 0, b""
     for match in re.finditer(filled, xml):
-        height, letters = (
-            max(height, int(match[2])),
-            max(letters, match[1].upper(), key=lambda x: (len(x), x)),
-        )
+        height = max(height, int(match[2]))
+        letters = max(letters, match[1].upper(), key=lambda x: (len(x), x))
     return height * sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
 
 

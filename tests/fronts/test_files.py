@@ -9,6 +9,10 @@ import pandas as pd
 import pytest
 
 import eet_bench as eet
+from eet_bench.model.points import as_points
+from eet_bench.model.runs import RunResult
+from eet_bench.problems.facts import ProblemFacts
+from eet_bench.studies.front_scales import piloted
 from tests.in_process import eet_here
 from tests.support import warned
 
@@ -107,6 +111,64 @@ def test_sets_with_a_comment_on_top_are_fronts_or_are_refused(tmp_path):
     (tmp_path / "new.dat").write_text("1 2\n3\n\n1 2\n")
     with pytest.raises(eet.InputError, match="same number of finite values"):
         eet.compare(tmp_path, fronts=True)
+
+
+@pytest.mark.parametrize("source", [WROTS, TPLS, moocore.get_dataset_path("input1.dat")])
+@pytest.mark.parametrize("keys", [{}, {"maximize": False}, {"files": "algorithms"}])
+def test_moocores_files_are_refused_without_the_flag(source, keys):
+    with pytest.raises(eet.InputError, match="--fronts"):
+        eet.compare(source, **keys)
+
+
+def test_points_that_a_status_marks_do_not_count():
+    dreams = TABLE[TABLE.algorithm == "old"].assign(f1=-0.1, f2=-0.1, valid="no")
+    table = pd.concat([TABLE.assign(valid="yes"), dreams], ignore_index=True)
+    with pytest.raises(eet.InputError, match="--status valid=1"):
+        eet.compare(table, fronts=True)
+    marked = eet.compare(table, fronts=True, status="valid=yes")
+    assert medians(marked) == medians(eet.compare(TABLE, fronts=True))
+
+
+@pytest.mark.parametrize("stray", [(1e9, -0.01), (1e9, 1e9), (-0.01, 1e9)])
+def test_one_far_point_does_not_set_the_scale(stray):
+    table = TABLE.copy()
+    table.loc[len(table)] = ["old", 0, *stray]
+    expected = medians(eet.compare(TABLE, fronts=True))
+    assert medians(eet.compare(table, fronts=True)) == pytest.approx(expected, rel=0.02)
+
+
+def test_one_far_point_of_a_pilot_run_does_not_set_the_scale():
+    def front_of(*strays):
+        procedure = piloted("p", ProblemFacts(table="p"), ["new"], seed=0)
+        (batch,) = next(procedure).batches
+        fronts = [np.vstack([FRONTS["new"][0], *strays]), *FRONTS["new"][1:3]]
+        batch.results[:] = [RunResult(status="ok", front=as_points(x)) for x in fronts]
+        with pytest.raises(StopIteration) as stop:
+            next(procedure)
+        return stop.value.value.front
+
+    assert front_of([1e9, -0.01]) == front_of()
+
+
+def test_each_objective_has_its_own_direction(tmp_path):
+    expected = medians(eet.compare(TABLE, fronts=True))
+    table = TABLE.assign(f2=5 - TABLE.f2)
+    assert medians(eet.compare(table, fronts=True, maximize=[False, True])) == pytest.approx(
+        expected
+    )
+    named = table.rename(columns={"f1": "time", "f2": "profit"})
+    assert medians(eet.compare(named, fronts=True)) == pytest.approx(expected)
+    table.rename(columns={"f1": "time", "f2": "yield"}).to_csv(tmp_path / "a.csv", index=False)
+    command = "compare", "a.csv", "--fronts", "--json"
+    assert "--directions min,max" in eet_here(*command, cwd=tmp_path, status=2).stderr
+    done = eet_here(*command, "--directions", "min,max", cwd=tmp_path)
+    assert json.loads(done.stdout)["comparisons"][0]["delta"] == 1
+
+
+def test_a_reference_front_of_the_opposite_sign_is_refused(tmp_path):
+    (path := tmp_path / "best.csv").write_text("f1,f2\n0.1,-0.9\n0.5,-0.5\n0.9,-0.1\n")
+    with pytest.raises(eet.InputError, match="objective 2, it has the opposite sign"):
+        eet.compare(TABLE, fronts=True, reference_front=path)
 
 
 def test_the_direction_and_the_reference_are_the_users(tmp_path):

@@ -142,6 +142,35 @@ def test_unnamed_rows_of_unlike_sizes_may_be_problems():
         assert verdict(table, layout="problems") == "better"
 
 
+def test_lists_of_unlike_sizes_may_be_paired():
+    sizes = np.random.default_rng(0).permutation(np.logspace(0, 6, 30))
+    for given in ([0.9 * sizes, sizes], [{"A": 0.9 * sizes, "B": sizes}]):
+        with pytest.raises(eet.InputError, match="paired=True"):
+            eet.compare(*given)
+        assert verdict(*given, paired=True) == "better"
+
+
+def test_one_stand_in_does_not_hide_another():
+    table = runs("time", spoilt(spoilt(HIGH, 24, 0), 2, -1), LOW)
+    assert "--failed -1,0 " in refusal(table)
+    assert verdict(table, failed=[-1, 0]) == "worse"
+
+
+def test_runs_that_left_no_row_are_gaps_but_a_shorter_series_is_not():
+    table = runs()
+    skipping = table[(table.algorithm == "B") | (table.run % 4 == 0)]
+    assert "A lacks 22 values" in refusal(skipping)
+    for paired in (False, True):
+        assert verdict(skipping, missing="failure", paired=paired) == "worse"
+    study = eet.compare(table[(table.algorithm == "B") | (table.run < 8)])
+    assert (study.comparisons[0].verdict, assumed(study)) == ("better", [])
+
+
+def test_a_remark_does_not_turn_errors_round(tmp_path):
+    text = "A maximisation problem\n\n" + runs("error").to_csv(index=False)
+    assert "--minimize" in refusal(saved(tmp_path, "a.csv", text))
+
+
 @pytest.mark.parametrize("bold", ["**GA**", "<b>GA</b>", r"\textbf{GA}", "ga"])
 def test_two_spellings_may_be_one_algorithm(bold):
     table = runs().assign(algorithm=["GA"] * 25 + [bold] * 5 + ["DE"] * 30)

@@ -61,6 +61,22 @@ def test_adastop():
     assert (found.n_a, round(found.a12, 3)) == (192, 0.833)
 
 
+def test_the_finals_of_cec_2017():
+    study = eet.compare(
+        public("cec2017/finals_d10.csv"), baseline="EBOwithCMAR", question="overall"
+    )
+    assert max(x.delta for x in study.suite.overall) == pytest.approx(-0.07, abs=0.005)
+
+
+def test_filo2_is_read_with_the_flags_that_its_refusal_names():
+    with pytest.raises(eet.InputError, match=r"(?s)column z .*--files algorithms"):
+        eet.compare(public("filo2"))
+    keys = {"value_column": "z", "files": "algorithms", "baseline": "filo2-x"}
+    deltas = [x.delta for x in eet.compare(public("filo2"), maximize=False, **keys).comparisons]
+    assert np.mean(deltas) == pytest.approx(-0.16, abs=0.005)
+    assert np.unique(np.sign(deltas), return_counts=True)[1].tolist() == [65, 11, 24]
+
+
 def test_iohprofiler():
     results = eet.read(public("iohprofiler"))
     assert [np.median(results[name]) for name in results.algorithms] == pytest.approx(

@@ -233,6 +233,7 @@ def summary(rows, rng):
     rows.append([label, *[""] * (max(map(len, rows)) - 2), str(value)])
 
 
+@pytest.mark.slow
 def test_damage_to_its_structure_never_gives_other_samples(tmp_path):
     read = 0
     for seed in range(600):

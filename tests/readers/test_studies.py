@@ -9,7 +9,6 @@ import pytest
 import eet_bench as eet
 from tests.in_process import eet_here
 from tests.readers.test_field_files import refusal, saved
-from tests.support import warned
 
 PROBLEMS = {"bbob": {"use": "ioh:bbob", "functions": [1, 2], "dimensions": 2, "instances": [1, 2]}}
 
@@ -87,7 +86,7 @@ def test_published_means_stand_in_the_table_and_in_no_verdict(v1, tmp_path):
     assert "published mean" in (tmp_path / "out/tables/results.tex").read_text()
     assert with_them.suite.mean_ranks == without.suite.mean_ranks
     assert with_them.to_dict()["comparisons"] == without.to_dict()["comparisons"]
-    assert warned(with_them, "means on F3 were left out")
+    assert "means on F3 were left out" in str(eet.read(v1, paper))
     assert "each run" in refusal(paper)
     paired = saved(
         tmp_path, "two.csv", "Function,jSO mean,jSO std,Mean (DES),SD (DES)\nF1,1,2,3,4\n"
@@ -116,3 +115,10 @@ def test_no_name_in_a_study_is_taken_for_a_gap_or_a_summary(tmp_path):
     assert [(x.a, x.b, x.problem, x.n_a, x.n_b, x.delta) for x in compared] == [
         ("NA", "Mean", x["problem"], 8, 8, x["delta"]) for x in stored
     ]
+
+
+def test_a_studys_errors_beside_raw_values_are_refused(v1, tmp_path):
+    rows = "".join(f"theirs,bbob_f1_d2,{79.5 + n / 7}\n" for n in (3, 1, 4, 2))
+    paper = saved(tmp_path, "paper.csv", f"algorithm,problem,value\n{rows}")
+    assert "--rename value=error" in refusal(v1, paper)
+    assert "theirs" in eet.read(v1, paper, rename={"value": "error"}).algorithms
