@@ -218,8 +218,11 @@ def _skipped(runs: Runs, longest: Runs) -> Bools:
     import pandas as pd  # Two lists have no keys, and pandas is slow to import.
 
     is_there = pd.Index(longest.keys).isin(runs.keys)
-    is_a_part = is_there.sum() == len(runs.keys)
-    return ~is_there if is_a_part and not is_there[: len(runs.keys)].all() else none
+    by_instance = pd.Series(is_there).groupby(
+        none if longest.instances is None else longest.instances
+    )
+    is_a_start = by_instance.first().all() and (by_instance.cummin() == is_there).all()
+    return ~is_there if is_there.sum() == len(runs.keys) and not is_a_start else none
 
 
 def _query_gaps(results: Results, filled: Results) -> None:

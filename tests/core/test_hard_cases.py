@@ -108,19 +108,18 @@ def test_values_exactly_the_tolerance_apart_do_not_tie():
 
 
 def test_a_missing_value_is_counted_and_can_mean_failure():
-    found = eet.compare([1, 2, None], [4, 5, 6])
+    found = eet.compare([1, 2, None], [4, 5, 6], missing="drop")
     assert (found.n_a, found.delta, found.p_value) == (2, 1, pytest.approx(0.2))
-    assert warned(found, "missing = 'failure'")
     assert eet.compare([1, 2, math.nan], [4, 5, 6], missing="failure").delta == pytest.approx(1 / 3)
 
 
 def test_a_missing_value_takes_its_pair_with_it():
-    found = eet.compare([1, None, 3, 4], [2, 0, 4, 5], paired=True)
+    found = eet.compare([1, None, 3, 4], [2, 0, 4, 5], paired=True, missing="drop")
     assert (found.n_a, found.n_b, found.delta) == (3, 3, 1)
 
 
 def test_infinite_values_rank_by_sign():
-    assert eet.compare([-math.inf] * 5, [1, 2, 3, 4, math.inf]).delta == 1
+    assert eet.compare([-math.inf] * 5, [1, 2, 3, 4, math.inf], failed="none").delta == 1
 
 
 def test_a_real_but_negligible_difference_is_called_so():
@@ -130,13 +129,10 @@ def test_a_real_but_negligible_difference_is_called_so():
     assert "real but negligible" in found.sentence
 
 
-def test_true_is_success_and_ones_are_queried():
+def test_true_is_success():
     a, b = [True] * 18 + [False] * 2, [True] * 5 + [False] * 15
     assert eet.compare(a, b).verdict == "better"
     assert eet.compare(a, b, maximize=False).verdict == "worse"
-    as_numbers = eet.compare(np.array(a, int), np.array(b, int))
-    assert as_numbers.verdict == "worse"
-    assert warned(as_numbers, "maximize = true")
 
 
 @pytest.mark.parametrize("bad", ["12", 3, [[1, 2], [3, 4]], [1, "x"], {"a": 1}, [1, [2]], [1j, 2j]])

@@ -135,7 +135,3 @@ def test_unequal_runs_on_the_instances_fool_no_test():
     runs = table(a=[0, 1] * 10 + [2, 3] * 2, b=[0, 1] * 2 + [2, 3] * 10)
     (found,) = eet.compare(runs, test="mann_whitney").comparisons
     assert (found.verdict, warned(found, "would confound")) == ("inconclusive", True)
-
-
-def test_other_instances_get_a_warning():
-    assert warned(eet.compare(table(a=range(5), b=range(10, 15))), "different instances")

@@ -185,8 +185,8 @@ def test_a_terminal_is_asked_what_a_missing_value_means_and_a_batch_job_is_not(t
 
     from tests.support import EET
 
-    write(tmp_path, {"runs.csv": "a,b\n1,5\nNA,6\n2,7\n3,8\n"})
-    assert "missing = 'failure'" in eet_here("compare", "runs.csv", cwd=tmp_path).stdout
+    write(tmp_path, {"runs.csv": "a,b\n2,6\nNA,9\n1,5\n4,7\nNA,8\n3,6\n"})
+    assert "--missing failure" in eet_here("compare", "runs.csv", cwd=tmp_path, status=2).stderr
     ours, theirs = pty.openpty()
     os.write(ours, b"failure\n")
     done = subprocess.run(
@@ -200,4 +200,4 @@ def test_a_terminal_is_asked_what_a_missing_value_means_and_a_batch_job_is_not(t
     )
     os.close(ours)
     os.close(theirs)
-    assert "missing: failure (by prompt)" in done.stdout.decode()
+    assert "The answer was --missing failure" in done.stdout.decode()
