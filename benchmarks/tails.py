@@ -51,7 +51,7 @@ def _rates(name: str, *, paired: bool) -> list[float]:
         for look, n in enumerate(_LOOKS):
             for row in np.flatnonzero(_least_p(a[:, :n], b[:, :n], paired=paired) < _WORTH_TESTING):
                 found = Analysis(Sample.of(a[row, :n]), Sample.of(b[row, :n]), Names(), policy)
-                p_values[start + row, look] = found.p_values(far_tail=True, adaptive=True)[0]
+                p_values[start + row, look] = found.p_values(adaptive=True)[0]
     table, _ = StoppingPlan(looks=_LOOKS).tables(policy)
     rates = []
     for size in _FAMILIES:

@@ -107,7 +107,7 @@ def compare(
         Comparison or Study: The first for two samples, and the second for a table.
 
     Example:
-        >>> compare([1, 2, 3, 4], [6, 7, 8, 9]).verdict
+        >>> compare(range(6), range(7, 13)).verdict
         'better'
     """
     keys = _given({"maximize": maximize, "paired": paired, **keywords})

@@ -82,7 +82,7 @@ class Study:
 
     Example:
         >>> import eet_bench as eet
-        >>> study = eet.compare({"new": [1, 2, 3, 4], "old": [6, 7, 8, 9]})
+        >>> study = eet.compare({"new": range(6), "old": range(7, 13)})
         >>> [(x.a, x.verdict, x.b) for x in study.comparisons]
         [('new', 'better', 'old')]
     """
@@ -127,7 +127,7 @@ class Study:
 
         Example:
             >>> import eet_bench as eet
-            >>> eet.compare({"new": [1, 2, 3, 4], "old": [6, 7, 8, 9]}).to_dict()["schema"]
+            >>> eet.compare({"new": range(6), "old": range(7, 13)}).to_dict()["schema"]
             1
         """
         return self._findings.to_dict()
@@ -137,7 +137,7 @@ class Study:
 
         Example:
             >>> import eet_bench as eet
-            >>> frame = eet.compare({"new": [1, 2, 3, 4], "old": [6, 7, 8, 9]}).to_frame()
+            >>> frame = eet.compare({"new": range(6), "old": range(7, 13)}).to_frame()
             >>> frame["delta"].tolist()
             [1.0]
         """
@@ -155,9 +155,9 @@ class Study:
 
         Example:
             >>> import eet_bench as eet
-            >>> runs = eet.compare({"new": [1, 2, 3, 4], "old": [6, 7, 8, 9]}).runs()
+            >>> runs = eet.compare({"new": range(6), "old": range(7, 13)}).runs()
             >>> runs.groupby("algorithm")["value"].median().to_dict()
-            {'new': 2.5, 'old': 7.5}
+            {'new': 2.5, 'old': 9.5}
         """
         import pandas as pd
 
@@ -211,7 +211,7 @@ class Study:
 
         Example:
             >>> import eet_bench as eet
-            >>> study = eet.compare({"new": [1, 2, 3, 4], "old": [6, 7, 8, 9]})
+            >>> study = eet.compare({"new": range(6), "old": range(7, 13)})
             >>> "2.50E+00" in study.to_latex(style="ieee", names={"new": "Ours"})
             True
         """
@@ -255,7 +255,7 @@ class Study:
 
         Example:
             >>> import eet_bench as eet
-            >>> figure = eet.compare({"new": [1, 2, 3, 4], "old": [6, 7, 8, 9]}).plot("box")
+            >>> figure = eet.compare({"new": range(6), "old": range(7, 13)}).plot("box")
             >>> len(figure.axes)  # figure.savefig("runs.pdf") writes it.
             1
         """
@@ -292,7 +292,7 @@ class Comparison(core.ComparisonRecord):
         b: The name of B, the baseline.
         problem: The name of the problem.
         stage: In a tuning: "default", "tuned" or "gain". It is also set in `design.training`.
-        verdict: "better", "worse", "equivalent" or "inconclusive".
+        verdict: "better", "worse", "equivalent", "mixed" or "inconclusive".
         sentence: The verdict in words, with its figures.
         n_a: The runs of A on which the verdict rests.
         n_b: Those of B.
@@ -314,7 +314,7 @@ class Comparison(core.ComparisonRecord):
 
     Example:
         >>> import eet_bench as eet
-        >>> found = eet.compare([1, 2, 3, 4], [6, 7, 8, 9])
+        >>> found = eet.compare(range(6), range(7, 13))
         >>> found.verdict, found.delta
         ('better', 1.0)
     """
@@ -335,7 +335,7 @@ class Comparison(core.ComparisonRecord):
 
         Example:
             >>> import eet_bench as eet
-            >>> eet.compare([1, 2, 3, 4], [6, 7, 8, 9]).explain().splitlines()[0]
+            >>> eet.compare(range(6), range(7, 13)).explain().splitlines()[0]
             'A against B'
         """
         return to_tree(answer.title_of(self), self.trace)
@@ -345,7 +345,7 @@ class Comparison(core.ComparisonRecord):
 
         Example:
             >>> import eet_bench as eet
-            >>> eet.compare([1, 2, 3, 4], [6, 7, 8, 9]).to_frame()["verdict"].tolist()
+            >>> eet.compare(range(6), range(7, 13)).to_frame()["verdict"].tolist()
             ['better']
         """
         return self._as_study().to_frame()
@@ -358,7 +358,7 @@ class Comparison(core.ComparisonRecord):
 
         Example:
             >>> import eet_bench as eet
-            >>> "2.5E+00" in eet.compare([1, 2, 3, 4], [6, 7, 8, 9]).to_latex(digits=2)
+            >>> "2.5E+00" in eet.compare(range(6), range(7, 13)).to_latex(digits=2)
             True
         """
         return self._as_study().to_latex(**options)
@@ -368,7 +368,7 @@ class Comparison(core.ComparisonRecord):
 
         Example:
             >>> import eet_bench as eet
-            >>> figure = eet.compare([1, 2, 3, 4], [6, 7, 8, 9]).plot()
+            >>> figure = eet.compare(range(6), range(7, 13)).plot()
             >>> type(figure).__name__  # figure.savefig("runs.pdf") writes it.
             'Figure'
         """

@@ -1,12 +1,16 @@
 """The Core layer's skeleton: clean, Cliff's test, the tree, the verdict."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+import numpy as np
+
 from eet_bench.core.blindness import Blindness
-from eet_bench.core.cautions import cautions
+from eet_bench.core.cautions import advice_on_ties, tiny_differences
 from eet_bench.core.cleaning import clean
-from eet_bench.core.comparison import Basis, ComparisonRecord, EffectResult, TestResult, Withheld
+from eet_bench.core.comparison import Basis, ComparisonRecord, EffectResult, TestResult
+from eet_bench.core.contrasts import Contrast, contrasts_in
 from eet_bench.core.effects import CliffsDelta
 from eet_bench.core.failures import Failures
 from eet_bench.core.parts import Outcome
@@ -19,12 +23,13 @@ from eet_bench.core.verdict import (
     Significance,
     Verdict,
     agreeing,
+    beside_contrasts,
     more_runs_needed,
     sweep_bound,
     sweep_p,
     verdict_of,
 )
-from eet_bench.model.notes import Amount, Note
+from eet_bench.model.notes import Note
 from eet_bench.model.numbers import delta_text, p_text
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
@@ -62,8 +67,8 @@ class Analysis:
         return self.policy.shuffled or self.samples.instances >= self.policy.instances
 
     @cached_property
-    def failures_differ(self) -> bool:
-        return Failures.among([self.samples]).differ(self.policy.alpha)
+    def _contrasts(self) -> list[Contrast]:
+        return contrasts_in([self.samples], self.policy.alpha)
 
     @cached_property
     def blindness(self) -> Blindness:
@@ -89,29 +94,26 @@ class Analysis:
             share > 0 and abs(self.root.delta) < self.policy.margin <= abs(self.root.delta) + share
         )
 
-    def p_values(self, *, far_tail: bool, adaptive: bool) -> tuple[float, float]:
-        """Of a difference and of equivalence, fit to be corrected for looks and multiplicity."""
+    def p_values(self, *, adaptive: bool) -> tuple[float, float]:
+        """Return those of a difference and of equivalence, as single tests."""
         runs, margin, difference = self.samples.units, self.policy.margin, self.p_value
-        if far_tail and not self._deciding:
+        if not self._deciding:
             difference = max(difference, sweep_p(self.root.delta, runs))
-        seen = self.root.equivalence_p(margin - self.blindness.share)
-        equivalence = 1.0 if self.failures_differ else seen
+        equivalence = self.root.equivalence_p(margin - self.blindness.share)
         if adaptive:  # The first looks pass their alpha on, so these must hold whoever decides.
             return max(difference, sweep_p(1, runs)), max(equivalence, (1 - margin) ** runs)
         return difference, equivalence
 
     def interval(self, significance: Significance) -> tuple[float, float]:
         """It excludes 0, and lies inside the margin, just when Cliff's tests show that."""
-        root, runs, verdict = self.root, self.samples.units, self.verdict(significance)
+        root, runs, verdict = self.root, self.samples.units, self._by_delta(significance)
         low, high = root.interval(significance.level)
-        if significance.far_tail and root.delta > 0:
+        if root.delta > 0:
             low = min(low, sweep_bound(root.delta, runs, significance.level))
-        elif significance.far_tail and root.delta < 0:
+        elif root.delta < 0:
             high = max(high, -sweep_bound(-root.delta, runs, significance.level))
         if not self._deciding and significance.p_value > self.policy.alpha:
             low, high = min(low, 0.0), max(high, 0.0)
-        if self.failures_differ:
-            return low, high
         return agreeing((low, high), root, significance, verdict, self.policy.margin)
 
     def bounds(self, tail: float) -> tuple[float, float]:
@@ -121,6 +123,13 @@ class Analysis:
         return min(low, below), max(high, -above)
 
     def verdict(self, significance: Significance) -> Verdict:
+        if (verdict := self._by_delta(significance)) != "equivalent":
+            return verdict
+        contrasts = [x.at(significance.level) for x in self._contrasts]
+        significant = significance.p_value <= self.policy.alpha
+        return beside_contrasts(contrasts, self.root.delta, significant=significant)
+
+    def _by_delta(self, significance: Significance) -> Verdict:
         direction = self._direction(self._deciding.result) if self._deciding else self.root.delta
         return verdict_of(significance, self.root.delta, direction, self.policy)
 
@@ -146,14 +155,13 @@ class Analysis:
         effect = EffectResult(CliffsDelta.name, root.delta, interval)
         if self._tree_wanted and (chosen := self._tree.choose_effect(significance.level)):
             effect = EffectResult(chosen.part.name, chosen.result.estimate, chosen.result.ci)
-        if test:
-            self._flag_disagreement(test, significance)
-        for caution in cautions(self.samples, verdict, self.blindness):
-            recorder.warn(caution)
-        basis, more_runs = self._basis(significance), None
-        if verdict == "inconclusive" and not (estimate_only or basis.withheld or self._copies):
-            limits = max(self.policy.margin - self.blindness.share, 0.0), self.policy.negligible
-            more_runs = more_runs_needed(root, self.samples.units, significance, *limits)
+        for step in self._remarks(test, significance):
+            recorder.record(step)
+        if self.root.tied == 1 and (advice := advice_on_ties(self.samples, self.blindness)):
+            recorder.warn(Note("all_tied", advice))
+        basis, more_runs = self._basis(significance, tested=not estimate_only), None
+        if verdict == "inconclusive" and not (estimate_only or basis.blindness or self._copies):
+            more_runs = self._more_runs(significance, basis)
         last_step = (
             Step(node="verdict", choice="estimate", reason=no_verdict)
             if estimate_only
@@ -200,8 +208,9 @@ class Analysis:
         )
         return self.conclude(significance, no_verdict=why)
 
-    def _basis(self, significance: Significance) -> Basis:
+    def _basis(self, significance: Significance, *, tested: bool) -> Basis:
         samples, template = self.samples, self.policy.template
+        is_open = self.verdict(significance) == "inconclusive"
         nodes = (*template.check_nodes, "test") if self._deciding else ()
         return Basis(
             maximize=samples.maximize,
@@ -212,18 +221,20 @@ class Analysis:
             tunings=samples.clusters,
             tied=self.root.tied,
             failures=Failures.among([samples]),
-            withheld=self._withheld(significance),
-            blindness=self.blindness if self._is_blind else None,
+            blindness=self.blindness if is_open and self._is_blind else None,
+            is_small=self._by_delta(significance) == "equivalent",
+            contrasts=tuple(x.at(significance.level) for x in self._contrasts) if tested else (),
             labels={x.name: x.label for node in nodes for x in template.candidates(node)},
         )
 
-    def _withheld(self, significance: Significance) -> Withheld:
-        if self.verdict(significance) != "inconclusive":
-            return ""
-        shown = self.root.equivalence_p(self.policy.margin) <= significance.equivalence_level
-        if self.failures_differ and shown:
-            return "failures"
-        return "blindness" if self._is_blind else ""
+    def _more_runs(self, significance: Significance, basis: Basis) -> int:
+        runs, policy = self.samples.units, self.policy
+        if basis.is_small:  # The logarithm of a true contrast's p-value grows with the runs.
+            p_value = min(basis.contrasts[0].p_value, 0.5)
+            growth = math.log(significance.level / 2) / math.log(p_value)
+            return 5 * math.ceil(runs * (growth - 1) / 5)
+        margin = max(policy.margin - self.blindness.share, 0.0)
+        return more_runs_needed(self.root, runs, significance, margin, policy.negligible)
 
     def _covers(self) -> str:
         seen, policy = self.samples.instances, self.policy
@@ -314,46 +325,35 @@ class Analysis:
             return None
         return EffectResult(shift.name, found.estimate, found.ci)
 
-    def _flag_disagreement(self, test: Chosen[Outcome], significance: Significance) -> None:
-        level, cliffs_p = significance.level, self.root.p_value
-        if not self._deciding:  # As the verdict took it.
-            cliffs_p = self.p_values(far_tail=significance.far_tail, adaptive=False)[0]
-
-        def favors(p_value: float, direction: float) -> str:
-            finding = "finds no difference"
-            if p_value <= level:
-                finding = "favours {a}" if direction > 0 else "favours {b}"
-            return finding
-
-        own = favors(test.result.p_value, self._direction(test.result))
-        cliffs = favors(cliffs_p, self.root.delta)
-        if own != cliffs:
-            wording = (
-                "The tests disagree at the level in force ({level}): {test} " + own + " (p = {p}), "
-                "but Cliff's test " + cliffs + " (p = {cliffs_p}). The verdict follows {decider}."
-            )
-            self._recorder.warn(
-                Note(
-                    "tests_disagree",
-                    wording,
-                    level=Amount(level, "p"),
-                    test=test.part.label,
-                    p=Amount(test.result.p_value, "p"),
-                    cliffs_p=Amount(cliffs_p, "p"),
-                    decider="the former" if self._deciding else "Cliff",
-                )
+    def _remarks(self, test: Chosen[Outcome] | None, significance: Significance) -> Iterator[Step]:
+        """Yield what changes no verdict, but belongs in its record."""
+        if self.verdict(significance) in ("better", "worse"):
+            yield from tiny_differences([self.samples])
+        if test is None:
+            return
+        cliffs_p = max(self.root.p_value, sweep_p(self.root.delta, self.samples.units))
+        tests = (test.result.p_value, self._direction(test.result)), (cliffs_p, self.root.delta)
+        if len({np.sign(side) if p <= significance.level else 0 for p, side in tests}) > 1:
+            yield Step(
+                node="second_opinion",
+                choice="differs",
+                reason=f"At the level in force, {test.part.label} and Cliff's test disagree. The "
+                f"verdict follows {'the former' if self._deciding else 'Cliff'}.",
+                evidence={"p_value": test.result.p_value, "cliffs_p": cliffs_p},
             )
 
     def _verdict_step(
         self, verdict: Verdict, significance: Significance, interval: tuple[float, float]
     ) -> Step:
         policy, significant = self.policy, significance.p_value <= self.policy.alpha
-        if verdict == "equivalent":
+        if self._by_delta(significance) == "equivalent":
             reason = "Delta is shown to lie inside the margin."
-            if significant:
+            if self._contrasts:
+                reason += " But failures, the share solved or the worst runs seem to differ."
+            elif significant:
                 reason += " The difference is real but negligible."
-        elif verdict == "inconclusive" and (withheld := self._withheld(significance)):
-            reason = f"Delta is inside the margin, but equivalence is withheld ({withheld})."
+        elif verdict == "inconclusive" and self._is_blind:
+            reason = "Delta is small, but too many ties may hide a difference."
         elif verdict == "inconclusive":
             first = "significant but looks negligible" if significant else "not significant"
             reason = f"The difference is {first}, and delta is not shown to lie inside the margin."

@@ -12,7 +12,6 @@ from eet_bench.core.exact import SMALLEST_P
 from eet_bench.core.parts import Check, Finding, ForIndependentValues, ForPairedValues, Precondition
 from eet_bench.core.preconditions import BOTH_NORMAL, BOTH_VARY, FINITE
 from eet_bench.core.samples import Samples, UndefinedError, per_sample, standardize, varies
-from eet_bench.model.notes import Note
 from eet_bench.model.samples import Floats, quantile
 
 CHECK_ALPHA = 0.05  # Checks steer the tree and make no claim, so they do not share alpha.
@@ -208,11 +207,6 @@ class Skew(ForIndependentValues, Check):
                 finding="opposite",
                 reason="The samples are skewed in opposite directions.",
                 evidence=evidence,
-                warning=Note(
-                    "opposite_skew",
-                    "{a} and {b} are skewed in opposite directions, so means, medians "
-                    "and ranks may each name a different winner. Look at the runs.",
-                ),
             )
         if z > _CRITICAL_Z and abs(a.value - b.value) > _SKEW_THAT_MATTERS:
             reason = "One sample is clearly more skewed."
@@ -272,8 +266,6 @@ class Size(Check):
             finding="small",
             reason=f"A sample has fewer than {self.threshold} values.",
             evidence=evidence,
-            warning=f"With fewer than {self.threshold} runs, the checks of distribution that "
-            "select the second test are weak, and the size of the effect is rough.",
         )
 
 

@@ -119,11 +119,12 @@ def _settle_missing(a: Sample, b: Sample, recorder: Recorder) -> tuple[Sample, S
 
 def _settle_instances(a: Sample, b: Sample, recorder: Recorder) -> tuple[Sample, Sample]:
     shared = on_shared_instances(a, b)
-    if alone := len(a) + len(b) - sum(map(len, shared)):
-        wording = "Left out: {runs} on instances where the other has none."
-        recorder.warn(Note("unshared_instances", wording, runs=Amount(alone, noun="run")))
     reason = "Runs of {a} and {b} are compared within each instance, and instances count equally."
-    recorder.record(Step(node="strata", choice="instance", reason=reason))
+    evidence = {}
+    if alone := len(a) + len(b) - sum(map(len, shared)):
+        reason += " Runs on instances where the other has none are left out."
+        evidence = {"left_out": alone}
+    recorder.record(Step(node="strata", choice="instance", reason=reason, evidence=evidence))
     return shared
 
 

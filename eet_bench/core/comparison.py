@@ -2,18 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Self
 
 from eet_bench.core.blindness import Blindness
+from eet_bench.core.contrasts import Contrast
 from eet_bench.core.failures import Failures
 from eet_bench.core.samples import Samples
 from eet_bench.core.verdict import Verdict
 from eet_bench.model.errors import InputError
 from eet_bench.model.json import to_json, unlisted
 from eet_bench.model.steps import Step
-
-# Why a small delta is no equivalence, however many runs are added.
-Withheld = Literal["", "failures", "blindness"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +42,15 @@ class Basis:
     tunings: int = 0  # If not 0, these were the independent units.
     tied: float = 0.0  # The share of the duels.
     failures: Failures = field(default_factory=Failures)
-    withheld: Withheld = ""
-    blindness: Blindness | None = None
+    blindness: Blindness | None = None  # If it leaves the verdict open, however many runs come.
+    is_small: bool = False  # Delta is shown to lie inside the margin.
+    contrasts: tuple[Contrast, ...] = ()  # What else seems to differ.
+    is_tentative: bool = False  # The study is exploratory.
     labels: Mapping[str, str] = field(default_factory=dict)  # Of the tree's parts, if it decided.
+
+    def turned(self) -> Self:
+        contrasts = tuple(x.turned() for x in self.contrasts)
+        return replace(self, failures=self.failures.turned(), contrasts=contrasts)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -86,7 +90,7 @@ class ComparisonRecord:
 
         Example:
             >>> import eet_bench as eet
-            >>> eet.compare([1, 2, 3, 4], [6, 7, 8, 9]).to_dict()["verdict"]
+            >>> eet.compare(range(6), range(7, 13)).to_dict()["verdict"]
             'better'
         """
         fields: dict[str, Any] = to_json(self)

@@ -11,6 +11,16 @@ import numpy as np
 
 from eet_bench.model.samples import Floats, Ints, Sample
 
+_ROUNDING = 1e-12
+_EXACT_WHOLE_NUMBERS = 2.0**53
+
+
+def rounding_error(values: Floats) -> Floats:
+    """Return the gap up to which these tie. Whole numbers that a float holds exactly never do."""
+    sizes = np.abs(values)
+    gaps = _ROUNDING * np.minimum(sizes, 1e300)
+    return np.asarray(np.where(sizes < _EXACT_WHOLE_NUMBERS, np.minimum(gaps, 0.5), gaps))
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Rules:
@@ -23,16 +33,19 @@ class Rules:
         """Each result as a range of cost. A run wins if its range lies wholly below the other."""
         cost = -sample.values if self.maximize else sample.values
         # Slightly under, so that 0.2 and 0.3 differ at tolerance 0.1 however they were rounded.
-        low, high = cost, cost + self.tolerance * (1 - 1e-9)
+        tolerance = self.tolerance * (1 - 1e-9)
+        with np.errstate(over="ignore"):
+            low, high = cost, cost + np.maximum(tolerance, rounding_error(cost))
         if not sample.censored.any():
             return low, high
+        # A time that was cut off lies beyond one that ended just there.
         if self.maximize:
             return (
                 np.where(sample.censored, -np.inf, low),
-                np.where(sample.censored, np.nextafter(high, -np.inf), high),
+                np.where(sample.censored, np.nextafter(cost + tolerance, -np.inf), high),
             )
         return (
-            np.where(sample.censored, np.nextafter(low, np.inf), low),
+            np.where(sample.censored, np.nextafter(low if tolerance else high, np.inf), low),
             np.where(sample.censored, np.inf, high),
         )
 

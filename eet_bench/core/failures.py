@@ -1,11 +1,8 @@
-"""Failed runs, which a small delta must not hide."""
+"""The failed runs that a verdict names."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
-
-import numpy as np
-from scipy import stats
 
 from eet_bench.core.samples import Samples
 
@@ -22,12 +19,3 @@ class Failures:
 
     def turned(self) -> "Failures":
         return Failures(self.failed[::-1], self.runs[::-1])
-
-    def differ(self, alpha: float) -> bool:
-        """By Fisher's test, uncorrected: this only ever withholds a claim."""
-        if not any(self.failed):
-            return False
-        table = [
-            [failed, runs - failed] for failed, runs in zip(self.failed, self.runs, strict=True)
-        ]
-        return bool(stats.fisher_exact(np.array(table)).pvalue <= alpha)

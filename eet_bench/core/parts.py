@@ -106,7 +106,7 @@ class HypothesisTest(Part, ABC):
         ...     def run(self, samples):
         ...         result = stats.ks_2samp(samples.a, samples.b)
         ...         return eet.Outcome(statistic=result.statistic, p_value=result.pvalue)
-        >>> eet.compare([1, 2, 3, 4], [6, 7, 8, 9], plugins=[Smirnov]).test.name
+        >>> eet.compare(range(6), range(7, 13), plugins=[Smirnov]).test.name
         'smirnov'
     """
 
@@ -153,8 +153,8 @@ class EffectSize(Part, ABC):
         ...     def run(self, samples, alpha):
         ...         ci = stats.ttest_ind(samples.b, samples.a).confidence_interval(1 - alpha)
         ...         return eet.Estimate(estimate=samples.b.mean() - samples.a.mean(), ci=tuple(ci))
-        >>> float(eet.compare([1, 2, 3, 4], [6, 7, 8, 9], plugins=[MeanGap]).effect.estimate)
-        5.0
+        >>> float(eet.compare(range(6), range(7, 13), plugins=[MeanGap]).effect.estimate)
+        7.0
     """
 
     @abstractmethod
@@ -206,7 +206,7 @@ class Check(Part, ABC):
         ...     def run(self, samples):
         ...         found = "none" if samples.a.all() else "some"
         ...         return eet.Finding(finding=found, reason="By the runs of {a}.")
-        >>> trace = eet.compare([0, 2, 3, 4], [6, 7, 8, 9], plugins=[Zeros]).trace
+        >>> trace = eet.compare([0, 2, 3, 4], range(7, 13), plugins=[Zeros]).trace
         >>> [x.evidence["finding"] for x in trace if x.node == "zeros"]
         ['some']
     """

@@ -26,6 +26,7 @@ FIXED_NODES: Mapping[str, tuple[str, ...]] = {
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Policy:
     alpha: float = 0.05
+    measures: int = 1  # So many share alpha.
     margin: float = 0.33
     negligible: float = 0.147
     overall_margin: float = 0.1

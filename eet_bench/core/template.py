@@ -143,7 +143,7 @@ class Template:
         Example:
             >>> import eet_bench as eet
             >>> plugin = lambda template: template.on("verdict", lambda found: print(found.verdict))
-            >>> _ = eet.compare([1, 2, 3, 4], [6, 7, 8, 9], plugins=[plugin])
+            >>> _ = eet.compare(range(6), range(7, 13), plugins=[plugin])
             better
         """
         if event not in get_args(PublicEvent):
@@ -174,7 +174,7 @@ class Template:
         Example:
             >>> import eet_bench as eet
             >>> plugin = lambda template: print(template.candidates("effect")[0].name)
-            >>> _ = eet.compare([1, 2, 3, 4], [6, 7, 8, 9], plugins=[plugin])
+            >>> _ = eet.compare(range(6), range(7, 13), plugins=[plugin])
             hedges_g
         """
         return self._parts.get(node, ())

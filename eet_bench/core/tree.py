@@ -85,7 +85,6 @@ class Tree:
             if finding == self._findings[node]:
                 return
         self._findings[node] = finding
-        recorder.warn(f"{node} = '{finding}' is the user's word, not the result of a check.")
         reason = "The user said so."
         recorder.record(Step(node=node, choice=finding, reason=reason, decided_by=decided_by))
 
@@ -169,11 +168,6 @@ class Tree:
         )
 
     def _record_none(self, node: str, rejected: dict[str, str], decided_by: Decider) -> None:
-        if node in ("test", "effect") and decided_by == "rule":
-            self._recorder.warn(
-                f"No {node} of the tree suits these data, so Cliff's stands alone. "
-                f"Setting {node} = NAME would run one all the same."
-            )
         self._recorder.record(
             Step(
                 node=node,

@@ -1,6 +1,7 @@
 """From p-values to a verdict."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,9 +9,10 @@ import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
 from eet_bench.core.cliff import Dominance
+from eet_bench.core.contrasts import Contrast
 from eet_bench.core.policy import Policy
 
-Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
+Verdict = Literal["better", "worse", "equivalent", "mixed", "inconclusive"]
 
 _LIKELY = 0.8  # The chance of a verdict that "probably" stands for.
 _VARIANCE_PER_RUN = 2 / 3  # Of equal algorithms that never tie.
@@ -24,7 +26,6 @@ class Significance:
     equivalence_p: float
     level: float  # The level of a single test that this corresponds to; intervals use it.
     equivalence_level: float  # Likewise, and one-sided.
-    far_tail: bool = False  # The p-value had to hold below the customary level.
 
 
 def verdict_of(
@@ -34,6 +35,18 @@ def verdict_of(
     if significance.p_value <= policy.alpha and large_enough and direction:
         return "better" if direction > 0 else "worse"
     return "equivalent" if significance.equivalence_p <= policy.alpha else "inconclusive"
+
+
+def beside_contrasts(contrasts: Sequence[Contrast], delta: float, *, significant: bool) -> Verdict:
+    """Return the verdict where delta is shown to be small, in view of what else is suspected."""
+    if not contrasts:
+        return "equivalent"
+    if not (shown := [x for x in contrasts if x.is_shown]):
+        return "inconclusive"
+    wins_somewhere = significant or any(x.kind == "problems" for x in shown)
+    if wins_somewhere and all(x.side * delta > 0 for x in contrasts):
+        return "better" if delta > 0 else "worse"
+    return "mixed"
 
 
 def sweep_p(delta: float, runs: int) -> float:
@@ -57,7 +70,7 @@ def agreeing(
     verdict: Verdict,
     margin: float,
 ) -> tuple[float, float]:
-    """The interval of a difference, made to agree with the test of equivalence as well."""
+    """The interval of a difference, made to agree with the verdict that delta alone gives."""
     low, high = interval
     if verdict == "equivalent" and (low <= -margin or high >= margin):
         inner = root.interval(min(2 * significance.equivalence_level, 0.999))

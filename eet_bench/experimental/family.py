@@ -13,6 +13,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from eet_bench.core.analysis import Analysis
 from eet_bench.core.cliff import Dominance
 from eet_bench.core.comparison import ComparisonRecord
@@ -22,8 +24,6 @@ from eet_bench.core.recorder import Names
 from eet_bench.core.verdict import Significance, Verdict
 from eet_bench.experimental.stopping_plan import Correction, StoppingPlan
 from eet_bench.model.steps import Step
-
-_CUSTOMARY_ALPHA = 0.05
 
 
 class Tested(Protocol):
@@ -40,7 +40,7 @@ class Tested(Protocol):
     def has_fair_instances(self) -> bool:
         """Whether the runs so far are a fair sample of what the verdict is to be about."""
 
-    def p_values(self, *, far_tail: bool, adaptive: bool) -> tuple[float, float]: ...
+    def p_values(self, *, adaptive: bool) -> tuple[float, float]: ...
     def verdict(self, significance: Significance) -> Verdict: ...
     def cannot_tell(self, significance: Significance) -> bool: ...
     def interval(self, significance: Significance) -> tuple[float, float]: ...
@@ -110,13 +110,12 @@ class Family:
         self, group: Hashable, look: int, analyses: list[Tested], freed: int
     ) -> list[Share]:
         stopping, size, alpha = self._stopping, self._sizes[group], analyses[0].policy.alpha
-        # A lone test at the customary level is Cliff's as the textbooks and R have it.
-        far_tail = stopping.adaptive or size > 1 or alpha < _CUSTOMARY_ALPHA
-        alone = [x.p_values(far_tail=far_tail, adaptive=stopping.adaptive) for x in analyses]
+        alone = [x.p_values(adaptive=stopping.adaptive) for x in analyses]
+        measures = analyses[0].policy.measures
         two_sided, one_sided = stopping.tables(analyses[0].policy)
         (differences, among), (equivalences, among_alike) = (
             share_alpha(
-                table.repeated_p(look, p_values),
+                np.minimum(measures * table.repeated_p(look, p_values), 1),
                 size,
                 shown[group] + freed,
                 alpha,
@@ -134,9 +133,8 @@ class Family:
                 Significance(
                     p_value=float(differences[i]),
                     equivalence_p=float(equivalences[i]),
-                    level=two_sided.nominal(look, alpha / among[i]),
-                    equivalence_level=one_sided.nominal(look, alpha / among_alike[i]),
-                    far_tail=far_tail,
+                    level=two_sided.nominal(look, alpha / measures / among[i]),
+                    equivalence_level=one_sided.nominal(look, alpha / measures / among_alike[i]),
                 ),
                 among[i].item(),
             )

@@ -27,6 +27,7 @@ class Best:
     entrants: tuple[Entrant, ...] = field(repr=False)
     problems: tuple[str, ...] = unlisted(tuple)
     instances: tuple[int, int] = unlisted(lambda: (0, 0))  # Those that were run, and all.
+    is_tentative: bool = unlisted(bool)  # The study is exploratory.
     blindness: Blindness | None = unlisted(lambda: None)  # Why more runs would not help.
 
     @property

@@ -13,6 +13,7 @@ from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
 from eet_bench.core.samples import Samples
 from eet_bench.experimental.family import Family, Tested
+from eet_bench.experimental.spending import ON_A_SUITE
 from eet_bench.experimental.stopping import Hypotheses, Judged, StoppingRule
 from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.samples import Sample
@@ -22,6 +23,7 @@ from eet_bench.suite.overall import FirstLook, Overall, SuiteAnalysis
 Pairs = Sequence[tuple[str, str]]
 Cell = tuple[str, str]  # (algorithm, problem)
 SampleAt = Callable[[int, str, str], Sample]  # (look, algorithm, problem)
+_ONCE = StoppingPlan(looks=(0,))
 T = TypeVar("T", bound=Tested)
 
 
@@ -90,28 +92,44 @@ def rule_for(
 
 
 def overall_of(
-    comparisons: Sequence[ComparisonRecord], policy: Policy, first_runs: int | None = None
+    comparisons: Sequence[ComparisonRecord],
+    policy: Policy,
+    stopping: StoppingPlan = _ONCE,
+    reached: Mapping[Names, int] | None = None,
 ) -> list[Overall]:
-    """From comparisons that are complete.
+    """Judge each pair on the runs of its comparisons, at the last look that all of them `reached`.
 
-    If each stopped by its own rule, give `first_runs`: those made whatever the results.
+    Repeated p-values hold at every planned look together, so it does not matter that the problems'
+    own rules chose that one. But later runs of some problems must be left out.
     """
     by_pair: dict[Names, dict[str, Samples]] = defaultdict(dict)
-    for x in comparisons:
-        samples = samples_of(x) if first_runs is None else samples_of(x).first(first_runs)
-        if samples.units > 1:
-            by_pair[Names(x.a, x.b)][x.problem] = samples
-    analyses = [SuiteAnalysis(names, own, policy) for names, own in by_pair.items() if len(own) > 1]
-    family = Family([x.names for x in analyses], StoppingPlan(looks=(0,), question="overall"))
-    has_later = {
-        Names(x.a, x.b) for x in comparisons if first_runs and max(x.n_a, x.n_b) > first_runs
-    }
-    return [
-        x.conclude(share.significance, family.step(x.names, share)).on_basis(
-            leaves_runs_out=x.names in has_later
-        )
-        for x, share in zip(analyses, family.assess(0, analyses), strict=True)
-    ]
+    for record in comparisons:
+        by_pair[Names(record.a, record.b)][record.problem] = samples_of(record)
+    looks = {names: (reached or {}).get(names, 0) for names, own in by_pair.items() if len(own) > 1}
+    stopping = replace(stopping, question="overall", correction="holm")
+    if stopping.is_open_ended:
+        stopping = replace(stopping, spending=ON_A_SUITE)
+
+    def analysis(names: Names) -> SuiteAnalysis:
+        runs, every = stopping.looks[looks[names]], by_pair[names]
+        common = {k: x.first(runs) for k, x in every.items()} if reached else every
+        return SuiteAnalysis(names, common, policy)
+
+    family, verdicts = Family(list(looks), stopping), dict[Names, Overall]()
+    for look in sorted(set(looks.values())):
+        analyses = [analysis(names) for names in looks if looks[names] == look]
+        for x, share in zip(analyses, family.assess(look, analyses), strict=True):
+            family.close(x, share.significance)
+            overall = x.conclude(share.significance, family.step(x.names, share))
+            most = max(max(samples.sizes) for samples in by_pair[x.names].values())
+            overall = overall.on_basis(leaves_runs_out=most > overall.runs)
+            verdicts[x.names] = _with_first_look(overall, x, stopping) if look else overall
+    return [verdicts[names] for names in looks]
+
+
+def _with_first_look(overall: Overall, analysis: SuiteAnalysis, stopping: StoppingPlan) -> Overall:
+    first = stopping.looks[0]
+    return overall.on_basis(first_look=FirstLook(first, analysis.first_deltas(first)))
 
 
 class _EachProblem(OfRuns[Analysis]):
@@ -135,8 +153,12 @@ class _EachProblem(OfRuns[Analysis]):
         self, judged: Mapping[Names, Judged[Analysis]]
     ) -> tuple[list[ComparisonRecord], list[Overall]]:
         records = [self._record_of(judged[names]) for names in self.members if names in judged]
-        first_runs = self._stopping.looks[0] if self._stopping.adaptive else None
-        return records, overall_of(records, next(iter(self._policies.values())), first_runs)
+        reached: dict[Names, int] = {}
+        for names, x in judged.items() if self._stopping.adaptive else ():
+            pair = Names(names.a, names.b)
+            reached[pair] = min(reached.get(pair, x.look), x.look)
+        policy = next(iter(self._policies.values()))
+        return records, overall_of(records, policy, self._stopping, reached)
 
     @cached_property
     def _records(self) -> dict[Names, ComparisonRecord]:
@@ -190,7 +212,6 @@ class _WholeSuite(OfRuns[OnSuite]):
 
     def _overall(self, found: Judged[OnSuite]) -> Overall:
         overall = found.analysis.conclude(found.significance, self._steps(found))
-        if overall.runs > (first := self._stopping.looks[0]):
-            deltas = found.analysis.first_deltas(first)
-            overall = overall.on_basis(first_look=FirstLook(first, deltas))
+        if overall.runs > self._stopping.looks[0]:
+            overall = _with_first_look(overall, found.analysis, self._stopping)
         return overall.on_basis(shortfalls=tuple(found.shortfalls))

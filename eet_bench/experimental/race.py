@@ -36,9 +36,7 @@ class _Match:
     low: float
     high: float
     has_cleared: bool  # A is shown not to trail B by more than the margin.
-    blindness: (
-        Blindness | None
-    )  # Why the measure cannot tell them apart, however many runs there are.
+    blindness: Blindness | None  # Why no number of runs can tell them apart.
     counts: bool  # Its runs are a fair sample of the instances, or all that there will be.
 
 
@@ -167,8 +165,11 @@ class Race:
                 self._lost.setdefault(loser, (winner, match.runs))
 
     def _doubts(self, name: str) -> list[str]:
-        """Return those whom it may trail by more than the margin."""
-        return [x for x in self._algorithms if x != name and not self._match(name, x).has_cleared]
+        """Return those whom it may trail by more than the margin, or at all if it stands alone."""
+        rivals = {x: self._match(name, x) for x in self._algorithms if x != name}
+        if self._running == [name]:  # Wins need not be transitive, so it must beat each itself.
+            return [x for x, match in rivals.items() if not (match.counts and match.low > 0)]
+        return [x for x, match in rivals.items() if not match.has_cleared]
 
     def _match(self, a: str, b: str) -> _Match:
         look, known = min(self._reached[a], self._reached[b]), self._matches.get((a, b))
@@ -176,7 +177,9 @@ class Race:
             return known
         cells = self._on_each_problem(a, b)
         found = OnSuite(Names(a, b), cells) if len(cells) > 1 else cells[0]
-        tail = self._stopping.race_level(look, self._policy.alpha, len(self._algorithms))
+        tail = self._stopping.race_level(
+            look, self._policy.alpha / self._policy.measures, len(self._algorithms)
+        )
         low, high = found.bounds(tail)
         counts = found.has_fair_instances or look + 1 == len(self._stopping.looks)
         level = Significance(p_value=1, equivalence_p=1, level=2 * tail, equivalence_level=tail)

@@ -22,7 +22,7 @@ class Step:
 
     Example:
         >>> import eet_bench as eet
-        >>> trace = eet.compare([1, 2, 3, 4], [6, 7, 8, 9], maximize=True).trace
+        >>> trace = eet.compare(range(6), range(7, 13), maximize=True).trace
         >>> [(x.choice, x.decided_by) for x in trace if x.node == "direction"]
         [('maximize', 'config')]
     """

@@ -8,7 +8,7 @@ from eet_bench.report.findings import Findings
 from eet_bench.report.sections import answer, decisions, measures, next_steps, race, standing, suite
 from eet_bench.report.sections.ablation import ablation_blocks
 from eet_bench.report.sections.account import Account
-from eet_bench.report.sections.anytime import anytime_blocks, budget_cautions
+from eet_bench.report.sections.anytime import anytime_blocks
 from eet_bench.report.sections.design import DesignAccount
 from eet_bench.report.sections.instances import instance_tables
 from eet_bench.report.sections.methods import methods
@@ -21,7 +21,7 @@ DETAILS = "details.html"
 _UNFOLDED_ROWS = 40
 
 
-def _account_of(findings: Findings) -> Account | None:
+def account_of(findings: Findings) -> Account | None:
     if findings.tuning:
         return TuningAccount(findings.tuning)
     return DesignAccount(findings.design) if findings.design else None
@@ -50,7 +50,7 @@ def _answer(findings: Findings) -> Iterator[Block]:
 def _verdicts(findings: Findings) -> Iterator[Block]:
     comparisons, printed = findings.comparisons, findings.printed
     overall = list(suite.overall(findings.suite, printed))
-    if account := _account_of(findings):
+    if account := account_of(findings):
         yield from account.answer(findings, overall)
     elif findings.best and (findings.is_race or not findings.baseline):  # Its pairs are details.
         yield from race.answer(findings)
@@ -61,7 +61,6 @@ def _verdicts(findings: Findings) -> Iterator[Block]:
         yield from race.answer(findings)
         yield from overall
         yield from answer.verdicts(comparisons, printed, lead=not (overall or findings.best))
-    yield from () if findings.best else budget_cautions(findings)
 
 
 def _each_warning_once(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -102,12 +101,12 @@ def main_tables(findings: Findings, *, brief: bool = False) -> Iterator[Block]:
             *(instance_tables(shown, brief=True) if brief else ()),
         ],
     )
-    if account := _account_of(findings):
+    if account := account_of(findings):
         yield from account.after_the_table(findings)
 
 
 def _as_tuned(findings: Findings, blocks: Iterable[Block]) -> Iterable[Block]:
-    account = _account_of(findings)
+    account = account_of(findings)
     return account.labeled(findings, blocks) if account else blocks
 
 
@@ -119,7 +118,7 @@ def is_large(findings: Findings) -> bool:
 def full(findings: Findings, *, detailed: bool) -> Iterator[Block]:
     yield from _each_warning_once(_results_section(as_told(findings), detailed=detailed))
     if findings.is_of_this_release:  # Today's words would misstate another release's methods.
-        account = _account_of(findings)
+        account = account_of(findings)
         yield Heading("Methods", is_open=True)
         yield methods(findings, account.methods(findings) if account else ())
         yield from parameters(findings)
@@ -153,7 +152,7 @@ def _evidence_for(findings: Findings, *, detailed: bool) -> Iterator[Block]:
         yield Heading("Before and after tuning")
     if findings.tuned or not findings.grid:
         yield from _evidence(findings, detailed=detailed)
-    if account := _account_of(findings):
+    if account := account_of(findings):
         yield from account.evidence(findings)
     yield from _as_tuned(
         findings, _by_other_measures(findings.tuned or findings, detailed=detailed)
@@ -250,5 +249,5 @@ def _decisions(findings: Findings, *, detailed: bool) -> Iterator[Block]:
     for own in (findings.tuned and findings.tuned.suite, across):
         yield from map(decisions.overall_decisions, (own and own.overall) or ())
     yield from map(decisions.decisions_of, findings.comparisons)
-    if account := _account_of(findings):
+    if account := account_of(findings):
         yield from map(decisions.decisions_of, account.other_comparisons)

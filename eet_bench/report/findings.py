@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from eet_bench import __version__
 from eet_bench.core.comparison import ComparisonRecord
@@ -30,6 +30,7 @@ from eet_bench.suite.across import Suite
 from eet_bench.suite.grid import Grid
 from eet_bench.suite.overall import Overall
 
+R = TypeVar("R", ComparisonRecord, Overall)
 SCHEMA = 1
 RULES = 5  # Raise it when the same runs could get another verdict, or be too few.
 
@@ -132,6 +133,23 @@ class Findings:
         others = [x.laid_out(layout) for x in self.others]
         tuned = self.tuned and self.tuned.laid_out(layout)
         return replace(self, layout=layout, grid=grid, others=others, tuned=tuned)
+
+    def as_tentative(self) -> "Findings":
+        """Return the findings of an exploratory study, whose verdicts are only how things look."""
+
+        def marked(x: R) -> R:
+            return replace(x, basis=replace(x.basis, is_tentative=True))
+
+        suite = self.suite
+        return replace(
+            self,
+            comparisons=[*map(marked, self.comparisons)],
+            suite=suite
+            and replace(suite, overall=suite.overall and (*map(marked, suite.overall),)),
+            best=self.best and replace(self.best, is_tentative=True),
+            tuned=self.tuned and replace(self.tuned, history=self.history).as_tentative(),
+            others=[replace(x, history=self.history).as_tentative() for x in self.others],
+        )
 
     def worded(self) -> "Findings":
         """Return the findings with the sentences that JSON and Python give beside the numbers."""

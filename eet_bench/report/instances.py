@@ -55,9 +55,10 @@ class Instance:
     def outcome(self, name: str, best: float) -> Outcome:
         runs, values = self.runs[name], self._values(name)
         sign = -1 if self.scorer.objective_maximized else 1
-        own_best, mean = (
-            (sign * min(sign * x for x in values), fmean(values)) if values else (math.nan,) * 2
-        )
+        # More runs give a better best, so every algorithm's rests on equally many.
+        first = self._values(name, min(map(len, self.runs.values())))
+        own_best = sign * min((sign * x for x in first), default=math.nan)
+        mean = fmean(values) if values else math.nan
         seconds = [self._seconds(x) for x in runs if not x.failed]
         return Outcome(
             best=own_best,
@@ -80,8 +81,8 @@ class Instance:
         times[sample.censored] = math.inf
         return quantile(times, 0.5)
 
-    def _values(self, name: str) -> list[float]:
-        runs = (self.scorer.as_scored(x) for x in self.runs[name] if not x.failed)
+    def _values(self, name: str, most: int | None = None) -> list[float]:
+        runs = (self.scorer.as_scored(x) for x in self.runs[name][:most] if not x.failed)
         return [x.value for x in runs if x.value is not None and not x.violation]
 
     def _seconds(self, run: RunResult) -> float:

@@ -80,7 +80,7 @@ def _mirrored(x: ComparisonRecord) -> ComparisonRecord:
         delta_ci=(0.0 - x.delta_ci[1], 0.0 - x.delta_ci[0]),
         a12=1 - x.a12,
         trace=tuple(map(_mirrored_look, looks_of(x))),
-        basis=replace(x.basis, failures=x.basis.failures.turned()),
+        basis=x.basis.turned(),
         samples=x.samples and turned(x.samples),
     )
 
@@ -110,7 +110,5 @@ def _turned(x: P) -> P:
         leads=x.trails,
         trails=x.leads,
         deltas={problem: -delta for problem, delta in x.deltas.items()},
-        basis=replace(
-            x.basis, failures=x.basis.failures.turned(), gain=x.basis.gain and x.basis.gain.turned()
-        ),
+        basis=x.basis.turned(),
     )

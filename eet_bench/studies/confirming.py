@@ -17,14 +17,14 @@ LEAST_RUNS = 10  # For a sound table, and for whether a difference carries to ne
 
 
 def confirmation_for(plan: Plan, versions: Versions, *, confirm: bool) -> Confirmation | None:
-    """Return the latest of this version of the study; or if asked, and none is open, a new one."""
+    """Return that of this version of the study. If it has none and one is asked for, begin it."""
     manifest = versions.folder.manifest
     version = version_of(manifest | {"hashes": versions.hashes(), "analysis": analysis_of(plan)})
     earlier = confirmations_in(manifest)
     latest = next((x for x in reversed(earlier) if x.version == version), None)
-    if not confirm or (latest and not latest.finished):
+    if latest or not confirm:
         return latest
-    first_runs = latest.first_runs if latest else _first_runs(versions.folder)
+    first_runs = _first_runs(versions.folder)
     changes = len(manifest.get("changes", ()))
     return Confirmation(
         number=len(earlier) + 1, version=version, first_runs=first_runs, changes_before=changes

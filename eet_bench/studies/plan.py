@@ -120,8 +120,14 @@ class Plan(ABC):
         return replace(layout, names=short | dict(layout.names))
 
     def take_seeds_of(self, confirmation: Confirmation | None) -> None:
-        """Once, before it is conducted."""
+        """Call this once, before the study is conducted.
+
+        The k-th confirmation is tested at alpha / k², so that the chance of a false `better` in
+        any of them stays below 0.83 alpha.
+        """
         self.confirmation = confirmation
+        if confirmation:
+            self.policy = replace(self.policy, alpha=self.policy.alpha / confirmation.number**2)
 
     @property
     def seed(self) -> int:
@@ -313,6 +319,7 @@ class Plan(ABC):
             instances=scorer.instances,
             shuffled=True,
             announces=not measure,
+            measures=len(self.scorings) - 1 if measure else 1,
         )
 
     def _is_like_first(self, scorer: Scorer, problem: str) -> bool:

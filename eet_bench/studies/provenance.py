@@ -36,7 +36,7 @@ def with_history(findings: Findings, folder: Folder, edited: Mapping[str, Any]) 
     biasing = [] if standing.name == "confirmed" else [x for x in changes if could_bias(x)]
     edits = [x.reason for x in _history(biasing)]
     config = {k: x for k, x in read_toml(folder.path / RESOLVED).items() if k != "root"}
-    return replace(
+    findings = replace(
         findings,
         steps=[*findings.steps, *_history(changes)],
         warnings=[*findings.warnings, *edits, *cautions],
@@ -48,6 +48,7 @@ def with_history(findings: Findings, folder: Folder, edited: Mapping[str, Any]) 
             config_text=tomli_w.dumps(config),
         ),
     )
+    return findings.as_tentative() if findings.is_exploratory else findings
 
 
 def _provenance(manifest: Mapping[str, Any]) -> dict[str, str]:

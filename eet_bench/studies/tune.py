@@ -300,9 +300,7 @@ class TunePlan(SearchPlan):
         family = {"per_problem": len(self.pairs), "none": 1}.get(
             stopping.correction, len(self.pairs) * problems
         )
-        is_lone = family == 1 and not stopping.adaptive
-        on_suite = separation_p(tunings, tunings)
-        on_one = on_suite if is_lone else sweep_p(1, tunings)
+        on_suite, on_one = separation_p(tunings, tunings), sweep_p(1, tunings)
         opening = f"With {count(tunings, 'tuning')}, not even a delta of 1 can be settled"
         if problems > 1 and falls_short("overall", on_suite, len(self.pairs)):
             yield f"{opening}. Raise repeats or max_repeats."

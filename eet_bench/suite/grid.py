@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from eet_bench.core.comparison import ComparisonRecord
-from eet_bench.core.duels import Rules
+from eet_bench.core.duels import Rules, rounding_error
 from eet_bench.core.samples import on_shared_instances
 from eet_bench.core.strata import Strata
 from eet_bench.core.survival import median_time
@@ -113,13 +113,10 @@ def mean_of(scores: Floats, weights: Floats | None = None, *, maximize: bool) ->
 
 
 def tied_within(values: Floats, rules: Rules) -> Floats:
-    """One problem's values, with those within the tolerance of a better one set to that."""
-    tied = values.copy()
-    order = np.argsort(-values if rules.maximize else values).tolist() if rules.tolerance else []
-    for better, worse in pairwise(order):
-        if np.isfinite(values[worse]) and abs(values[worse] - tied[better]) < rules.tolerance * (
-            1 - 1e-9
-        ):
+    """Return one problem's values, with those that tie with a better one set to that."""
+    tied, gaps = values.copy(), np.maximum(rules.tolerance * (1 - 1e-9), rounding_error(values))
+    for better, worse in pairwise(np.argsort(-values if rules.maximize else values).tolist()):
+        if np.isfinite(values[worse]) and abs(values[worse] - tied[better]) < gaps[worse]:
             tied[worse] = tied[better]
     return tied
 

@@ -4,27 +4,28 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
-from scipy import special
 
 from eet_bench.core.blindness import Blindness
 from eet_bench.core.cautions import tiny_differences
 from eet_bench.core.cliff import Dominance
 from eet_bench.core.clusters import ClusterDuels
 from eet_bench.core.comparison import Basis
+from eet_bench.core.contrasts import Contrast
 from eet_bench.core.exact import mean_flip_p
 from eet_bench.core.failures import Failures
-from eet_bench.core.multiplicity import benjamini_hochberg, holm
+from eet_bench.core.multiplicity import holm
 from eet_bench.core.policy import Policy
 from eet_bench.core.recorder import Names
 from eet_bench.core.samples import Samples, TiedStrata, tied_by_seeds
 from eet_bench.core.strata import Strata
-from eet_bench.core.verdict import Significance, Verdict, agreeing
+from eet_bench.core.verdict import Significance, Verdict, agreeing, beside_contrasts
 from eet_bench.model.json import unlisted
 from eet_bench.model.steps import Step
+from eet_bench.suite.contrasts import contrasts_on_a_suite
 from eet_bench.suite.gain import Gain, gain_of
 
 
@@ -45,7 +46,7 @@ class SuiteBasis(Basis):
 
     occasion: Occasion = ""
     fewest_runs: int = 0  # Of either on one problem.
-    leaves_runs_out: bool = False  # Only the runs that were made whatever the results count.
+    leaves_runs_out: bool = False  # Some problems have more runs than all of them have.
     instances: int = 0  # Of all the problems together.
     significant: bool = False
     gain: Gain | None = None
@@ -54,6 +55,9 @@ class SuiteBasis(Basis):
     functions: int = 0  # The independent ones among the problems.
     could_carry: bool = False  # They are enough for a clean sweep to be significant.
     shortfalls: tuple[str, ...] = ()  # Why it stopped before it should have.
+
+    def turned(self) -> Self:
+        return replace(Basis.turned(self), gain=self.gain and self.gain.turned())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -73,7 +77,7 @@ class Overall:
     runs: int  # The most of either on one problem.
     new_problems_p: float = 1.0
     carries: bool = False  # Whether the difference is shown for new problems like these too.
-    differs_on: tuple[str, ...] = ()  # If equivalent: the problems on which the two clearly differ.
+    differs_on: tuple[str, ...] = ()  # The problems on which the two clearly differ.
     sentence: str = field(default="", compare=False)  # `report` fills it in.
     warnings: tuple[str, ...] = ()
     deltas: dict[str, float] = field(repr=False)  # By problem.
@@ -85,7 +89,7 @@ class Overall:
 
     @property
     def needs_runs(self) -> bool:
-        return self.verdict == "inconclusive" and not self.basis.withheld
+        return self.verdict == "inconclusive" and not self.basis.blindness
 
 
 class SuiteAnalysis:
@@ -103,8 +107,6 @@ class SuiteAnalysis:
             self.root = tied_by_seeds(joined, every, guess=policy.may_share_seeds)
         self.blindness = Blindness.among(every)
         self.deltas = {problem: samples.strata.delta for problem, samples in by_problem.items()}
-        self._failures = Failures.among(every)
-        self._failures_differ = self._failures.differ(policy.alpha)
 
     @property
     def p_value(self) -> float:
@@ -118,9 +120,10 @@ class SuiteAnalysis:
         """Return each problem's delta, on the first so many runs alone."""
         return {problem: x.first(runs).strata.delta for problem, x in self._samples.items()}
 
-    def p_values(self, *, far_tail: bool, adaptive: bool) -> tuple[float, float]:
-        equivalence = self.root.equivalence_p(self.policy.overall_margin - self.blindness.share)
-        return self.p_value, 1.0 if self._failures_differ else equivalence
+    def p_values(self, *, adaptive: bool) -> tuple[float, float]:
+        return self.p_value, self.root.equivalence_p(
+            self.policy.overall_margin - self.blindness.share
+        )
 
     def cannot_tell(self, significance: Significance) -> bool:
         looks_alike = self.root.equivalence_p(self.policy.overall_margin)
@@ -135,7 +138,18 @@ class SuiteAnalysis:
         """Return a lower and an upper bound of delta, each of which fails with this chance."""
         return self.root.interval(2 * tail)
 
+    @cached_property
+    def _contrasts(self) -> list[Contrast]:
+        return contrasts_on_a_suite(self._samples, self.policy)
+
     def verdict(self, significance: Significance) -> Verdict:
+        if (verdict := self._by_delta(significance)) != "equivalent":
+            return verdict
+        contrasts = [x.at(significance.level) for x in self._contrasts]
+        significant = significance.p_value <= self.policy.alpha
+        return beside_contrasts(contrasts, self.root.delta, significant=significant)
+
+    def _by_delta(self, significance: Significance) -> Verdict:
         if significance.equivalence_p <= self.policy.alpha:
             return "equivalent"
         if significance.p_value <= self.policy.alpha:
@@ -146,13 +160,11 @@ class SuiteAnalysis:
         low, high = self.root.interval(significance.level)
         if significance.p_value > self.policy.alpha:
             low, high = min(low, 0.0), max(high, 0.0)
-        if self._failures_differ:
-            return low, high
         return agreeing(
             (low, high),
             self.root,
             significance,
-            self.verdict(significance),
+            self._by_delta(significance),
             self.policy.overall_margin,
         )
 
@@ -160,6 +172,8 @@ class SuiteAnalysis:
         every, verdict = list(self._samples.values()), self.verdict(significance)
         differs, sizes = verdict in ("better", "worse"), [n for x in every for n in x.sizes]
         leads, trails = (sum(side * x > 0 for x in self.deltas.values()) for side in (1, -1))
+        contrasts = tuple(x.at(significance.level) for x in self._contrasts)
+        differs_on = {name for x in contrasts if x.is_shown for name in x.problems}
         return Overall(
             a=self.names.a,
             b=self.names.b,
@@ -172,40 +186,25 @@ class SuiteAnalysis:
             ties=len(self.deltas) - leads - trails,
             trails=trails,
             runs=max(sizes),
-            differs_on=tuple(self._clearly_different()) if verdict == "equivalent" else (),
-            warnings=tuple(tiny_differences(every)) if differs else (),
+            differs_on=tuple(x for x in self.deltas if x in differs_on),
             deltas=self.deltas,
-            trace=(*steps, *self._seed_steps()),
+            trace=(*steps, *self._seed_steps(), *(tiny_differences(every) if differs else ())),
             basis=SuiteBasis(
                 stratified=any(x.stratified for x in every),
                 same_seed=all(x.same_seed for x in every),
                 tunings=self._tunings,
                 tied=self.root.tied,
-                failures=self._failures,
-                withheld="blindness" if verdict == "inconclusive" and self._is_blind else "",
-                blindness=self.blindness if self._is_blind else None,
+                failures=Failures.among(every),
+                blindness=self.blindness if verdict == "inconclusive" and self._is_blind else None,
+                is_small=self._by_delta(significance) == "equivalent",
+                contrasts=contrasts,
                 fewest_runs=min(sizes),
                 instances=sum(x.instances for x in every),
                 significant=significance.p_value <= self.policy.alpha,
-                gain=gain_of(every) if differs else None,
+                gain=gain_of(every, self.root.interval(significance.level)) if differs else None,
                 noun=self.policy.noun,
             ),
         )
-
-    def _clearly_different(self) -> list[str]:
-        """With too few runs for any one problem to show it, the deltas may scatter too far."""
-        telling = {name: x for name, x in self._samples.items() if x.cliff.tied < 1}
-        if not telling:
-            return []
-        alpha, sizes = self.policy.alpha, np.abs([self.deltas[name] for name in telling])
-        p_values = benjamini_hochberg([x.cliff.p_value for x in telling.values()], len(telling))
-        clear = (p_values <= alpha) & (sizes >= self.policy.negligible)
-        strata = [x.strata for x in telling.values()]
-        usual = [float(x.weights**2 @ x.usual_variances) for x in strata]
-        noise = np.maximum([x.cliff.variance for x in telling.values()], usual)
-        if not clear.any() and special.chdtrc(len(sizes), (sizes**2 / noise).sum()) <= alpha:
-            clear = (sizes == sizes.max()) & (sizes >= self.policy.margin)
-        return list(compress(telling, clear))
 
     def _seed_steps(self) -> Iterator[Step]:
         if isinstance(self.root, TiedStrata):

@@ -19,7 +19,6 @@ from eet_bench.suite.means import Mean, Request, choose_mean, weighted_mean
 from eet_bench.suite.ranks import rank_table
 
 _WIDE_FACTOR = 2.0  # A geometric standard deviation beyond which one number says little.
-_FEW_PROBLEMS = 5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,7 +57,7 @@ def summarize_grid(
     choice = choose_mean(request, np.concatenate([runs for row in cells for runs in row]))
     mean = cast("Mean", choice.choice)
     warnings += [step.reason for step in steps]
-    if mean == "ranks" != (request.mean or request.natural):
+    if mean == "ranks" and (request.mean or request.natural) != "ranks":
         warnings.append(choice.reason)
     maximize = grid.rules[grid.problems[0]].maximize
     if mean == "ranks":
@@ -211,8 +210,6 @@ def _misleading(
     higher_is_better: bool,
 ) -> Iterator[str]:
     n, names = len(table), grid.algorithms
-    if n < _FEW_PROBLEMS:
-        yield f"With {count(n, 'problem')}, the summary's interval says little about any others."
     if mean == "geometric" and spread.max() > _WIDE_FACTOR:
         yield Note.of(
             "One number misleads here: {name} varies between problems by a "

@@ -9,16 +9,14 @@ import eet_bench as eet
 from tests.support import public, step, warned
 
 
-def test_complete_separation_is_exact():
-    found = eet.compare([1, 2, 3, 4], [6, 7, 8, 9])
+def test_complete_separation_has_the_exact_p_value_in_the_tree():
+    found = eet.compare([1, 2, 3, 4], [6, 7, 8, 9], test="mann_whitney")
     assert (found.verdict, found.delta, found.p_value) == ("better", 1, pytest.approx(2 / 70))
-    assert 0 < found.delta_ci[0] < 0.5
-    assert warned(found, "clean sweep is luck 1 time in 8")
 
 
 def test_three_runs_can_never_be_significant():
     found = eet.compare([1, 2, 3], [6, 7, 8])
-    assert (found.verdict, found.p_value) == ("inconclusive", pytest.approx(0.1))
+    assert (found.verdict, found.p_value) == ("inconclusive", pytest.approx(0.25))
     assert found.delta_ci[0] <= 0
     assert f"About {found.more_runs} more runs" in found.sentence
 
@@ -85,21 +83,17 @@ def test_residuals_decide():
     a, b = results["jSO"], results["LSHADE_SPACMA"]
     found = eet.compare(a, b)
     assert (found.verdict, round(found.test.p_value, 3)) == ("better", 0.002)
-    assert warned(found, "tiny differences")
+    assert step(found, "tiny_differences")
     tolerant = eet.compare(a, b, tolerance=0.1)
     assert not tolerant.significant
     assert tolerant.test.p_value > 0.5
 
 
-@pytest.mark.parametrize(
-    ("scale", "offset", "words"),
-    [(1e-10, 0, "below 1e-8"), (1e-5, 1e9, "rounding error"), (1, 0, None)],
-)
-def test_tiny_differences_are_flagged_and_real_ones_are_not(scale, offset, words):
-    a, b = np.random.default_rng(0).normal([[0], [2]], 1, (2, 30)) * scale + offset
-    found = eet.compare(a, b)
+@pytest.mark.parametrize(("scale", "is_tiny"), [(1e-10, True), (1, False)])
+def test_the_trace_says_if_a_verdict_rests_on_tiny_differences(scale, is_tiny):
+    found = eet.compare(*np.random.default_rng(0).normal([[0], [2]], 1, (2, 30)) * scale)
     assert found.verdict == "better"
-    assert warned(found, words) if words else not warned(found, "tolerance")
+    assert any(x.node == "tiny_differences" for x in found.trace) == is_tiny
 
 
 def test_values_exactly_the_tolerance_apart_do_not_tie():
@@ -145,7 +139,7 @@ def test_failures_are_named_and_a_gap_in_them_is_never_equivalent():
     a, b = np.arange(200.0), np.arange(200.0)
     a[::10] = math.nan
     found = eet.compare(a, b, missing="failure")
-    assert (found.verdict, found.more_runs) == ("inconclusive", None)
+    assert (found.verdict, found.more_runs) == ("mixed", None)
     assert "Failed runs: 20 of 200 for A, and 0 of 200 for B." in found.sentence
     b[::11] = math.nan
     found = eet.compare(a, b, missing="failure")
@@ -153,14 +147,14 @@ def test_failures_are_named_and_a_gap_in_them_is_never_equivalent():
 
 
 @pytest.mark.parametrize("paired", [False, True])
-def test_the_interval_is_inside_the_margin_just_when_the_verdict_is_equivalent(paired):
+def test_the_interval_is_inside_the_margin_just_when_that_is_shown(paired):
     rng = np.random.default_rng(0)
     samples = (rng.normal(size=(2, 45)).round(n % 2) for n in range(120))
     found = [eet.compare(*x, paired=paired, overrides={"enough": "yes"}) for x in samples]
     undecided = [x for x in found if x.verdict in ("equivalent", "inconclusive")]
     assert len({x.verdict for x in undecided}) == 2
     for x in undecided:
-        assert (max(map(abs, x.delta_ci)) < 0.33) == (x.verdict == "equivalent")
+        assert (max(map(abs, x.delta_ci)) < 0.33) == x.basis.is_small
 
 
 def test_in_a_family_a_clean_sweep_is_no_surer_than_a_coin():

@@ -73,9 +73,9 @@ def test_skew_kurtosis_and_balance_each_change_the_choice():
     assert "about the same size" in dict(step(unbalanced, "test").rejected)["student_t"]
 
 
-def test_the_small_sample_warning_is_configurable():
-    assert warned(compare("n8"), "fewer than 20")
-    assert not warned(compare("n8", small_sample=8), "fewer than")
+def test_the_size_of_a_small_sample_is_configurable():
+    assert step(compare("n8"), "size").choice == "small"
+    assert step(compare("n8", small_sample=8), "size").choice != "small"
 
 
 def test_by_default_the_smaller_p_is_not_taken_and_disagreement_is_flagged():
@@ -85,7 +85,7 @@ def test_by_default_the_smaller_p_is_not_taken_and_disagreement_is_flagged():
         eet.compare(a, b, test="welch_t", negligible=0),
     )
     assert default.test.p_value < 0.05 < default.p_value
-    assert warned(default, "disagree")
+    assert step(default, "second_opinion").choice == "differs"
     assert (named.p_value, named.verdict) == (named.test.p_value, "worse")
 
 
@@ -142,14 +142,13 @@ def test_plugins_add_remove_restrict_and_select():
     assert compare("normal_equal_variance").test.name == "student_t"
 
 
-def test_with_no_suitable_test_a_batch_job_names_the_setting():
+def test_with_no_suitable_test_cliffs_stands_alone():
     def remove_rank_tests(template):
         for name in ("brunner_munzel", "brunner_munzel_permutation"):
             template.remove(name)
 
     found = compare("paper_table1", plugins=[remove_rank_tests])
     assert found.test.name == "cliff"
-    assert warned(found, "test = NAME")
 
 
 def test_a_plugin_from_an_entry_point(tmp_path, monkeypatch):

@@ -165,7 +165,7 @@ def test_a_run_that_raises_or_gives_nan_ranks_last():
             lambda seed, fail=fail: fail() if seed % 4 else -1e9, normal(), runs=40
         )
         assert found.verdict == "worse"
-        assert warned(found, "failed. They rank last")
+        assert found.basis.failures.failed[0] > 20
 
 
 def test_an_algorithm_that_always_raises_stops_the_study_with_its_traceback():

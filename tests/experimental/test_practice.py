@@ -118,12 +118,10 @@ def test_a_confirmation_rests_on_new_seeds_alone(tmp_path, study):
     assert study().to_dict() == eet.load(tmp_path / "out").to_dict() == confirmed.to_dict()
 
 
-def test_confirming_again_is_counted_and_an_edit_ends_a_confirmation(study, caplog):
+def test_an_edit_ends_a_confirmation(study, caplog):
     study(1.0, max_runs=12)
-    first, second = (study(max_runs=12, confirm=True) for _ in range(2))
-    assert first.comparisons[0].n_a >= 10
-    assert set(first.runs()["seed"]).isdisjoint(second.runs()["seed"])
-    assert "there were 2 such confirmations" in " ".join(str(second).split())
+    second = study(max_runs=12, confirm=True)
+    assert second.comparisons[0].n_a >= 10
     assert "no longer count" not in caplog.text
     assert study(max_runs=15).standing == "confirmed"
     assert study(0.9, max_runs=12).standing == "exploratory"
@@ -143,7 +141,18 @@ def test_an_interrupted_confirmation_is_resumed_and_not_counted_twice(study):
         study(plugins=[interrupt], confirm=True)
     stop = False
     resumed = study(plugins=[interrupt], confirm=True)
-    assert (resumed.standing, "such confirmations" in str(resumed)) == ("confirmed", False)
+    assert (resumed.standing, resumed._findings.policy.alpha) == ("confirmed", 0.05)
+
+
+def test_a_confirmation_that_is_interrupted_at_its_reports_is_not_repeated(study, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    study()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr("eet_bench.studies.stored.StoredStudy.publish", interrupt)
+        study(confirm=True)
+    assert study(confirm=True)._findings.policy.alpha == 0.05
 
 
 def test_the_command_confirms_with_shards_and_verifies(tmp_path, monkeypatch):

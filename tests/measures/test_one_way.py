@@ -73,11 +73,10 @@ def test_the_users_words_are_never_joined_into_a_range():
     text = " ".join(repr(study).split())
     assert "1 to 127" not in text
     assert all(f"exited with code {code} " in text for code in (1, 2, 11, 127))
-    assert re.search(r"a: \d+ to \d+ of 20 runs failed", text)
 
 
 def test_a_comparison_with_its_warnings_can_be_pickled():
-    found = eet.compare([1, 2, 3, 4], [6, 7, 8, 9])
+    found = eet.compare([1.0] * 20, [1.0] * 20)
     assert pickle.loads(pickle.dumps(found.warnings)) == found.warnings != ()
 
 

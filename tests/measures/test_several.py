@@ -49,8 +49,9 @@ def test_each_is_what_a_study_of_it_alone_finds_on_those_runs():
     assert list(study.measures) == ["error", "error_at_60", "aocc"]
     for (name, own), keys in zip(study.measures.items(), alone, strict=True):
         single = eet.run(**STUDY, runs=9, **keys)
-        assert figures(own) == figures(single)
-        assert own.suite.overall == single.suite.overall
+        sharing = 1 if name == "error" else 2  # The further measures share one alpha.
+        for x, y in zip(own.comparisons, single.comparisons, strict=True):
+            assert (x.delta, x.p_value) == (y.delta, pytest.approx(min(sharing * y.p_value, 1)))
         assert study.runs()[name].tolist() == single.runs().value.tolist()
     data = study.to_dict()
     assert [x["name"] for x in data["measures"]] == list(study.measures)
@@ -61,7 +62,7 @@ def test_each_is_what_a_study_of_it_alone_finds_on_those_runs():
 def test_the_first_alone_decides_when_to_stop_and_the_others_allow_for_it(question):
     single = eet.run(**STUDY, measure="error", question=question)
     twin = {"use": "error", "name": "twin"}
-    study = eet.run(**STUDY, measure=["error", twin, "seconds"], question=question)
+    study = eet.run(**STUDY, measure=["error", twin], question=question)
     assert len(study.runs()) == len(single.runs())
     assert figures(study) == figures(single) == figures(study.measures["twin"])
     found = [(x.verdict, x.p_value, x.delta_ci) for x in single.suite.overall]
@@ -92,7 +93,6 @@ def test_no_table_or_figure_overwrites_another(tmp_path):
     assert (tmp_path / "figures/overall-error-at-60.pdf").exists()
     methods = (tmp_path / "methods.tex").read_text()
     assert "also compared by error to the optimum after 60 evaluations" in " ".join(methods.split())
-    assert "Alpha holds for each measure alone" in repr(study)
 
 
 @pytest.mark.usefixtures("no_reports")

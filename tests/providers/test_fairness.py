@@ -100,7 +100,6 @@ def test_infeasible_runs_rank_below_feasible_ones_by_violation():
     algorithms = {"near": tries([0.5, 0.4]), "far": tries([0, 0]), "feasible": tries([1, 1])}
     study = eet.run(algorithms=algorithms, problems={"wall": Wall(0.5)}, runs=8)
     assert [x.verdict for x in study.comparisons] == ["better", "worse", "worse"]
-    assert warned(study.comparisons[0], "8 of 8 runs found nothing feasible")
     assert ["near", "8", "no", "result", "0%"] in [line.split() for line in str(study).splitlines()]
 
 

@@ -182,7 +182,7 @@ def test_iohprofilers_older_index(tmp_path):
 
 
 def test_a_files_digits_decide_no_verdict_not_even_a_third_files(tmp_path):
-    texts = {"ours": "100.00000000000045", "paper": "1.000000e+02", "other": "100.0000000000001"}
+    texts = {"ours": "100.000000045", "paper": "1.000000e+02", "other": "100.00000001"}
     paths = [saved(tmp_path, f"{name}.txt", f"{text}\n" * 30) for name, text in texts.items()]
     study = eet.compare(paths)
     chances = {(x.a, x.b): x.a12 for x in study.comparisons}

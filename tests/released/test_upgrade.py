@@ -67,7 +67,7 @@ def test_it_opens_whole_and_nothing_is_written(name):
 def test_resuming_makes_no_run_twice_and_keeps_the_earlier_result(copy_of, name):
     folder = copy_of(name)
     before, result = outcomes(folder), (folder / "result.json").read_bytes()
-    has_todays_plan = kind_of(folder) == "run" and "instances" not in name and "tour" not in name
+    has_todays_plan = kind_of(folder) == "run" and "instances" not in name
     keys = {} if kind_of(folder) == "run" else {"sampler": "tpe"} if "tun" in name else {}
     resumed = getattr(eet, kind_of(folder))(folder / "resolved.toml", out=folder, **keys)
     after = outcomes(folder)

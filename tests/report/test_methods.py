@@ -9,7 +9,7 @@ import pytest
 
 import eet_bench as eet
 from eet_bench.report.blocks import Cite, Table
-from eet_bench.report.document import full
+from eet_bench.report.document import account_of, full
 from eet_bench.report.sections.methods import methods
 from tests.in_process import eet_here
 
@@ -20,8 +20,13 @@ TUNABLE = DE | {"space": {"F": {"float": [0.1, 1]}}}
 TWO = {"s": "pymoo:sphere", "r": "pymoo:rastrigin"}
 
 
+def methods_of(findings):
+    account = account_of(findings)
+    return methods(findings, account.methods(findings) if account else ()).paragraphs
+
+
 def text_of(study):
-    paragraphs = methods(study._findings).paragraphs
+    paragraphs = methods_of(study._findings)
     return "".join(f"[{x.key}]" if isinstance(x, Cite) else x for p in paragraphs for x in p)
 
 
@@ -166,7 +171,7 @@ def test_existing_results_are_not_said_to_have_been_run(tmp_path, monkeypatch, f
     written = []
     monkeypatch.setattr(
         "eet_bench.report.files.report_files",
-        lambda findings, *_: written.append(str(methods(findings).paragraphs)) or {},
+        lambda findings, *_: written.append(str(methods_of(findings))) or {},
     )
     table = pd.DataFrame(first_column | {"A": [None, *range(11)], "B": np.arange(12) + 0.5})
     table.to_csv(tmp_path / "x.csv", index=False)

@@ -9,6 +9,8 @@ import pytest
 
 import eet_bench as eet
 from eet_bench.model.curves import Curve
+from eet_bench.report.formats.text import to_text
+from eet_bench.report.sections.anytime import anytime_blocks
 from eet_bench.store.runs import StoredRows
 from eet_bench.suite.running_time import running_times
 from tests.support import public
@@ -59,10 +61,8 @@ class TestCurvesThatCross:
         (pair,) = crossing.suite.anytime.over_budget
         assert pair.deltas == (1.0,) * 9 + (-1.0,) * 5
         assert pair.deltas[-1] == crossing.suite.overall[0].delta
-        assert (
-            "The winner depends on the budget: sprinter leads at 1% to 50% and Stayer leads at "
-            "60% to 100% of the budget." in " ".join(repr(crossing).split())
-        )
+        told = " ".join(to_text(anytime_blocks(crossing._findings, detailed=False)).split())
+        assert "sprinter leads at 1% to 50% and Stayer leads at 60% to 100% of the budget" in told
 
     def test_the_json(self, crossing):
         suite = json.loads(json.dumps(crossing.to_dict(), allow_nan=False))["suite"]
@@ -83,7 +83,6 @@ def test_aocc_as_a_measure_and_under_a_cutoff():
     areas = study.runs().groupby("algorithm").value.mean().to_dict()
     assert areas == pytest.approx({"sprinter": 0.5, "stayer": 10 / 60})
     assert study.suite.anytime.aocc == pytest.approx(areas)
-    assert "depends on the budget" in repr(study)
 
 
 def test_a_failed_run_costs_the_whole_budget():

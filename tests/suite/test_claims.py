@@ -113,9 +113,9 @@ def test_wins_and_losses_that_cancel_are_no_equivalence():
     study = overall(24, algorithms)
     (found,) = study.suite.overall
     assert len(found.differs_on) == 24
-    assert "a has no net advantage over b" in found.sentence
-    assert "a is ahead on f0, f2, f4, f6, f8, f10 and 6 more; b is ahead on f1," in found.sentence
-    assert "equivalent" not in found.sentence + study.to_latex().split("Overall is")[1]
+    assert found.verdict == "mixed"
+    assert "a is ahead on f0, f2, f4, f6, f8, f10 and 6 more, and b is ahead on" in found.sentence
+    assert "equivalent" not in found.sentence
 
 
 def test_two_problems_that_only_one_solves_are_not_negligible():
@@ -133,36 +133,32 @@ def test_equal_algorithms_are_still_called_equivalent():
     assert "a is equivalent to b" in found.sentence
 
 
-def test_the_overall_answer_has_the_size_of_the_gain_and_the_cautions_of_one_comparison():
-    def found(a, b):
-        return overall(6, suite(a=a, b=b), runs=20)
-
-    tenth = found(lambda r, n: 10.0**n * r.gauss(1, 1e-3), lambda r, n: 10.0**n * r.gauss(10, 0.01))
-    assert "a's median result is 0.10 times b's" in tenth.suite.overall[0].sentence
-    assert not tenth.suite.overall[0].warnings
-    tiny = found(
-        lambda r, n: 100 + r.random() * 1e-12, lambda r, n: 100 + r.uniform(0.7, 1.7) * 1e-12
+def test_the_overall_answer_has_the_size_of_the_gain_on_problems_of_any_scale():
+    algorithms = suite(
+        a=lambda r, n: 10.0**n * r.gauss(1, 1e-3), b=lambda r, n: 10.0**n * r.gauss(10, 0.01)
     )
-    assert "The verdict rests on differences below 1e-8" in " ".join(str(tiny).split())
+    (found,) = overall(6, algorithms, runs=20).suite.overall
+    assert "a's result is typically 0.10 times b's" in found.sentence
 
 
 @pytest.mark.parametrize(
-    ("own", "other", "words"),
+    ("own", "other", "kind", "gain"),
     [
-        ([0, 0, 2, 3], [4, 4, 4, 4], "a's median result is 0.50 times b's"),
-        ([4, 4, 4, 4], [0, 0, 2, 3], "a's median result is 2 times b's"),
-        ([0, 0, 0, 3], [4, 4, 4, 4], "trails on 0. The difference"),
-        ([-9, -9, -3, -2], [-1, -1, -1, -1], "a's median result is 2 below b's"),
-        ([1, 1, 4, 4], [4, 4, 4, 4], "Neither has the better median result on most problems"),
-        ([-4, -4, -1, -1], [-1, -1, -1, -1], "Neither has the better median result"),
+        (lambda x: x / 2, lambda x: x, "ratio", 0.5),
+        (lambda x: x, lambda x: x / 2, "ratio", 2),
+        (lambda x: -x - 3, lambda x: -x, "difference", -3),
     ],
 )
-def test_the_typical_gain_holds_on_most_problems_whichever_side_tells_it(own, other, words):
+def test_the_gain_has_an_interval_that_holds_the_truth(own, other, kind, gain):
+    draws = np.random.default_rng(0).lognormal(1, 0.3, (2, 4, 30))
     results = {
-        name: {f"p{n}": [float(x)] * 20 for n, x in enumerate(values)}
-        for name, values in (("a", own), ("b", other))
+        name: {f"p{n}": change(row) for n, row in enumerate(rows)}
+        for name, change, rows in zip("ab", (own, other), draws, strict=True)
     }
-    assert words in eet.compare(results).suite.overall[0].sentence
+    found = eet.compare(results).suite.overall[0].basis.gain
+    low, _, high = found.figures
+    assert found.kind == kind
+    assert low < gain < high < low + abs(gain) / 3
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)

@@ -109,10 +109,13 @@ def test_a_study_of_errors_has_the_floor_too():
     assert (study.comparisons[0].verdict, study.runs().value.min() > 0) == ("equivalent", True)
 
 
-def test_where_each_cell_stopped_by_itself_only_the_first_look_counts():
+def test_where_each_cell_stopped_by_itself_the_last_common_look_counts():
     keys = generators(6, a=0, b=0.7) | QUICK
-    adaptive, first = (eet.run(**keys, **more).suite.overall[0] for more in ({}, {"runs": 8}))
-    assert (adaptive.delta, adaptive.p_value, adaptive.runs) == (first.delta, first.p_value, 8)
+    study = eet.run(**keys)
+    runs = min(x.n_a for x in study.comparisons)
+    adaptive, fixed = study.suite.overall[0], eet.run(**keys, runs=runs).suite.overall[0]
+    assert (adaptive.delta, adaptive.runs) == (fixed.delta, runs)
+    assert adaptive.p_value > fixed.p_value
 
 
 def test_stopping_buys_no_claim_about_new_problems():
@@ -240,7 +243,7 @@ def test_the_false_discovery_rate_is_benjamini_and_hochbergs_and_says_so():
     )
     study = eet.compare(suite([0.9] * 12), correction="fdr")
     assert "weaker promise" in str(study)
-    assert "false discovery rate was set" in str(methods(study._findings).paragraphs)
+    assert "false discovery rate was set" in str(methods(study._findings, ()).paragraphs)
 
 
 def test_equivalences_buy_no_false_wins_under_the_false_discovery_rate():

@@ -10,7 +10,7 @@ from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.report.figures import style
 from eet_bench.report.sections.answer import title_of
 from eet_bench.report.sections.decisions import verdict_text
-from eet_bench.report.wording.verdicts import verdict_in_words
+from eet_bench.report.wording.verdicts import be
 from eet_bench.suite.anytime import Ecdf, OverBudget
 from eet_bench.suite.improvement import Profiles
 from eet_bench.suite.overall import Overall
@@ -20,14 +20,14 @@ _VERDICT_LOOKS = {
     "better": (0, "^"),
     "worse": (1, "v"),
     "equivalent": (2, "s"),
+    "mixed": (3, "D"),
     "inconclusive": (7, "o"),
 }
-_ESTIMATE_LOOKS = {"estimate": (7, "o")}
 _CLAIMS = {
-    "better": "{a} is better\nthan {b}",
-    "worse": "{a} is worse\nthan {b}",
-    "equivalent": "{a} is equivalent\nto {b}",
-    "no net advantage": "{a} against {b}:\nno net advantage",
+    "better": "{a} {be} better\nthan {b}",
+    "worse": "{a} {be} worse\nthan {b}",
+    "equivalent": "{a} {be} equivalent\nto {b}",
+    "mixed": "{a} against {b}\n{be} mixed",
     "inconclusive": "{a} against {b}\nis inconclusive",
 }
 _TALLEST = 8.0
@@ -46,11 +46,11 @@ def forest(comparisons: Sequence[ComparisonRecord]) -> Figure:
     rows = list(dict.fromkeys(row for found in by_pair.values() for row in found))
     height = min(1.2 + 0.14 * len(rows), _TALLEST / -(-len(by_pair) // 4))
     figure, panels = style.panels(len(by_pair), height, columns=4)
+    in_order = sorted(comparisons, key=lambda x: list(_VERDICT_LOOKS).index(x.verdict))
+    looks = {verdict_text(x): _VERDICT_LOOKS[x.verdict] for x in in_order}
     for index, (axes, (title, found)) in enumerate(zip(panels, by_pair.items(), strict=True)):
         axes.axvspan(-comparisons[0].margin, comparisons[0].margin, color="0.92", linewidth=0)
         axes.axvline(0, color="0.4", linewidth=0.6)
-        looks = _VERDICT_LOOKS if not all(x.estimate_only for x in comparisons) else {}
-        looks = looks | (_ESTIMATE_LOOKS if any(x.estimate_only for x in comparisons) else {})
         for verdict, (hue, marker) in looks.items():
             chosen = {rows.index(row): x for row, x in found.items() if verdict_text(x) == verdict}
             low, high = ([x.delta_ci[end] for x in chosen.values()] for end in (0, 1))
@@ -81,7 +81,9 @@ def overall_deltas(axes: Axes, verdicts: Sequence[Overall]) -> None:
         axes.plot(x.delta_ci, [row + 0.18] * 2, color=style.color(hue), linewidth=1.5)
         axes.plot(x.delta, row + 0.18, marker, color=style.color(hue), markersize=5)
     labels = [
-        _CLAIMS[verdict_in_words(x)].format(a=style.short(x.a, 16), b=style.short(x.b, 16))
+        _CLAIMS[x.verdict].format(
+            be=be(tentative=x.basis.is_tentative), a=style.short(x.a, 16), b=style.short(x.b, 16)
+        )
         for x in verdicts
     ]
     axes.set_yticks(range(len(verdicts)), labels)

@@ -6,11 +6,13 @@ from eet_bench.model.numbers import count, delta_range, delta_text, listing, p_t
 from eet_bench.report.blocks import Block, Paragraph, Table
 from eet_bench.report.findings import Findings
 from eet_bench.report.sections.answer import value_text
+from eet_bench.report.wording.verdicts import verdict_in_words
 
 _EFFECTS = {
     "better": "Helps",
     "worse": "Harms",
     "equivalent": "Makes no net difference that matters",
+    "mixed": "Helps in one way and harms in another, or only in some runs",
     "inconclusive": "Not settled",
 }
 
@@ -18,6 +20,7 @@ _EFFECTS = {
 def ablation_blocks(findings: Findings) -> Iterator[Block]:
     if not (found := findings.ablation):
         return
+    looks = ", as it looks so far" if findings.is_exploratory else ""
     for name in dict.fromkeys(x.algorithm for x in found):
         effects = [
             f"{words}: {listing(settings)}."
@@ -28,10 +31,8 @@ def ablation_blocks(findings: Findings) -> Iterator[Block]:
                 ]
             )
         ]
-        yield Paragraph(
-            f"Each setting of {findings.printed(name)}, beside its others. {' '.join(effects)}",
-            lead=True,
-        )
+        opening = f"Each setting of {findings.printed(name)}, beside its others{looks}."
+        yield Paragraph(" ".join([opening, *effects]), lead=True)
     problems = len(findings.scorers)
     where = f", overall on the {count(problems, 'problem')}" if problems > 1 else ""
     yield Table(
@@ -46,7 +47,7 @@ def ablation_blocks(findings: Findings) -> Iterator[Block]:
                     x.setting,
                     value_text(x.value),
                     value_text(x.put_back_to),
-                    x.verdict,
+                    verdict_in_words(x.verdict, tentative=findings.is_exploratory),
                 ),
                 *(delta_text(x.delta), delta_range(x.delta_ci), p_text(x.p_value)),
             ]

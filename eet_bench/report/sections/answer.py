@@ -12,10 +12,16 @@ from eet_bench.model.notes import Note, on_problem, told, with_ranges
 from eet_bench.model.numbers import listing, percent
 from eet_bench.report.blocks import Block, Caution, Paragraph, Table
 from eet_bench.report.findings import Findings, setting_differences
-from eet_bench.report.wording.verdicts import comparison_sentence
+from eet_bench.report.wording.verdicts import comparison_sentence, verdict_in_words
 from eet_bench.suite.across import tally
 
-MARKS = {"better": "+", "worse": "\u2212", "equivalent": "=", "inconclusive": "?"}
+MARKS = {
+    "better": "+",
+    "worse": "\u2212",
+    "equivalent": "=",
+    "mixed": "\u00b1",
+    "inconclusive": "?",
+}
 SPELLED_OUT = 12  # With more comparisons than this, the answer gives tallies instead.
 _PAIRS_IN_SENTENCES = _MOST_NAMED = 4
 _AFTER_OVERALL = 3
@@ -23,7 +29,12 @@ _AFTER_OVERALL = 3
 
 _FEW_COMPARISONS = 3  # Up to this many each keep their own figures.
 _MOST_WARNINGS = 8
-_ASIDES = {"tests_disagree"}  # They change no verdict, so one example is enough.
+
+
+def marks_for(verdicts: Iterable[str]) -> dict[str, str]:
+    """Return the signs that a key lists. Few studies have a mixed verdict."""
+    has_mixed = "mixed" in verdicts
+    return {verdict: x for verdict, x in MARKS.items() if verdict != "mixed" or has_mixed}
 
 
 def _pair_of(comparison: ComparisonRecord, printed: Printed = str) -> str:
@@ -87,27 +98,28 @@ def warnings_of(comparisons: Sequence[ComparisonRecord], printed: Printed) -> It
 
 
 def _tallies(comparisons: Sequence[ComparisonRecord], *, lead: bool) -> Iterator[Block]:
+    marks, tentative = marks_for(x.verdict for x in comparisons), comparisons[0].basis.is_tentative
     if len(rows := tally(comparisons)) > _PAIRS_IN_SENTENCES:
         yield Table(
             caption="On how many problems each verdict on A against B was given.",
-            header=["A", "B", *MARKS],
+            header=["A", "B", *(verdict_in_words(x, tentative=tentative) for x in marks)],
             rows=[
                 [
                     str(row["a"]),
                     "its default" if row["a"] == row["b"] else str(row["b"]),
-                    *(str(row[key]) for key in MARKS),
+                    *(str(row[key]) for key in marks),
                 ]
                 for row in rows
             ],
-            align="ll" + "r" * len(MARKS),
+            align="ll" + "r" * len(marks),
         )
         return
     for row in rows:
         own = [x for x in comparisons if (x.a, x.b) == (row["a"], row["b"])]
         where = {verdict: [x.problem for x in own if x.verdict == verdict] for verdict in MARKS}
         parts = [
-            f"{verdict} on {len(xs)}"
-            + f" ({', '.join(xs)})" * (len(xs) <= _MOST_NAMED and len(xs) < len(own))
+            f"{verdict_in_words(verdict, tentative=tentative)} on {len(xs)}"
+            + (f" ({', '.join(xs)})" if len(xs) <= min(_MOST_NAMED, len(own) - 1) else "")
             for verdict, xs in where.items()
             if xs
         ]
@@ -196,11 +208,7 @@ def shared_warnings(comparisons: Sequence[ComparisonRecord]) -> list[Shared]:
     return [
         shown
         for own in _grouped(found, lambda x: x.code)
-        for shown in (
-            [_one_for_all(own)]
-            if len(found) > _MOST_WARNINGS or own[0].note.code in _ASIDES
-            else own
-        )
+        for shown in ([_one_for_all(own)] if len(found) > _MOST_WARNINGS else own)
     ]
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from eet_bench.measures.scoring import Need
 from eet_bench.model.layout import Printed
-from eet_bench.model.numbers import count, from_to, listing, scientific
-from eet_bench.report.blocks import Best, Block, Caution, Paragraph, Table
+from eet_bench.model.numbers import from_to, listing, scientific
+from eet_bench.report.blocks import Best, Block, Paragraph, Table
 from eet_bench.report.findings import Findings
 from eet_bench.suite.across import Suite, shown_best
 from eet_bench.suite.anytime import Anytime, OverBudget
@@ -29,17 +29,6 @@ def targets_of(findings: Findings) -> str:
     are_gaps = {x.needs(Need.BEST_KNOWN) for x in findings.scorers.values()} or {False}
     nouns = [{False: "errors", True: "percentage gaps"}[x] for x in sorted(are_gaps)]
     return f"{' or '.join(nouns)} from 1e2 to 1e-8"
-
-
-def budget_cautions(findings: Findings) -> Iterator[Block]:
-    found = findings.suite and findings.suite.anytime
-    changing = [x for x in (found.over_budget if found else ()) if x.changes_hands]
-    if changing:
-        others = len(changing) - 1
-        more = f" The lead changes hands in {count(others, 'other pair')} too." if others else ""
-        yield Caution(
-            f"The winner depends on the budget: {_leads(changing[0], findings.printed)}.{more}"
-        )
 
 
 def anytime_blocks(findings: Findings, *, detailed: bool) -> Iterator[Block]:

@@ -90,11 +90,14 @@ def decisions_of(comparison: ComparisonRecord) -> Fold:
 
 def overall_decisions(found: Overall) -> Fold:
     blocks = [Paragraph(overall_sentence(found)), *_trace(found)]
-    return Fold(f"{found.a} against {found.b}, overall: {verdict_in_words(found)}", blocks)
+    verdict = verdict_in_words(found.verdict, tentative=found.basis.is_tentative)
+    return Fold(f"{found.a} against {found.b}, overall: {verdict}", blocks)
 
 
 def verdict_text(comparison: ComparisonRecord) -> str:
-    return "estimate" if comparison.estimate_only else comparison.verdict
+    if comparison.estimate_only:
+        return "estimate"
+    return verdict_in_words(comparison.verdict, tentative=comparison.basis.is_tentative)
 
 
 def _decisions(comparison: ComparisonRecord) -> Iterator[Block]:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.measures.scoring import name_of_measure
-from eet_bench.model.numbers import percent
 from eet_bench.model.seeds import digest
 from eet_bench.model.text import slug
 from eet_bench.report.blocks import Block, Paragraph, Table, relabeled
@@ -28,18 +27,11 @@ def answers(findings: Findings) -> Iterator[Block]:
         if not other.best and not any(x.estimate_only for x in other.comparisons):
             yield from answer.verdicts(other.comparisons, other.printed, lead=not overall)
         yield from answer.cautions(other.warnings, other.printed)
-    alpha, size = findings.policy.alpha, 1 + len(findings.others)
-    text = (
-        f"Alpha holds for each measure alone. Over all {size}, the chance of some false difference "
-        f"is at most {percent(min(size * alpha, 1))}, so report them all, and not the best one."
-    )
-    if findings.is_exploratory:
-        text = "Report all the measures, and not the best one."
-    if findings.stopping and findings.stopping.adaptive:
-        text += " The first decided when to stop, and every verdict allows for that."
-        if any(_is_open(x) for x in findings.others):
-            text += " To settle another, put it first: the stored runs are reused."
-    yield Paragraph(text)
+    if findings.stopping and findings.stopping.adaptive and any(map(_is_open, findings.others)):
+        yield Paragraph(
+            "The first measure decided when to stop. To settle another, put it first: the stored "
+            "runs are reused."
+        )
 
 
 def _is_open(findings: Findings) -> bool:

@@ -94,7 +94,9 @@ def as_cec(
         ends = ["", "", ""]
         if len(grid.cells.get((name, problem), ())):
             scores = grid.scores(name, problem)
-            best, worst = sorted((scores.min(), scores.max()), reverse=grid.rules[problem].maximize)
+            # More runs give a better best, so those of one problem rest on equally many.
+            first = scores[: min(len(x) for (_, p), x in grid.cells.items() if p == problem and x)]
+            best, worst = sorted((first.min(), first.max()), reverse=grid.rules[problem].maximize)
             median = quantile(scores, 0.5, grid.cells[name, problem].weights)
             ends = [layout.number(x, layout.digits) for x in (best, worst, median)]
         return [*ends, means[problem][name], spreads.get((name, problem), "")]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from eet_bench.experimental.findings import Best, Entrant
 from eet_bench.model.numbers import delta_range, delta_text, from_to, listing, percent, shortened
 from eet_bench.report import blocks
-from eet_bench.report.blocks import Block, Caution, Cite, Paragraph, Parts, Table
+from eet_bench.report.blocks import Block, Cite, Paragraph, Parts, Table
 from eet_bench.report.findings import Findings
 from eet_bench.report.wording.verdicts import best_sentence
 from eet_bench.sensitivity.effects import Effect, GridStudy
@@ -18,15 +18,6 @@ def answer(findings: Findings) -> Iterator[Block]:
     if findings.best:
         yield Paragraph(best_sentence(findings.best, findings.printed), lead=True)
     yield from (Paragraph(_what_matters(x), lead=True) for x in findings.grid_studies)
-    remaining = findings.best.remaining if findings.best else ()
-    for share, x in list(_early(findings).items())[::-1]:
-        if remaining and x.remaining and set(remaining).isdisjoint(x.remaining):
-            yield Caution(
-                f"The best depends on the budget: after {share}% of it, "
-                f"{findings.printed(x.remaining[0])} leads, and "
-                f"{findings.printed(remaining[0])} is shown not to be best."
-            )
-            return
 
 
 def promise(findings: Findings) -> Iterator[Block]:
@@ -76,15 +67,16 @@ def _early(findings: Findings) -> dict[int, Best]:
 
 def _standings(findings: Findings, best: Best, most: int | None) -> Table:
     leader, *others = best.entrants
+    won = "looks best" if best.is_tentative else "winner"
 
     def row(x: Entrant) -> list[str]:
         name = findings.printed(x.algorithm)
-        standing = "winner" if x.algorithm == best.winner else "could be best"
+        standing = won if x.algorithm == best.winner else "could be best"
         if x.lost_to:
             standing = f"lost to {findings.printed(x.lost_to)} at {x.lost_after}"
         figures = ["", ""] if x is leader else [delta_text(x.delta), delta_range(x.delta_ci)]
         return [
-            blocks.Best(name) if standing == "winner" else name,
+            blocks.Best(name) if standing == won else name,
             standing,
             str(x.runs),
             *figures,

@@ -207,7 +207,7 @@ def _suite_table(findings: Findings, grid: Grid, signs: Signs, digits: int | Non
         for x in grid.problems
     ]
     footer, legend = [], signs.legend
-    if signs.pairs:
+    if signs.has_totals:
         footer.append([signs.key, *(signs.totals(x, grid.problems) for x in grid.algorithms)])
     if digits and any(overall := [signs.overall(name) for name in grid.algorithms]):
         footer.append(["overall", *overall])
@@ -228,8 +228,12 @@ def _suite_table(findings: Findings, grid: Grid, signs: Signs, digits: int | Non
         rows=rows,
         footer=footer,
         align="l" + "r" * len(grid.algorithms),
-        best="one that is shown to be the best" if signs.pairs else "the best",
+        best=_what_is_marked(findings) if signs.pairs else "the best",
     )
+
+
+def _what_is_marked(findings: Findings) -> str:
+    return f"one that {'looks' if findings.is_exploratory else 'is shown to be'} the best"
 
 
 def _published(findings: Findings, name: str, problem: str, digits: int | None) -> list[str]:
@@ -269,7 +273,8 @@ def _by_kind_of_problem(findings: Findings, grid: Grid, signs: Signs) -> Iterato
         groups: dict[str, list[str]] = defaultdict(list)
         for problem in (x for x in grid.problems if x in labels):
             groups[labels[problem]].append(problem)
-        if not 1 < len(groups) < len(grid.problems):
+        has_cells = signs.has_totals or any(_ranks(findings, grid, grid.problems))
+        if not (has_cells and 1 < len(groups) < len(grid.problems)):
             continue
         rows = []
         for label, problems in groups.items():
@@ -283,7 +288,7 @@ def _by_kind_of_problem(findings: Findings, grid: Grid, signs: Signs) -> Iterato
         caption = f"Mean ranks by {title}; 1 is best."
         if not any(_ranks(findings, grid, grid.problems)):
             caption = f"By {title}, the {counts}."
-        elif signs.pairs:
+        elif signs.has_totals:
             caption += f" In brackets, the {counts}."
         yield Table(
             name=f"by-{title}",
@@ -296,7 +301,7 @@ def _by_kind_of_problem(findings: Findings, grid: Grid, signs: Signs) -> Iterato
 
 def _other_pairs(findings: Findings, grid: Grid, signs: Signs) -> Iterator[Table]:
     """If the main table's signs do not show them all."""
-    if signs.leaves_pairs_out:
+    if signs.leaves_pairs_out and signs.has_totals:
         for own in signs.by_first():
             yield Table(
                 name=f"verdicts-{grid.algorithms.index(own.subject) + 1:02d}",

@@ -8,11 +8,12 @@ from typing import Self
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.model.layout import Printed
 from eet_bench.report.findings import Findings
-from eet_bench.report.sections.answer import MARKS
-from eet_bench.report.wording.verdicts import margin_in_words
+from eet_bench.report.sections.answer import MARKS, marks_for
+from eet_bench.report.wording.verdicts import be, is_rough, margin_in_words, verdict_in_words
 from eet_bench.suite.overall import Overall
 
 _REVERSED = {"better": "worse", "worse": "better"}
+_RUNS_FOR_AN_ESTIMATE = 10  # Even then its standard error is 0.26.
 Pair = tuple[str, str]
 
 
@@ -26,6 +27,7 @@ class Signs:
     comparisons: Mapping[Pair, Mapping[str, ComparisonRecord]]  # By pair, and then by problem.
     suite: Sequence[Overall]
     margin: float
+    is_tentative: bool
     printed: Printed
 
     @classmethod
@@ -46,6 +48,7 @@ class Signs:
             comparisons={pair: own for pair, own in by_pair.items() if any(own)},
             suite=findings.overall,
             margin=findings.policy.margin,
+            is_tentative=findings.is_exploratory,
             printed=findings.printed,
         )
 
@@ -71,7 +74,17 @@ class Signs:
 
     @property
     def key(self) -> str:
-        return "leads/ties/trails" if self._are_estimates else "/".join(MARKS.values())
+        return "/".join(self._marks)
+
+    @property
+    def has_totals(self) -> bool:
+        """A count of the estimates' signs would be mostly noise."""
+        return bool(self.pairs) and not self._are_estimates
+
+    @cached_property
+    def _marks(self) -> list[str]:
+        every = (x.verdict for own in self.comparisons.values() for x in own.values())
+        return list(marks_for(every).values())
 
     @property
     def legend(self) -> str:
@@ -81,40 +94,42 @@ class Signs:
         if not self.from_subject:
             one, other = other if len(self.pairs) > 1 else self.printed(next(iter(self.pairs))), one
         if self._are_estimates:
-            return (
-                f"In square brackets is the estimate of delta, which is no verdict; positive "
-                f"favours {one}."
-            )
+            what = "In square brackets is an estimate of delta, if it has the runs for one"
+            return f"{what}; positive favours {one}."
+        mixed = " \u00b1 is mixed." if MARKS["mixed"] in self._marks else ""
         return (
-            f"Signs are read from the side of {one}: it is better (+) or worse (\u2212) than "
-            f"{other}, or equivalent (=; {margin_in_words(self.margin)}). ? is inconclusive."
+            f"Signs are read from the side of {one}: it {be(tentative=self.is_tentative)} better "
+            f"(+) or worse (\u2212) than {other}, or equivalent (=; "
+            f"{margin_in_words(self.margin)}).{mixed} ? is inconclusive."
         )
 
     @property
     def overall_legend(self) -> str:
-        key = ": better (+), worse (\u2212), no net advantage (=) or inconclusive (?)"
-        explained = key if self._are_estimates else ", in which = is no net advantage"
-        return f" Overall is the mean delta, with the suite's verdict{explained}."
+        marks = marks_for(x.verdict for x in self.suite).items()
+        key = ", ".join(
+            f"{verdict_in_words(k, tentative=self.is_tentative)} ({x})" for k, x in marks
+        )
+        return f" Overall is the mean delta or its interval, with the suite's verdict: {key}."
 
     def at(self, column: str, problem: str) -> str:
         if not (found := self._found(column, problem)):
             return ""
         if found.estimate_only:
-            return self._delta(column, found.delta)
+            return self._delta(column, found.delta) if found.n_a >= _RUNS_FOR_AN_ESTIMATE else ""
         return MARKS[self._verdict(column, found.verdict)]
 
     def totals(self, column: str, problems: Sequence[str]) -> str:
-        if column not in self.pairs:
+        if not (self.has_totals and column in self.pairs):
             return ""
-        if not self._are_estimates:
-            marks = [self.at(column, problem) for problem in problems]
-            return "/".join(str(marks.count(mark)) for mark in MARKS.values())
-        deltas = [self._side(column) * x.delta for p in problems if (x := self._found(column, p))]
-        return f"{sum(x > 0 for x in deltas)}/{deltas.count(0)}/{sum(x < 0 for x in deltas)}"
+        marks = [self.at(column, problem) for problem in problems]
+        return "/".join(str(marks.count(mark)) for mark in self._marks)
 
     def overall(self, column: str) -> str:
         for x in (x for x in self.suite if (x.a, x.b) == self.pairs.get(column)):
             sign = MARKS[self._verdict(column, x.verdict)]
+            if is_rough(x):
+                low, high = sorted(self._side(column) * end + 0.0 for end in x.delta_ci)
+                return f"[{low:+.2f}, {high:+.2f}] {sign}"
             return f"{self._delta(column, x.delta)} {sign}"
         return ""
 

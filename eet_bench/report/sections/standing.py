@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from eet_bench.model.numbers import count, percent
-from eet_bench.report.blocks import Block, Caution, Paragraph
+from eet_bench.model.numbers import count
+from eet_bench.report.blocks import Block, Paragraph
 from eet_bench.report.findings import Findings
 
 
@@ -11,7 +11,7 @@ def in_the_answer(findings: Findings) -> Iterator[Block]:
     if (standing := findings.standing) is None:
         return
     if standing.name == "exploratory":
-        yield Caution(
+        yield Paragraph(
             f"This study is exploratory: {_tried(findings)}, so its verdicts have no error rate. "
             "Once it is final, run it with --confirm (confirm=True)."
         )
@@ -48,9 +48,8 @@ def _confirmed(findings: Findings) -> str:
     if standing.versions_since:
         text += f"; {count(standing.versions_since, 'further version')} came later"
     if (times := standing.confirmations) > 1:
-        chance = percent(min(times * findings.policy.alpha, 1))
         text += (
-            f"; there were {times} such confirmations, and the chance that some of them gave a "
-            f"false difference is at most {chance}"
+            f"; the folder has had {times} confirmations, and since the k-th is tested at "
+            f"alpha / k\u00b2, this one had alpha = {findings.policy.alpha:.2g}"
         )
     return text

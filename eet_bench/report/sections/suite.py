@@ -8,6 +8,7 @@ from eet_bench.model.numbers import delta_range, delta_text, digits_to_tell_apar
 from eet_bench.report.blocks import Best, Block, Caution, Paragraph, Table
 from eet_bench.report.sections.answer import cautions
 from eet_bench.report.wording.verdicts import (
+    is_rough,
     overall_sentence,
     suite_conclusion,
     verdict_in_words,
@@ -36,29 +37,27 @@ def overall(suite: Suite | None, printed: Printed = str) -> Iterator[Block]:
 def overall_table(verdicts: Sequence[Overall], printed: Printed = str) -> Table:
     return Table(
         name="overall",
-        caption="Overall, on these problems: the mean of their deltas, positive in favour of A; "
-        "the problems on which A leads, ties and trails; and whether a difference is shown to "
-        "carry to new problems like them.",
-        header=["A", "B", "verdict", "delta", "interval", "p", "runs", "lead/tie/trail", "carries"],
+        caption="Overall, on these problems: the mean of their deltas, positive in favour of A, "
+        "and whether a difference is shown to carry to new problems like them.",
+        header=["A", "B", "verdict", "delta", "interval", "p", "runs", "carries"],
         rows=[
             [
                 *(
                     printed(x.a),
                     printed(x.b),
-                    verdict_in_words(x),
-                    delta_text(x.delta),
+                    verdict_in_words(x.verdict, tentative=x.basis.is_tentative),
+                    "" if is_rough(x) else delta_text(x.delta),
                     delta_range(x.delta_ci),
                     p_text(x.p_value),
                 ),
                 *(
                     str(x.runs),
-                    f"{x.leads}/{x.ties}/{x.trails}",
                     "yes" if x.carries else "not shown",
                 ),
             ]
             for x in verdicts
         ],
-        align="lllrrrrrl",
+        align="lllrrrrl",
     )
 
 

@@ -101,22 +101,18 @@ def _deltas(pair: Advantage, side: str, effort: str) -> str:
     )
 
 
-def _margin(x: Conclusion) -> str:
-    within = f"within a margin of {x.margin:g}"
-    if not x.differs_on:
-        return within
-    return f"{within}, though they clearly differ on {listing(shortened(x.differs_on, 4))}"
-
-
 def _level(x: Conclusion) -> str:
-    claim = "have no net advantage over each other" if x.differs_on else "are equivalent"
-    return f"{claim}, {_margin(x)}"
+    if x.tuned == "equivalent":
+        return f"are equivalent, within a margin of {x.margin:g}"
+    where = f" on {listing(shortened(x.differs_on, 4))}" if x.differs_on else ""
+    return f"differ{where}, but neither wins clearly more often"
 
 
 def _not_caught_up(x: Conclusion, leader: str, rival: str) -> str:
     unaided = {
         "inconclusive": f"{leader} is not shown to be better",
         "equivalent": "neither has an advantage",
+        "mixed": "neither wins clearly more often",
     }.get(x.unaided, f"{rival} is better")
     claim = (
         f"{rival} has not caught up with {leader} in {count(x.trials, 'trial')}, but that "
@@ -169,7 +165,7 @@ def _claim(x: Conclusion, before: tuple[str, str] | None, after: tuple[str, str]
             f"{after[0]} is better than {after[1]} {once}. Whether tuning made the difference "
             "is not settled."
         )
-    if x.tuned == "equivalent":
+    if x.tuned in ("equivalent", "mixed"):
         return f"{once.capitalize()}, {a} and {b} {_level(x)}."
     return f"Neither {a} nor {b} is shown to be better, tuned or not."
 
@@ -193,12 +189,10 @@ def _fate_of_advantage(
         return f"{leader} wins only through its defaults: {once}, {rival} is better."
     if after:
         return f"{rival} is better {once}. That {leader} led at the defaults is not confirmed."
-    if x.tuned == "equivalent":
+    if x.tuned in ("equivalent", "mixed"):
         if shrank:
             cause = ": it came from better defaults" if by_defaults else ""
-            return (
-                f"{leader}'s advantage disappears {as_well}{cause}. What remains is {_margin(x)}."
-            )
+            return f"{leader}'s advantage disappears {as_well}{cause}. They {_level(x)}."
         return (
             f"{once.capitalize()}, {leader} and {rival} {_level(x)}. Whether {leader}'s "
             "advantage at the defaults has shrunk is not settled."
@@ -227,8 +221,9 @@ def design_conclusion(
 
 def _design_headline(overall: Overall, candidates: int, rival: str) -> str:
     claim = {
-        "equivalent": f"the new operator has no net advantage over {rival}, within "
+        "equivalent": f"the new operator is equivalent to {rival}, within "
         + margin_in_words(overall.margin),
+        "mixed": f"the new operator and {rival} differ, but neither wins clearly more often",
         "inconclusive": f"whether the new operator is better than {rival} is not settled",
     }.get(overall.verdict, f"the new operator is {overall.verdict} than {rival}")
     return (

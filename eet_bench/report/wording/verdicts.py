@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from eet_bench.core.blindness import Blindness
 from eet_bench.core.comparison import Basis, ComparisonRecord
+from eet_bench.core.contrasts import Contrast
 from eet_bench.core.failures import Failures
 from eet_bench.experimental.findings import Best
 from eet_bench.model.layout import Printed
@@ -35,15 +36,17 @@ _BLIND_TIES = {
     "rounded": "too few digits were printed to tell the runs apart (if such differences do not "
     "matter, set tolerance)",
 }
+_BAD_RUNS = {
+    "failed": "failed or were infeasible",
+    "unsolved": "fall short of the best result",
+    "far_out": "are far worse than the rest",
+}
 _OPENINGS = {
     "": "Overall",
     "default": "Overall, and before tuning",
     "tuned": "Once tuned",
     "held_out": "Overall, on what was held out",
 }
-_BIASED_BY_STOPPING = (
-    'Later runs are biased by each problem\'s stopping. To settle it, set question = "overall".'
-)
 
 
 def paragraph(*sentences: str) -> str:
@@ -64,10 +67,44 @@ def _blind_ties(blindness: Blindness) -> str:
     return f"in {percent(blindness.share)} of {_DUELS} {_BLIND_TIES[blindness.cause]}"
 
 
-def _why_withheld(basis: Basis) -> str:
-    if basis.withheld == "blindness" and basis.blindness:
-        return _blind_ties(basis.blindness)
-    return "one fails significantly more often"
+def be(*, tentative: bool) -> str:
+    """An exploratory study has no error rate, so its verdicts are only how things look."""
+    return "looks" if tentative else "is"
+
+
+def verdict_in_words(verdict: str, *, tentative: bool) -> str:
+    return f"looks {verdict}" if tentative and verdict != "inconclusive" else verdict
+
+
+def _contrasts(basis: Basis, names: tuple[str, str], printed: Printed = str) -> list[str]:
+    """Return a clause for each algorithm that something favours: what is shown, if anything is."""
+    shown = [x for x in basis.contrasts if x.is_shown]
+    strongest = {x.side: x for x in reversed(shown or basis.contrasts)}
+    return [
+        _contrast(strongest[side], basis, names, printed) for side in (1, -1) if side in strongest
+    ]
+
+
+def _contrast(x: Contrast, basis: Basis, names: tuple[str, str], printed: Printed) -> str:
+    if x.side < 0:
+        x, names = x.turned(), names[::-1]
+    problems = listing(shortened([*map(printed, x.problems)], _MOST_NAMED + 1))
+    if x.kind == "problems":
+        ahead = be(tentative=basis.is_tentative) if x.is_shown else "may be"
+        return f"{names[0]} {ahead} ahead on {problems}"
+    unit, where = "tunings have runs that" if basis.tunings else "runs", on_problem(problems)
+    bad = f"{x.counts[1]} of {names[1]}'s {x.runs[1]} {unit}{where}"
+    if x.kind == "beyond":
+        return f"{bad} are far worse than every run of {names[0]}"
+    return f"{bad} {_BAD_RUNS[x.kind]}, against {x.counts[0] or 'none'} of {names[0]}'s {x.runs[0]}"
+
+
+def _against_the_winner(
+    x: ComparisonRecord | Overall, names: tuple[str, str], printed: Printed
+) -> str:
+    loser = -1 if x.verdict == "better" else 1
+    against = [c for c in x.basis.contrasts if c.is_shown and c.side == loser]
+    return f"But {_contrast(against[0], x.basis, names, printed)}." if against else ""
 
 
 def _failures(failures: Failures, a: str, b: str) -> str:
@@ -105,21 +142,30 @@ def _claim_on_a_problem(x: ComparisonRecord, a: str, b: str) -> str:
         f"delta {delta_text(x.delta)}, interval {delta_range(x.delta_ci)}, "
         f"p = {p_text(x.p_value)}, {runs}"
     )
+    verb, contrasts = be(tentative=basis.is_tentative), ", and ".join(_contrasts(basis, (a, b)))
     if x.verdict == "equivalent":
         real = "; the difference is real but negligible" if x.significant else ""
         margin = margin_in_words(x.margin)
-        return f"{a} is equivalent to {b}{where}, within {margin}{real} ({figures})."
+        return f"{a} {verb} equivalent to {b}{where}, within {margin}{real} ({figures})."
+    pair = f"{a} against {b}{where}{',' if ', on ' in where else ''}"
+    if x.verdict == "mixed":
+        return f"{pair} {verb} mixed: neither wins clearly more often ({figures}), but {contrasts}."
+    if x.verdict == "inconclusive" and (basis.blindness or basis.is_small):
+        cause = _blind_ties(basis.blindness) if basis.blindness else contrasts
+        return paragraph(
+            f"{pair} is inconclusive: delta is small ({figures}), but {cause}.", _runs_to_settle(x)
+        )
     if x.verdict == "inconclusive":
-        opening = f"{a} against {b}{where}{',' if ', on ' in where else ''} is inconclusive"
-        if basis.withheld:
-            return f"{opening}: delta is small ({figures}), but {_why_withheld(basis)}."
-        return paragraph(f"{opening} ({figures}).", _runs_to_settle(x))
+        return paragraph(f"{pair} is inconclusive ({figures}).", _runs_to_settle(x))
+    claim, wins = f"{a} {verb} {x.verdict} than {b}{where}", _wins(x.a12, basis)
     if (x.delta > 0) != (x.verdict == "better"):
         return (
-            f"{a} is {x.verdict} than {b}{where} by the test that was asked for, which weighs how "
-            f"large the differences are, although {_wins(x.a12, basis)} ({figures})."
+            f"{claim} by the test that was asked for, which weighs how large the differences are, "
+            f"although {wins} ({figures})."
         )
-    return f"{a} is {x.verdict} than {b}{where}: {_wins(x.a12, basis)} ({figures})."
+    if basis.is_small:
+        return f"{claim}: {contrasts}. In all {wins} ({figures})."
+    return paragraph(f"{claim}: {wins} ({figures}).", _against_the_winner(x, (a, b), str))
 
 
 def _runs_to_settle(x: ComparisonRecord) -> str:
@@ -131,32 +177,33 @@ def _runs_to_settle(x: ComparisonRecord) -> str:
     return f"About {more} would probably settle it."
 
 
-def verdict_in_words(overall: Overall) -> str:
-    return "no net advantage" if overall.differs_on else overall.verdict
-
-
 def overall_sentence(x: Overall, printed: Printed = str) -> str:
-    basis, a, b = x.basis, printed(x.a), printed(x.b)
-    differs, is_open = x.verdict in ("better", "worse"), x.verdict == "inconclusive"
-    ties = f", ties on {x.ties}" if x.ties else ""
-    those = "In those runs, " if basis.leaves_runs_out else ""
+    basis, names = x.basis, (printed(x.a), printed(x.b))
+    differs = x.verdict in ("better", "worse")
+    is_cut_short = basis.leaves_runs_out and x.needs_runs
     return paragraph(
-        f"{_OPENINGS[basis.occasion]}, {_claim_on_a_suite(x, printed)} ({_suite_figures(x)}).",
-        _where_they_differ(x, printed),
-        f"Here {_why_withheld(basis)}." if basis.withheld else "",
-        f"{those}{a} leads on {x.leads}{ties} and trails on {x.trails}.",
-        _gain(basis, a, b),
-        _failures(basis.failures, a, b),
-        _BIASED_BY_STOPPING if basis.leaves_runs_out and is_open else "",
+        f"{_OPENINGS[basis.occasion]}, {_claim_on_a_suite(x, printed)}.",
+        f"Here {_blind_ties(basis.blindness)}." if basis.blindness else "",
+        _against_the_winner(x, names, printed) if differs else "",
+        _gain(basis, *names),
+        _failures(basis.failures, *names),
+        'To settle it, set question = "overall".' if is_cut_short else "",
         *basis.shortfalls,
         _on_new_problems(x) if differs else "",
     )
 
 
+def is_rough(x: Overall) -> bool:
+    """Whether the mean delta is too noisy to quote. A study stops when it happens to be large."""
+    low, high = x.delta_ci
+    return high - low > max(abs(x.delta), 2 * x.margin)
+
+
 def _suite_figures(x: Overall) -> str:
     basis, runs = x.basis, from_to(x.basis.fewest_runs or x.runs, x.runs)
+    delta = f"{delta_text(x.delta)}, interval {delta_range(x.delta_ci)}"
     figures = (
-        f"mean delta {delta_text(x.delta)}, interval {delta_range(x.delta_ci)}, p = "
+        f"mean delta {delta_range(x.delta_ci) if is_rough(x) else delta}, p = "
         f"{p_text(x.p_value)}, {'the first ' if basis.leaves_runs_out else ''}{runs} runs a problem"
     )
     if basis.tunings:
@@ -165,48 +212,55 @@ def _suite_figures(x: Overall) -> str:
 
 
 def _claim_on_a_suite(x: Overall, printed: Printed) -> str:
-    a, b, margin = printed(x.a), printed(x.b), margin_in_words(x.margin)
+    basis, a, b, figures = x.basis, printed(x.a), printed(x.b), _suite_figures(x)
     where = f"on these {len(x.deltas)} problems"
     if len(x.deltas) == 1:
         where = f"on {printed(min(x.deltas))}"
-    if x.basis.same_seed:
-        where += ", on the same seed" + ("," if x.verdict == "inconclusive" else "")
-    if x.differs_on:
-        return f"{a} has no net advantage over {b} {where}, within {margin}"
+    if basis.same_seed:
+        where += ", on the same seed" + ("," if x.verdict in ("mixed", "inconclusive") else "")
+    verb = be(tentative=basis.is_tentative)
+    contrasts = ", and ".join(_contrasts(basis, (a, b), printed))
+    if x.verdict == "equivalent" and x.differs_on:  # Only release 0.1.0 gave this.
+        return f"{a} has no net advantage over {b} {where} ({figures})"
     if x.verdict == "equivalent":
-        negligible = "; the difference is real but negligible" if x.basis.significant else ""
-        return f"{a} is equivalent to {b} {where}, within {margin}{negligible}"
+        real = "; the difference is real but negligible" if basis.significant else ""
+        margin = margin_in_words(x.margin)
+        return f"{a} {verb} equivalent to {b} {where}, within {margin}{real} ({figures})"
+    pair = f"{a} against {b} {where}"
+    if x.verdict == "mixed":
+        return f"{pair} {verb} mixed: neither wins clearly more often ({figures}), but {contrasts}"
     if x.verdict == "inconclusive":
-        return f"{a} against {b} {where} is inconclusive"
-    return f"{a} is {x.verdict} than {b} {where}: {_wins((1 + x.delta) / 2, x.basis)}"
-
-
-def _where_they_differ(x: Overall, printed: Printed) -> str:
-    parts = [
-        f"{printed(name)} is ahead on {listing(shortened(problems, _MOST_NAMED + 1))}"
-        for name, side in ((x.a, 1), (x.b, -1))
-        if (problems := [printed(p) for p in x.differs_on if side * x.deltas[p] > 0])
-    ]
-    return f"But they clearly differ: {'; '.join(parts)}." if parts else ""
+        is_said = basis.is_small or any(c.is_shown for c in basis.contrasts)
+        return f"{pair} is inconclusive ({figures})" + (
+            f", although {contrasts}" if is_said else ""
+        )
+    wins = _wins((1 + x.delta) / 2, basis)
+    if is_rough(x):
+        low, high = (percent((1 + end) / 2) for end in x.delta_ci)
+        wins = f"it wins between {low} and {high} of {_DUELS}"
+    if basis.is_small:
+        wins = f"{contrasts}, and nothing favours the other. In all {wins}"
+    return f"{a} {verb} {x.verdict} than {b} {where}: {wins} ({figures})"
 
 
 def _gain(basis: SuiteBasis, a: str, b: str) -> str:
     if (gain := basis.gain) is None:
         return ""
     if gain.kind == "shares":
-        shares = percent(gain.value), percent(gain.rival)
+        shares = [*map(percent, gain.figures)]
         return f"The value is 1, or true, in {shares[0]} of {a}'s runs and {shares[1]} of {b}'s."
-    units = ("problem", "instance") if basis.stratified else ("problem",)
-    excess = gain.value - 1 if gain.kind == "ratio" else gain.value
-    if not excess:
-        return f"Neither has the better median {basis.noun} on most {'s and '.join(units)}s."
-    opening = f"On the typical {' and '.join(units)}, {a}'s median {basis.noun} is"
-    if gain.kind == "ratio" and abs(excess) >= 0.1:
-        return f"{opening} {number(gain.value, 2)} times {b}'s."
-    size = f"{number(100 * abs(excess), 2)}%"
+    opening, sizes, unit = f"{a}'s {basis.noun} is typically", gain.figures, ""
     if gain.kind == "difference":
-        size = number(abs(excess), 2) + (" percentage points" if basis.noun == "gap" else "")
-    return f"{opening} {size} {'above' if excess > 0 else 'below'} {b}'s."
+        unit = " percentage points" if basis.noun == "gap" else ""
+    elif abs(sizes[1] - 1) < 0.1:
+        sizes, unit = tuple(100 * (x - 1) for x in sizes), "%"
+    else:
+        low, typical, high = (number(x, 2) for x in sizes)
+        return f"{opening} {typical} times {b}'s ({low} to {high})."
+    low, typical, high = (number(x, 2) for x in sorted(map(abs, sizes)))
+    return (
+        f"{opening} {typical}{unit} {'above' if sizes[1] > 0 else 'below'} {b}'s ({low} to {high})."
+    )
 
 
 def _on_new_problems(x: Overall) -> str:
@@ -277,16 +331,20 @@ def best_sentence(best: Best, printed: Printed = str) -> str:
     if not best.remaining:
         (cycle, *_) = find_cycles([(x.lost_to or "", x.algorithm) for x in best.entrants], "")
         return f"None {of_all} is best: each lost to another. {told(in_words(cycle), printed)}"
-    claim = f"{name} is the best {of_all}, after {runs}."
+    verb = be(tentative=best.is_tentative)
+    claim = f"{name} {verb} the best {of_all}, after {runs}."
     if not best.winner:
+        doubt = f"may trail another by more than {best.margin:g} in delta"
+        if not others:
+            doubt = "is not shown to beat every other itself, and wins may go round in a circle"
         claim = paragraph(
             f"The best {of_all} is not settled after {runs}.",
-            f"{name} leads, but may trail another by more than {best.margin:g} in delta.",
+            f"{name} leads, but {doubt}.",
             f"More runs would not help: {_blind_ties(best.blindness)}." if best.blindness else "",
         )
     elif others:
         claim = (
-            f"{name} is the best {of_all}, or as good as the best, after {runs}: no other wins "
+            f"{name} {verb} the best {of_all}, or as good as the best, after {runs}: no other wins "
             f"more than {percent((1 + best.margin) / 2)} of {_DUELS} against it (the margin, "
             f"{best.margin:g})."
         )

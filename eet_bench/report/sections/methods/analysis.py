@@ -42,6 +42,7 @@ def _verdicts(findings: Findings) -> Parts:
         f"A difference needed {decider} significant at alpha = {policy.alpha:g} and a delta of at "
         f"least {policy.negligible:g}; equivalence, two one-sided tests within {policy.margin:g}. "
     )
+    yield "Equivalence also needed like failures, shares solved and worst runs. "
     if policy.tolerance:
         yield f"Values closer than {policy.tolerance:g} tied. "
 
@@ -116,7 +117,7 @@ def _overall(findings: Findings) -> Iterator[str]:
         f"of {policy.overall_margin:g}, at alpha = {policy.alpha:g}{correction}. "
     )
     if stopping and stopping.adaptive and stopping.question != "overall":
-        yield (f"It used only the first {stopping.looks[0]} runs on each problem. ")
+        yield "It was taken at the last analysis that every problem reached, and allows for all. "
     if findings.tuned and findings.tuned.suite and findings.tuned.suite.overall:
         yield "The one after tuning had the same margin and level, with tunings as the units. "
 

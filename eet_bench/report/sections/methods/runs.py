@@ -116,7 +116,8 @@ def _other_measures(findings: Findings) -> Iterator[str]:
     yield f"The same runs were also compared by {listing(titles)}. "
     if findings.stopping and findings.stopping.adaptive:
         yield "The first measure alone decided when to stop, and every verdict allows for that. "
-    yield "Each measure had the whole of alpha. "
+    others = "others shared" if titles[1:] else "other had"
+    yield f"The first measure had its own alpha, and the {others} a second. "
 
 
 def _quantity(findings: Findings) -> str:
