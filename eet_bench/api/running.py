@@ -1,7 +1,7 @@
 """The calls that carry out a study, and `problem`, which gives one of its problems."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -131,8 +131,8 @@ def design(config: PathLike | None = None, **keys: Any) -> Study:
 
 @takes_keys(_keywords())
 def experiment(
-    f_a: Callable[..., Any],
-    f_b: Callable[..., Any],
+    f_a: Callable[..., Any] | Mapping[str, Any],
+    f_b: Callable[..., Any] | Mapping[str, Any],
     *,
     names: Sequence[str] = ("A", "B"),
     **keys: Any,
@@ -140,7 +140,8 @@ def experiment(
     """Call two functions of a seed until it is clear how A stands against B.
 
     Args:
-        f_a: Algorithm A. It takes a seed, and returns the result of one run.
+        f_a: Algorithm A. It takes a seed, and returns the result of one run. Or its table, such
+            as `{"use": greedy, "deterministic": True}`.
         f_b: Algorithm B, likewise.
         names: The names of A and B. They enter the seeds.
         algorithms: Has no effect: the two functions are the algorithms.
@@ -155,7 +156,7 @@ def experiment(
         'better'
     """
     for function in (f_a, f_b):
-        if not callable(function):
+        if not (callable(function) or isinstance(function, Mapping)):
             fix = "Pass functions of a seed. For results that exist already, use eet.compare."
             raise InputError("eet.experiment", f"a {title_of(function)} is not a function.", fix)
     keys["algorithms"] = dict(zip(two_names(names, "eet.experiment"), (f_a, f_b), strict=True))

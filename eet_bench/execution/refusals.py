@@ -7,6 +7,10 @@ from eet_bench.model.runs import RunResult
 from eet_bench.model.samples import Precision
 
 _SINGLE_PRECISION, _NEAR_ZERO = 1e-6, 1e-8
+NO_POPULATION = (
+    "held no final population, and all that it evaluated would flatter it. Return its final "
+    'solutions, call problem.hold_population(X) in each generation, or set front = "archive".'
+)
 _BY_LAPSE = {
     "unevaluated": "takes `problem`, never evaluated it, and returned a number. Call problem(x) "
     "on each solution, or return the best solution.",
@@ -22,6 +26,8 @@ def refusal(result: RunResult, scorer: Scorer, optimum: float | None) -> str:
     """Return why the run is refused, to follow its name. `optimum` is proven, if given."""
     if reason := _BY_LAPSE.get(result.lapse):
         return reason
+    if scorer.front == "final" and result.front and result.population == 0:
+        return NO_POPULATION
     if optimum is None or result.evaluations or result.value is None or result.censored:
         return ""
     lead = result.value - optimum if scorer.objective_maximized else optimum - result.value

@@ -8,7 +8,7 @@ import numpy as np
 
 from eet_bench.model.errors import InputError
 from eet_bench.model.points import Front
-from eet_bench.model.samples import Floats
+from eet_bench.model.samples import Bools, Floats
 from eet_bench.problems.base import FrontSource
 
 REFERENCE_POINT = 1.1  # In every objective, where the ideal is 0 and the nadir 1.
@@ -118,14 +118,21 @@ class FrontScale:
             return np.inf  # Libraries give 0, a perfect score.
         units = 1 if scaled and not self.is_platemo else np.abs(self.nadir - self.ideal)
         points, target = (self.scaled(x) * units for x in (front, self.reference_front))
+        if indicator == "igd" and self.source == "pilots":
+            # Runs often pass such a front, and must not lose by it: what is passed is reached.
+            points = np.vstack([points, target[_are_passed(target, points)]])
         return float(getattr(moocore, indicator)(points, ref=target))
 
     def share_passed(self, front: Front) -> float:
         """Return the share of the reference front that this one is better than in every way."""
         points, target = self.scaled(front), self.scaled(self.rough().reference_front)
-        return float((points[:, None] < target).all(axis=2).any(axis=0).mean())
+        return float(_are_passed(target, points).mean())
 
     def scaled(self, front: Front | Floats) -> Floats:
         """Return it with the ideal at 0 and the nadir at 1, so that lower is better."""
         points = np.array(front, dtype=float).reshape(-1, len(self.ideal))
         return np.asarray((points - self.ideal) / (self.nadir - self.ideal))
+
+
+def _are_passed(targets: Floats, points: Floats) -> Bools:
+    return np.asarray((points[:, None] < targets).all(axis=2).any(axis=0))

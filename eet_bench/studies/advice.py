@@ -1,24 +1,28 @@
-"""Warnings that need the plan as well as the results."""
+"""Warnings and refusals that need the plan as well as the results."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import product
 from statistics import median
 
 import numpy as np
 
 from eet_bench.config.facts import StudyFacts
 from eet_bench.core.comparison import ComparisonRecord
+from eet_bench.execution.refusals import NO_POPULATION
 from eet_bench.experimental.sequential import Experiment
 from eet_bench.measures.scoring import Need, Scorer
 from eet_bench.measures.thinning import STEPS_PER_DECADE, is_rough
 from eet_bench.model.curves import SOLVED
+from eet_bench.model.errors import InputError
 from eet_bench.model.notes import Note, listed, on_problem
-from eet_bench.model.numbers import count, number
+from eet_bench.model.numbers import count, listing, number
 from eet_bench.model.runs import RunResult
 
+Runs = Mapping[tuple[str, str], Sequence[RunResult]]  # By algorithm and problem.
+
 _FRONTS_TRIED = 6
+_MOSTLY, _WHOLLY = 0.5, 0.9  # Shares of a reference front.
 _WAITING = 1.25  # Of wall time to CPU time.
 _FAR = 2  # Of a reference point. Papers use up to this.
 _BEATEN = {  # By whether the value was only the best known.
@@ -41,25 +45,21 @@ def unsuited_warnings(study_facts: StudyFacts) -> Iterator[str]:
         )
 
 
-def front_warnings(
-    scorings: Sequence[Mapping[str, Scorer]], runs: Mapping[tuple[str, str], Sequence[RunResult]]
-) -> Iterator[str]:
-    unheld, passed = dict[str, None](), dict[str, None]()
+def front_warnings(scorings: Sequence[Mapping[str, Scorer]], runs: Runs) -> Iterator[str]:
+    """Raise if the fronts cannot be judged as the config asks."""
     sizes: dict[str, dict[str, int]] = defaultdict(dict)
-    for scorers, ((name, problem), own) in product(scorings, runs.items()):
-        scorer, finished = scorers[problem], [run for run in own if run.front]
-        if not (scorer.scale and finished):
-            continue
-        if scorer.front == "final" and not all(run.population for run in finished):
-            unheld[name] = None
-        elif scorer.front == "final":
-            sizes[problem][name] = max(run.population or 0 for run in finished)
-        if scorer.needs(Need.REFERENCE_FRONT) and scorer.scale.source in ("pilots", "given"):
-            shares = [
-                scorer.scale.share_passed(scorer.front_of(x)) for x in finished[:_FRONTS_TRIED]
-            ]
-            if median(shares) > 0.5:
-                passed[Note.of("{name}{where}", name=name, where=on_problem(problem))] = None
+    for problem, scorer in (x for own in scorings for x in own.items() if x[1].scale):
+        fronts = {
+            name: finished
+            for (name, on), own in runs.items()
+            if on == problem and (finished := [x for x in own if x.front])
+        }
+        if scorer.measure.name in ("igd", "igd_plus"):
+            _require_a_better_reference(problem, scorer, fronts)
+        for name, own in fronts.items() if scorer.front == "final" else ():
+            if not all(run.population for run in own):
+                raise InputError("front", f"{name} {NO_POPULATION}")
+            sizes[problem][name] = max(run.population or 0 for run in own)
     scales = (
         x.scale
         for own in scorings
@@ -71,19 +71,6 @@ def front_warnings(
             f"reference_point is {far.reference_point}, on a scale where the whole reference front "
             "lies between 0 and 1. From so far, little but a front's ends counts. If it is in the "
             "problem's own units, convert it, or give it as nadir with reference_point = 1."
-        )
-    if passed:
-        yield Note.of(
-            "The fronts of {names} are mostly beyond the reference front. IGD punishes that, and "
-            "IGD+ cannot see it. Go by hypervolume, or give a better reference_front.",
-            names=listed(passed, 3),
-        )
-    if unheld:
-        yield Note.of(
-            "{names} held no final population, so all that it evaluated was scored, which "
-            "flatters it. If it is a function of yours, return its final solutions, or give them "
-            "to problem.hold_population(X) in each generation.",
-            names=listed(unheld),
         )
     for problem, by_name in sizes.items():
         small, large = (pick(by_name, key=by_name.__getitem__) for pick in (min, max))
@@ -98,6 +85,27 @@ def front_warnings(
                 fewest=by_name[small],
             )
             break
+
+
+def _require_a_better_reference(
+    problem: str, scorer: Scorer, fronts: Mapping[str, Sequence[RunResult]]
+) -> None:
+    """IGD punishes a front for passing a given one, and two that pass it wholly would tie."""
+    if not (scale := scorer.scale) or scale.source not in ("pilots", "given"):
+        return
+    passed = {
+        name: median(scale.share_passed(scorer.front_of(x)) for x in own[:_FRONTS_TRIED])
+        for name, own in fronts.items()
+    }
+    punishes = scorer.measure.name == "igd" and scale.source == "given"
+    beyond = [name for name, share in passed.items() if share > (_MOSTLY if punishes else _WHOLLY)]
+    if len(beyond) >= (1 if punishes else 2):
+        what = (
+            f"the fronts of {listing(beyond)}{on_problem(problem)} are beyond the reference front, "
+            "so their distance from it says nothing."
+        )
+        fix = "Use hypervolume or epsilon, or give a better reference_front."
+        raise InputError(scorer.name, what, fix)
 
 
 def optimum_warnings(scorers: Mapping[str, Scorer], done: Experiment) -> Iterator[str]:

@@ -16,6 +16,7 @@ from eet_bench.execution import run_log as printing
 from eet_bench.execution.processes import descendants
 from eet_bench.studies.session import Session
 from tests.execution.test_isolation import wait_for
+from tests.in_process import eet_here
 from tests.support import EET, stored_runs, write
 
 pytestmark = [
@@ -292,6 +293,14 @@ def test_a_full_disk_under_the_log_stops_the_study_and_fails_no_run(tmp_path):
     with pytest.raises(eet.StudyError, match=r"runs\.log: No space left on device"):
         carry_out(functions(tmp_path, CHATTY), runs=2)
     assert {x["status"] for x in stored_runs(tmp_path / "out")} <= {"ok"}
+
+
+def test_no_room_for_temporary_files_is_one_line(tmp_path, monkeypatch):
+    config = programs(tmp_path, "#!/bin/sh\necho $1\n")
+    monkeypatch.setattr("tempfile.tempdir", None)
+    monkeypatch.setattr("tempfile._candidate_tempdir_list", lambda: ["/dev/full"])
+    line = eet_here("run", config, "-j", 1, cwd=tmp_path, status=1).stderr.splitlines()[-1]
+    assert "No usable temporary directory" in line
 
 
 def test_a_full_disk_under_a_runs_own_files_stops_the_study(tmp_path):

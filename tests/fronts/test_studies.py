@@ -16,7 +16,7 @@ import eet_bench as eet
 from eet_bench.optimizers.builtin.pareto import crowding_distances
 from eet_bench.studies.session import Session
 from tests.in_process import eet_here
-from tests.support import outcomes, warned
+from tests.support import outcomes, warned, write
 
 SMALL = {"use": "eet:nsga2", "params": {"pop_size": 20}}
 PAIR = {"nsga2": SMALL, "random": "eet:random"}
@@ -85,12 +85,14 @@ def test_a_function_is_scored_by_what_it_returns_or_holds_if_it_has_evaluated_th
     def silent(seed, problem):
         problem(good)
 
-    algorithms = {x.__name__: x for x in (returns, holds, invents, silent)}
+    algorithms = {x.__name__: x for x in (returns, holds, invents)}
     line = LINE | {"ideal": [0, 0], "nadir": [1, 1]}
-    study = eet.run(algorithms=algorithms, problems={"p": line}, budget=10, runs=2, front="final")
-    assert values(study)[::2] == pytest.approx([0.6 * 0.5] * 3 + [1.21 - 1])
+    keys = {"problems": {"p": line}, "budget": 10, "runs": 2, "front": "final"}
+    study = eet.run(algorithms=algorithms, **keys)
+    assert values(study)[::2] == pytest.approx([0.6 * 0.5] * 3)
     assert warned(study.comparisons[1], "invents ended with solutions that it had never evaluated")
-    assert warned(study, "silent held no final population")
+    with pytest.raises(eet.StudyError, match="'silent' on p held no final population"):
+        eet.run(algorithms=[returns, silent], **keys)
 
 
 def test_populations_of_unlike_size_are_pointed_out():
@@ -119,7 +121,18 @@ def test_a_later_rival_changes_nobodys_value(tmp_path):
     assert values(eet.run(algorithms=weak | {"c": SMALL}, **keys), "igd", "a") != values(
         first, "igd", "a"
     )
-    assert warned(later, "The fronts of c on p are mostly beyond the reference front")
+    assert max(values(later, "igd", "c")) < min(values(later, "igd", "a"))  # It is beyond them.
+    with pytest.raises(eet.InputError, match="c and d on p are beyond the reference front"):
+        eet.run(algorithms=weak | dict.fromkeys("cd", SMALL), out=tmp_path, **keys)
+
+
+def test_igd_is_refused_for_a_front_that_is_beyond_the_given_one(tmp_path):
+    poor = write(tmp_path, {"poor.csv": "5 9\n9 5\n"})
+    problems = {"p": LINE | {"reference_front": str(poor)}}
+    keys = {"algorithms": dict.fromkeys("ab", "eet:random"), "problems": problems, "budget": 9}
+    with pytest.raises(eet.InputError, match="beyond the reference front"):
+        eet.run(measure="igd", runs=2, **keys)
+    assert max(values(eet.run(measure="epsilon", runs=2, **keys))) < 0
 
 
 @pytest.mark.parametrize(

@@ -98,6 +98,7 @@ class Wall(Problem):
 def test_infeasible_runs_rank_below_feasible_ones_by_violation():
     assert one_run(GA(pop_size=20), Wall(2)).status == "infeasible"
     algorithms = {"near": tries([0.5, 0.4]), "far": tries([0, 0]), "feasible": tries([1, 1])}
+    algorithms = {name: {"use": x, "deterministic": True} for name, x in algorithms.items()}
     study = eet.run(algorithms=algorithms, problems={"wall": Wall(0.5)}, runs=8)
     assert [x.verdict for x in study.comparisons] == ["better", "worse", "worse"]
     assert ["near", "8", "no", "result", "0%"] in [line.split() for line in str(study).splitlines()]

@@ -21,7 +21,7 @@ def stairs(seed, problem, steps, fails=False):
     if fails and seed % 2:
         raise ValueError("half of its runs fail")
     for n in range(1, problem.budget + 1):
-        problem([min([1e3, *(error for at, error in steps if at <= n)]), 0.0])
+        problem([min([1e3, *(error for at, error in steps if at <= n)]), seed / 2**32])
 
 
 def run_stairs(algorithms, problems="p", **keys):

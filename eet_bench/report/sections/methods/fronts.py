@@ -31,6 +31,8 @@ def fronts(findings: Findings) -> Parts:
         return
     yield _which_front(findings, scorers[0][1].front)
     yield from _scaling(findings, scales)
+    if any(x.measure.name == "igd" and x.scale and x.scale.source == "pilots" for _, x in scorers):
+        yield "For IGD, a point of the pilots' front that a run dominated counted as reached. "
     if turned := {findings.printed(k): None for k, x in scorers if x.objective_maximized}:
         yield f"The objectives were maximised{on_problem(listing(list(turned)))}. "
     is_platemo = any(x.is_platemo for x in scales.values())
