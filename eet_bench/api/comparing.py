@@ -182,8 +182,11 @@ def compare_sources(
 ) -> Findings:
     from eet_bench.existing.fronts import prepare_fronts  # pandas is slow to import.
     from eet_bench.existing.sources import Input
+    from eet_bench.existing.studies import refuse_stopped_study
 
     given = Input.of(sources, options)
+    if given.lone_study and not (given.options.metric or given.options.value_column):
+        refuse_stopped_study(given.lone_study)
     prepare_values = partial(prepare_comparison, origin=origin, ask=ask, interactive=interactive)
 
     def prepare(answers: Answers) -> Case:

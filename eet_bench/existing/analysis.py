@@ -121,13 +121,7 @@ class Existing:
         )
         analyses = [Analysis(rows[a], rows[b], Names(a, b), policy) for a, b in self.pairs]
         found = conclude_together(analyses, self.findings.correction, steps=[step])
-        functions, warnings = len({grid.families.get(x, x) for x in grid.problems}), []
-        if functions < len(grid.problems):
-            warnings.append(
-                f"The p-value takes the problems as independent, but they are of only "
-                f"{count(functions, 'function')}, so it overstates the evidence."
-            )
-        return [over_problems(replace(x, warnings=(*x.warnings, *warnings))) for x in found]
+        return [over_problems(x) for x in found]
 
     def with_suite(
         self,

@@ -57,6 +57,11 @@ class Input:
         again.options = again.options.answered(options.as_answers())
         return again
 
+    @property
+    def lone_study(self) -> Path | None:
+        """The results folder, if it is all that was given."""
+        return self._paths[0] if len(self._paths) == 1 and not self._files else None
+
     def reading(self, answers: Answers) -> Reading:
         return replace(deepcopy(self._notes), options=self.options.answered(answers))
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -65,6 +66,15 @@ def read_study(path: Path, reading: Reading, *, metric: str | None) -> Piece:
             if not run.result.failed
         ),
     )
+
+
+def refuse_stopped_study(path: Path) -> None:
+    """A test for a fixed number of runs would find too much where the runs stopped on a finding."""
+    from eet_bench.studies.stored import StoredStudy
+
+    if StoredStudy.open(path, runs_only=True).may_stop_early:
+        what = "it stopped when its verdicts settled, which only its own analysis allows for."
+        raise InputError(str(path), what, f"Use: eet report {quote(str(path))}")
 
 
 def _comparable(runs: Sequence[Stored], path: Path) -> list[Stored]:

@@ -1,5 +1,6 @@
 """Joins what the files hold into one set of results, and says how they were understood."""
 
+import html
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -21,7 +22,7 @@ from eet_bench.readers.problems import matched_by_number, refuse_unlike_problems
 from eet_bench.readers.results import Piece, Results, Runs, by_row, with_contents
 from eet_bench.readers.table import SUMMARY_FIX
 
-_MARKUP = re.compile(r"</?\w+>|\\(text\w\w|mathbf|bf|emph|underline)\b|[{}$]")
+_MARKUP = re.compile(r"</?\w+>|\x1b\[[\d;]*m|\\(text\w\w|mathbf|bf|emph|underline)\b|[{}$]")
 
 
 def assemble(pieces: Sequence[Piece], reading: Reading) -> Results:
@@ -186,7 +187,7 @@ def _query_names(pieces: Sequence[Piece], reading: Reading) -> None:
 
 def _plain(name: str) -> str:
     """Without case, spaces and emphasis. The star of A* is none."""
-    name = _MARKUP.sub("", unicodedata.normalize("NFKC", name))
+    name = _MARKUP.sub("", unicodedata.normalize("NFKC", html.unescape(name)))
     name = re.sub(r"^([*_`]+)(.+)\1$", r"\2", name.strip())
     return "".join(name.casefold().split()).rstrip(".")
 

@@ -151,7 +151,7 @@ def _without_summaries(table: Table, reading: Reading) -> Table:
     if run and run.distinct:
         is_summary = np.array([*map(names.is_statistic, run.labels.categories)])[run.labels.codes]
     if table.of_lists and not table.files and names.is_statistic(str(first.labels[-1])):
-        is_summary[[*summary_rows(first.texts(), first.key)]] = True
+        is_summary[[*summary_rows([*map(str, first.labels)], first.key)]] = True
     if is_summary.all():
         raise InputError(table.source, "it holds summaries, but no runs.", SUMMARY_FIX)
     if is_summary.any():
@@ -165,5 +165,5 @@ def _states_directions(table: Table, reading: Reading) -> bool:
     if not (metric and maximize and len(table.columns) == 2):
         return False
     flags = table.samples([maximize], Reading())[0].values == 1
-    reading.maximized |= dict(zip(map(str.lower, metric.texts()), flags.tolist(), strict=True))
+    reading.maximized |= dict(zip(map(str.lower, metric.labels), flags.tolist(), strict=True))
     return True

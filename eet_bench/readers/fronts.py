@@ -58,7 +58,8 @@ def read_fronts(sources: Sequence[File | Table], reading: Reading) -> FrontsByCe
         else:
             for cell, front in fronts:
                 by_cell[cell].append(front)
-    for file, cell in _cells_by_labels(labels) if labels else _cells_by_folder(sets, reading):
+    named = _cells_by_folder(sets, reading) if sets and not labels else _cells_by_labels(labels)
+    for file, cell in named:
         by_cell[cell] += sets[file]
     _refuse_unlike(by_cell, reading)
     return by_cell
@@ -99,8 +100,6 @@ def _cells_by_folder(
     sets: Mapping[File, list[Floats]], reading: Reading
 ) -> Iterator[tuple[File, Cell]]:
     """A file of one front is a run in ALGORITHM/PROBLEM. One of several is named by itself."""
-    if not sets:
-        return
     are_runs = all(len(own) == 1 for own in sets.values())
     paths = {x: Path(os.path.abspath(x.path)) for x in sets}  # noqa: PTH100 (a link keeps its name)
     places = {file: x.parent if are_runs else x.with_suffix("") for file, x in paths.items()}

@@ -9,9 +9,9 @@ from eet_bench.model.errors import InputError
 from eet_bench.model.samples import Sample
 from eet_bench.readers import names
 from eet_bench.readers.columns import descriptors_among, is_bookkeeping, summaries_among
-from eet_bench.readers.doubts import FRONTS, Answer, DoubtError, answers_for
+from eet_bench.readers.doubts import BY_COLUMN, FRONTS, Answer, DoubtError, answers_for
 from eet_bench.readers.long_form import has_numbered_runs, query_checkpoints, read_long
-from eet_bench.readers.options import Layout, Reading
+from eet_bench.readers.options import Reading
 from eet_bench.readers.results import Piece, Runs
 from eet_bench.readers.roles import Used, accounted
 from eet_bench.readers.sources import JMETAL_FRONT
@@ -19,11 +19,7 @@ from eet_bench.readers.table import Column, Table
 from eet_bench.readers.wide_form import is_run, read_columns, read_curves, read_rows
 
 _RESULT_NAMES = names.VALUE | names.OUTCOME
-_MEANINGS = {
-    "columns": "each column is an algorithm",
-    "rows": "each row is",
-    "curves": "each is a run's curve, to take its last value",
-}
+_MEANINGS = {"rows": "each row is", "curves": "each is a run's curve, to take its last value"}
 # Such as "z3", "cost_run3" and "run 3": perhaps a measure, and a number.
 _NUMBERED = re.compile(r"(?i)(.*?)[ _.-]*(run|seed|rep|trial|^r)?[ _.#-]*(\d+)")
 _FEWEST_RUN_COLUMNS = 3
@@ -100,7 +96,9 @@ def _query_nameless(table: Table, data: list[Column], reading: Reading) -> None:
     is_plain = len(data) <= len(table) and (is_bare or _labels(table)) and not is_of_runs
     if (reading.several_files or not is_plain) and not reading.options.files:
         doubt = f"nothing names an algorithm in its {len(table):,} rows of {len(data):,} numbers."
-        raise DoubtError(table.source, doubt, [*answers_for("layout", _MEANINGS), FRONTS])
+        raise DoubtError(
+            table.source, doubt, [BY_COLUMN, *answers_for("layout", _MEANINGS), FRONTS]
+        )
 
 
 def _run_columns(
@@ -108,7 +106,7 @@ def _run_columns(
 ) -> tuple[str, list[Column]] | None:
     """Return the measure's name and its columns, if there is a column for each run."""
     options, by_measure, are_runs = reading.options, defaultdict(list), False
-    for column in data:
+    for column in (x for x in table.columns if x in data or not x.numeric):  # Text is a fault.
         if (match := _NUMBERED.fullmatch(column.name)) and not names.is_checkpoint(column.name):
             by_measure[match[1]].append(column)
             are_runs = are_runs or bool(match[2]) or names.is_measure(match[1])
@@ -169,8 +167,8 @@ def _one_result_a_row(
         return None
     runs = [Runs(table.title, "", Sample.join(*table.samples(data, reading)))]
     piece = accounted(table, reading, "one sample", runs, Used(data), quantity=data[0].name)
-    unnumbered: Layout | None = None if has_numbered_runs(table, reading) else "long"
-    return replace(piece, named_by_file=True, unnumbered=unnumbered)
+    piece.unnumbered = None if has_numbered_runs(table, reading) else "long"
+    return replace(piece, named_by_file=True)
 
 
 def _unnamed_algorithm_column(
@@ -192,7 +190,6 @@ def _unnamed_algorithm_column(
 
 
 def _with_headings(table: Table, data: list[Column]) -> Table:
-    if table.has_header:
-        return table
-    titles = {c: "value" if [c] == data else f"column {c.position}" for c in table.columns}
-    return replace(table, columns=[replace(c, name=title) for c, title in titles.items()])
+    titles = {c: "value" if [c] == data else c.title for c in table.columns}
+    named = [replace(c, name=title) for c, title in titles.items()]
+    return table if table.has_header else replace(table, columns=named)

@@ -60,17 +60,11 @@ def read_long(
         facts |= {} if value.key in names.EXPENSE else _direction(table, rows[0])
         runs.append(Runs(name or table.title, problem, sample[rows], run_keys, on, facts=facts))
     others = run, number, counter, censored, table.find(names.DIRECTION), table.find(names.METRIC)
-    return accounted(
-        table,
-        reading,
-        f"a row for each run, with the result in '{value.name}'",
-        runs,
-        Used([value], algorithm, [*filter(None, (*naming, *describing, instance))], others),
-        quantity=quantity or value.name,
-        named_by_file=algorithm is None,
-        has_algorithm_names=algorithm is not None,
-        unnumbered=None if has_numbered_runs(table, reading) or instance else "long",
-    )
+    layout = f"a row for each run, with the result in '{value.name}'"
+    used = Used([value], algorithm, [*filter(None, (*naming, *describing, instance))], others)
+    piece = accounted(table, reading, layout, runs, used, quantity=quantity or value.name)
+    piece.unnumbered = None if has_numbered_runs(table, reading) or instance else "long"
+    return replace(piece, named_by_file=not algorithm, has_algorithm_names=bool(algorithm))
 
 
 def _problem_columns(

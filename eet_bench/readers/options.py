@@ -110,9 +110,7 @@ class ReadOptions:
         return options
 
     def ignores_row(self, line: int) -> bool:
-        if not self.ignore_rows:
-            return False
-        ends = (part.split("-") for part in self.ignore_rows.split(","))
+        ends = (x.split("-") for x in self.ignore_rows.split(",")) if self.ignore_rows else ()
         return any(int(x[0]) <= line <= int(x[-1]) for x in ends)
 
 

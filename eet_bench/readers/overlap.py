@@ -31,9 +31,8 @@ def with_distinct_names(pieces: Sequence[Piece]) -> list[Piece]:
         if len(folders) == 1:
             return piece.with_each(lambda x: replace(x, algorithm=path.name))
         problem = piece.title if len(titles) > 1 and not is_run_label(piece.title) else ""
-        runs = [
-            replace(x, algorithm=path.parent.name, problem=x.problem or problem) for x in piece.runs
-        ]
+        folder = path.parent.name
+        runs = [replace(x, algorithm=folder, problem=x.problem or problem) for x in piece.runs]
         return replace(piece, runs=runs, layout=f"{piece.layout}, named by its folder")
 
     return [renamed(x) if x.named_by_file and len(titles) < len(named) else x for x in pieces]
@@ -149,9 +148,8 @@ def _by_origin(pieces: list[Piece], reading: Reading) -> list[Piece]:
             changed |= dict.fromkeys(repeats)
             reading.note("files", "same", f"{name} has the same runs in each, so they count once.")
         elif repeats:
-            changed |= {
-                x: replace(x, algorithm=f"{origin}/{name}") for origin in own for x in own[origin]
-            }
+            for origin, runs_there in own.items():
+                changed |= {x: replace(x, algorithm=f"{origin}/{name}") for x in runs_there}
     return [
         replace(piece, runs=[new for x in piece.runs if (new := changed.get(x, x))])
         for piece in pieces

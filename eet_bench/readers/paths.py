@@ -42,9 +42,8 @@ _MOST_MEASURES = 4  # More lines than this, of one number each, are a curve.
 def implied_pattern(files: Sequence[File], reading: Reading) -> str | None:
     """Files such as ga/run3.txt need no pattern."""
     folders = {Path(abspath(x.path)).parent for x in files}  # noqa: PTH100 (a link keeps its name)
-    if reading.options.files or len(folders) < 2:
-        return None
-    if not all(names.is_run_label(x.title) for x in files):
+    are_runs = all(names.is_run_label(x.title) for x in files)
+    if reading.options.files or len(folders) < 2 or not are_runs:
         return None
     if len({x.name for x in folders}) == len(folders):
         return "{algorithm}/*{run}.*"
@@ -71,9 +70,8 @@ def labels_of(files: Sequence[File], pattern: str, reading: Reading) -> dict[Fil
     def cells_of_the_design(labeled: Mapping[File, Labels]) -> int:
         """The right cut gives all algorithms the same problems, and so the fewest cells."""
         algorithms = {x.get("algorithm") for x in labeled.values()}
-        return len(algorithms) * len(
-            {(x.get("problem"), x.get("instance")) for x in labeled.values()}
-        )
+        problems = {(x.get("problem"), x.get("instance")) for x in labeled.values()}
+        return len(algorithms) * len(problems)
 
     return min(longest_first, shortest_first, key=cells_of_the_design)
 

@@ -73,8 +73,5 @@ def _labels(table: Table, options: ReadOptions) -> tuple[Column | None, list[Col
 def _by_owner(table: Table, statistic: str) -> dict[str, Column]:
     """The columns of a statistic, by the rest of their names: "jSO" of "jSO mean"."""
     word = re.compile(rf"(^|[ _(]+)({statistic})( error)?([ _).]+|$)", re.IGNORECASE)
-    return {
-        re.sub(r"^\((.*)\)$", r"\1", word.sub("", c.name)): c
-        for c in table.columns
-        if c.numeric and word.search(c.name)
-    }
+    columns = [c for c in table.columns if c.numeric and word.search(c.name)]
+    return {re.sub(r"^\((.*)\)$", r"\1", word.sub("", c.name)): c for c in columns}

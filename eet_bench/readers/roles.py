@@ -195,13 +195,10 @@ def _doubt(table: Table, column: Column, used: Used) -> DoubtError:
         sizes = names.DIMENSION | names.DESCRIPTIVE
         naming = [x.handle for x in used.problem if x.position and x.key not in sizes]
         answers.append(Answer("problem_column", [*naming, column.handle], "it divides problems"))
-    return DoubtError(
-        f"{table.source}, column {column.position}",
-        f"'{column.title}' holds {_shown(column)}, and may mark the runs that failed.",
-        answers,
-        "" if len(shares) < 3 else "--status takes several values, with commas between them.",
-        is_weighed=bool(usual) or len(shares) < 3 or column.is_flag,
-    )
+    what = f"'{column.title}' holds {_shown(column)}, and may mark the runs that failed."
+    advice = "" if len(shares) < 3 else "--status takes several values, with commas between them."
+    is_weighed = bool(usual) or len(shares) < 3 or column.is_flag
+    return DoubtError(table.source, what, answers, advice, is_weighed=is_weighed)
 
 
 def _shown(column: Column) -> str:

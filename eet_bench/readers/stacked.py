@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -34,18 +34,24 @@ def two_headers(rows: Sequence[Row], numeric: Sequence[int]) -> tuple[Row, int, 
         are_names = all(names.counts_up(x) or all(map(cells.is_text, x)) for x in patterns)
         if len(patterns) < len(wide) and are_names:
             spanned = {i + 1: (name, x) for name, block in wide.items() for i, x in block.items()}
-            # pandas names the columns on the left in a third row.
-            third = [x for x in rows[at + 2 : at + 3] if len(x.cells) < min(spanned)]
-            titles: list[cells.Cell] = [
-                " ".join(spanned[i + 1])
-                if i + 1 in spanned
-                else (third[0].at(i) if third else lower.at(i) or upper.at(i))
-                for i in range(max(len(upper.cells), len(lower.cells)))
-            ]
-            if not third and upper.at(0) != "" != lower.at(0) and 1 not in spanned:
-                titles[0] = ""  # The corner names the two rows, and not the first column.
-            return Row(lower.line, titles), at + 2 + len(third), spanned
+            below = list(takewhile(_holds_no_result, rows[at + 2 :]))
+            return _as_one_row(upper, lower, below, spanned), at + 2 + len(below), spanned
     return None
+
+
+def _holds_no_result(row: Row) -> bool:
+    return not (row.has_number or any(map(cells.is_failure, row.cells)))
+
+
+def _as_one_row(upper: Row, lower: Row, below: Sequence[Row], spanned: Spanned) -> Row:
+    titles = [lower.at(i) or upper.at(i) for i in range(max(len(upper.cells), len(lower.cells)))]
+    if upper.at(0) != "" != lower.at(0):
+        titles[0] = ""  # The corner names the two rows, and not the first column.
+    for row in below[-1:]:  # pandas names the columns on the left in a third row.
+        titles[: min(spanned) - 1] = [row.at(i) or titles[i] for i in range(min(spanned) - 1)]
+    for position, both in spanned.items():
+        titles[position - 1] = " ".join(both)
+    return Row(lower.line, titles)
 
 
 def stacked(table: Table, spanned: Spanned, reading: Reading) -> Table:

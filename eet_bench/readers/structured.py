@@ -24,6 +24,7 @@ from eet_bench.readers.options import Reading, refuse_if_too_large
 from eet_bench.readers.table import Column, Table
 
 _DEEPEST = 50
+_TOO_DEEP = f"it is nested more than {_DEEPEST} deep."
 _SHAPES = 'Use {"name": [values]}, a list of records with algorithm and value, or a list of values.'
 _ATTRIBUTE = re.compile(r"""(?im)^\s*@attribute\s+('[^']*'|"[^"]*"|\S+)""")
 
@@ -45,14 +46,10 @@ def parse_json(text: str, source: str) -> Any:
         fix = "Check for a missing bracket, a stray comma or a comment."
         raise InputError(f"{source}, row {error.lineno}, column {error.colno}", what, fix) from None
     except RecursionError:
-        raise _too_deep(source) from None
+        raise InputError(source, _TOO_DEEP, _SHAPES) from None
     if not documents:
         raise NoTableError(source, "it is empty.")
     return documents[0] if len(documents) == 1 else documents
-
-
-def _too_deep(source: str) -> InputError:
-    return InputError(source, f"it is nested more than {_DEEPEST} deep.", _SHAPES)
 
 
 def json_record(data: Any, source: str, *, is_log: bool) -> dict[str, list[Cell]] | None:
@@ -141,7 +138,7 @@ def _flat(
     record: Mapping[str, Any], source: str, prefix: str = "", depth: int = 0
 ) -> dict[str, Any]:
     if depth > _DEEPEST:
-        raise _too_deep(source)
+        raise InputError(source, _TOO_DEEP, _SHAPES)
     flat: dict[str, Any] = {}
     for key, value in record.items():
         name, is_nested = prefix + key, isinstance(value, dict)

@@ -86,9 +86,6 @@ class Column:
     def cells(self) -> list[Cell]:
         return [x if self.distinct is None else self.distinct[x] for x in self.data.tolist()]
 
-    def texts(self) -> list[str]:
-        return [str(text) for text in self.labels.tolist()]
-
     @cached_property
     def labels(self) -> "pd.Categorical":
         codes, distinct = pd.factorize(self.data, use_na_sentinel=False)

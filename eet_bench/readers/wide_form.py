@@ -85,10 +85,8 @@ def read_rows(
         if measure is not None:
             runs.append(_unpadded(Runs(name, problem, row, facts=facts), filled[:, rows[0]], table))
         else:
-            runs += [
-                Runs(name, f"{problem} {column.name}".strip(), row[i : i + 1], facts=facts)
-                for i, column in enumerate(data)
-            ]
+            problems = [f"{problem} {column.name}".strip() for column in data]
+            runs += [Runs(name, x, row[i : i + 1], facts=facts) for i, x in enumerate(problems)]
     layout = f"a row for each {'algorithm' if algorithm else 'problem'}"
     layout += f" and a column for each {'problem' if measure is None else 'run'}"
     used = Used(data, algorithm, [*naming, *describing])

@@ -171,7 +171,9 @@ def test_a_remark_does_not_turn_errors_round(tmp_path):
     assert "--minimize" in refusal(saved(tmp_path, "a.csv", text))
 
 
-@pytest.mark.parametrize("bold", ["**GA**", "<b>GA</b>", r"\textbf{GA}", "ga"])
+@pytest.mark.parametrize(
+    "bold", ["**GA**", "<b>GA</b>&nbsp;", "\x1b[1mGA\x1b[0m", r"\textbf{GA}", "ga"]
+)
 def test_two_spellings_may_be_one_algorithm(bold):
     table = runs().assign(algorithm=["GA"] * 25 + [bold] * 5 + ["DE"] * 30)
     assert "--rename" in refusal(table)

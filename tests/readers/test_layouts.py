@@ -93,6 +93,8 @@ def test_a_row_for_each_instance_and_a_column_for_each_run(tmp_path):
         saved(tmp_path, f"{name}.csv", pd.DataFrame(rows))
     assert "--value-column z" in refusal(tmp_path, files="algorithms")
     assert samples(eet.read(tmp_path, files="algorithms", value_column="z")) == COSTS
+    saved(tmp_path, "ils.csv", pd.DataFrame(rows).assign(z0="12 km"))
+    assert "'12 km' is not a number" in refusal(tmp_path, files="algorithms", value_column="z")
 
 
 def test_a_linear_programme_holds_no_results(tmp_path):

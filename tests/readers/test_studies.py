@@ -53,6 +53,8 @@ def test_two_versions_are_compared_within_instances(v1, tmp_path):
 def test_a_study_that_could_stop_early_is_named(v1, tmp_path):
     (warning,) = eet.read(v1, study(tmp_path / "v2", max_runs=12)).warnings
     assert warning.startswith(f"{tmp_path / 'v2'} stopped when its verdicts settled")
+    assert "eet report" in refusal(tmp_path / "v2")
+    assert eet.compare(tmp_path / "v2", metric="evaluations").comparisons
 
 
 def test_another_budget_is_refused(v1, tmp_path):

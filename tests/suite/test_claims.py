@@ -258,7 +258,6 @@ def test_one_value_a_problem_is_told_of_problems():
     assert "on these 5 problems" in found.sentence
     assert "more problems would probably settle it" in found.sentence
     assert "more runs" not in str(study)
-    assert warned(found, "they are of only 1 function")
 
 
 def test_a_table_of_batches_shows_the_runs_that_were_judged():
