@@ -30,6 +30,7 @@ nav:
       - Run a Slurm array: how-to/slurm-array.md
       - Write a multi-objective paper: how-to/multi-objective-paper.md
       - Write a combinatorial paper: how-to/combinatorial-paper.md
+      - Compare with published runs: how-to/published-rivals.md
       - Prepare a CEC submission: how-to/cec-submission.md
   - The statistics:
       - why-not-30-runs.md

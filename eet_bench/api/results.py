@@ -266,13 +266,13 @@ class Study:
         found = self._findings.laid_out(layout)
         found = as_told(found.tuned or found)  # The figures of a tuning are those of its winners.
         if name:
-            with style.styled(layout.figure_page.column / POINTS_PER_INCH, layout.names):
+            with style.styled(layout.figure_page.column / POINTS_PER_INCH, layout.printed_names):
                 return named.draw(found, name, problem, ax)
         if problem or ax:
             raise InputError(
                 "plot", "problem and ax go with a figure's name.", 'Add one, such as "box".'
             )
-        with style.styled(names=layout.names):
+        with style.styled(names=layout.printed_names):
             if found.grid and len(found.grid.problems) == 1:
                 return problem_figure(found, found.grid, found.grid.problems[0])
             return across.forest(found.comparisons)

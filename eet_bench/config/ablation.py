@@ -69,7 +69,7 @@ def _parent(
         fix = f'Use extends, or name that one, as in ablate = "{min(others, default="old")}".'
         raise InputError(origin.at("algorithms", name), what, fix)
     if parent not in others:
-        what = f"ablate names '{parent}', which is not an algorithm."
+        what = f"ablate names '{parent}', which is not an algorithm that is run."
         raise InputError(origin.at("algorithms", name), what, suggest(parent, others))
     return parent
 

@@ -20,7 +20,7 @@ from eet_bench.problems.python import derives_from
 from eet_bench.usercode.loading import existing_file
 from eet_bench.usercode.options import load, title_of
 
-_SOURCES = ("use", "command", "target_runner")
+_SOURCES = ("use", "command", "target_runner", "results")
 _OF_PROGRAMS = ("pattern", "exit_codes", "bound_digits", "reports_time")
 
 
@@ -58,6 +58,19 @@ def inherited(tables: Mapping[str, AlgorithmTable], origin: Origin) -> dict[str,
         return parent.model_copy(update=own | {"extends": None})
 
     return {name: resolve(name, (name,)) for name in tables}
+
+
+def runnable(tables: Mapping[str, AlgorithmTable], origin: Origin) -> dict[str, AlgorithmTable]:
+    """Return them without those whose runs are published."""
+    for name, table in tables.items():
+        others = (k for k, x in table if k != "results" and x != getattr(AlgorithmTable(), k))
+        if table.results is not None and (key := next(others, None)):
+            what = f"{key} does not apply to published results."
+            raise InputError(origin.at("algorithms", name), what, "Remove one of the two.")
+    if not (own := {name: x for name, x in tables.items() if x.results is None}):
+        what = "every algorithm has published results, so there is nothing to run."
+        raise InputError(origin.name, what, "Add one with `use`, or give the files to eet compare.")
+    return own
 
 
 def dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -136,7 +149,9 @@ def _optimizer(
             'For example: use = "pymoo:GA", use = "file.py:function" or command = ["./solver", '
             '"{seed}"].'
         )
-        raise InputError(where, "it needs exactly one of use, command and target_runner.", fix)
+        raise InputError(
+            where, "it needs exactly one of use, command, target_runner and results.", fix
+        )
     if table.use is None:
         return _program(table, schema, origin, where)
     for key in (

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from eet_bench.experimental.findings import AblatedSetting
+from eet_bench.model.published import PublishedRuns
 from eet_bench.problems.base import Protocol
 from eet_bench.problems.facts import ProblemFacts
 
@@ -27,6 +28,8 @@ class StudyFacts:
     own_measures: dict[str, str] = field(default_factory=dict)
     # An algorithm, a problem that it cannot take, and why.
     unsuited: list[list[str]] = field(default_factory=list)
+    # By algorithm and problem: the runs of those that have `results`.
+    published: dict[str, dict[str, PublishedRuns]] = field(default_factory=dict)
 
     @property
     def absent(self) -> frozenset[tuple[str, str]]:
@@ -72,5 +75,9 @@ class StudyFacts:
         read: dict[str, Any] = {
             "problems": problems,
             "ablations": ablations,
+            "published": {
+                name: {problem: PublishedRuns(**x) for problem, x in own.items()}
+                for name, own in data.get("published", {}).items()
+            },
         }
         return cls(**data | read)

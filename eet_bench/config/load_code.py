@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from eet_bench.config.ablation import ablations
-from eet_bench.config.algorithms import inherited, make_algorithm
+from eet_bench.config.algorithms import inherited, make_algorithm, runnable
 from eet_bench.config.budgets import attributes_in
 from eet_bench.config.doubts import doubts_about, idle_keys
 from eet_bench.config.facts import StudyFacts
@@ -43,7 +43,7 @@ from eet_bench.usercode.loading import existing_file
 def load_code(config: Config, origin: Origin) -> tuple[LoadedCode, StudyFacts]:
     """Everything is built once, so that bad input is found before any run starts."""
     _check_names(config, origin)
-    tables = inherited(config.algorithms, origin)
+    tables = runnable(inherited(config.algorithms, origin), origin)
     schemas = {name: read_schema(name, table, origin) for name, table in tables.items()}
     algorithms = {
         name: make_algorithm(name, x, schemas[name], origin) for name, x in tables.items()

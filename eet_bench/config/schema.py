@@ -308,6 +308,11 @@ class AlgorithmTable(Table):
         None,
         "The optimiser: a name that `eet list` shows, such as `eet:lshade`, or `file.py:function`.",
     )
+    results: str | Path | None = key(
+        None,
+        "Published runs, in place of `use`: a COCO or IOHprofiler archive, a CEC entrant's files, "
+        "a table of runs, or a results folder. They are cut at the budget, and none is made.",
+    )
     extends: str | None = key(
         None, "Another algorithm, whose `use`, `params` and `space` this one inherits."
     )

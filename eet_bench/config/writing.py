@@ -26,7 +26,7 @@ def holds_objects(config: Config) -> bool:
     def is_object(value: Any) -> bool:
         if isinstance(value, dict | list):
             return any(map(is_object, value.values() if isinstance(value, dict) else value))
-        return not isinstance(value, str | int | float | date | time)
+        return not isinstance(value, str | int | float | date | time | Path)
 
     return is_object(_dump(config))
 

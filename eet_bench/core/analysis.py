@@ -29,7 +29,7 @@ from eet_bench.core.verdict import (
     sweep_p,
     verdict_of,
 )
-from eet_bench.model.notes import Note
+from eet_bench.model.notes import Amount, Note
 from eet_bench.model.numbers import delta_text, p_text
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
@@ -227,8 +227,14 @@ class Analysis:
             labels={x.name: x.label for node in nodes for x in template.candidates(node)},
         )
 
-    def _more_runs(self, significance: Significance, basis: Basis) -> int:
+    def _more_runs(self, significance: Significance, basis: Basis) -> int | None:
         runs, policy = self.samples.units, self.policy
+        for name, own in ((self.names.a, self.samples.runs_a), (self.names.b, self.samples.runs_b)):
+            if own.is_fixed and len(own) == runs:
+                wording = "{name} has only {runs}, so more of the other's may not settle it."
+                amount = Amount(runs, noun="published run")
+                self._recorder.warn(Note("few_published", wording, name=name, runs=amount))
+                return None
         if basis.is_small:  # The logarithm of a true contrast's p-value grows with the runs.
             p_value = min(basis.contrasts[0].p_value, 0.5)
             growth = math.log(significance.level / 2) / math.log(p_value)

@@ -177,7 +177,7 @@ class Samples:
         Args:
             runs: How many of each to keep.
         """
-        a, b = self.runs_a[:runs], self.runs_b[:runs]
+        a, b = self.runs_a.first(runs), self.runs_b.first(runs)
         if self.stratified:
             a, b = on_shared_instances(a, b)
         return replace(self, runs_a=a, runs_b=b)

@@ -137,6 +137,8 @@ class Race:
         if not self._stopping.adaptive:
             return 0
         looks = range(len(self._stopping.looks))
+        if self._cells[name, next(iter(self._policies))].is_fixed:
+            return looks[-1]
         return min(
             sum(self.runs_at(look, problem) <= len(self._cells[name, problem]) for look in looks)
             - 1
@@ -145,7 +147,7 @@ class Race:
 
     def _sample(self, name: str, problem: str, look: int) -> Sample:
         own = self._cells[name, problem]
-        return own[: self.runs_at(look, problem)] if self._stopping.adaptive else own
+        return own.first(self.runs_at(look, problem)) if self._stopping.adaptive else own
 
     def _by_share_beaten(self, names: Sequence[str]) -> list[str]:
         by_problem = [

@@ -1,10 +1,11 @@
 """A problem, with how runs on it are scored and judged."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from eet_bench.core.policy import Policy
 from eet_bench.model.budget import UNLIMITED, Budget
+from eet_bench.model.published import PublishedRuns
 from eet_bench.model.runs import RunResult
 from eet_bench.model.samples import Average, Sample
 
@@ -17,6 +18,8 @@ class ScoredProblem:
     policy: Policy
     budget: Budget = UNLIMITED
     unsuited: frozenset[str] = frozenset()  # The algorithms that cannot take it.
+    # By algorithm: runs that were made elsewhere, each with its score.
+    published: Mapping[str, tuple[PublishedRuns, Sample]] = field(default_factory=dict)
     stochastic: frozenset[str] = frozenset()  # Those whose runs count once if they are equal.
     # Whether a run's value is the optimum, or the best known one.
     is_solved_by: Callable[[RunResult], bool] = lambda run: False

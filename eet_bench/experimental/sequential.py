@@ -38,7 +38,12 @@ class Experiment:
 
 
 def run_specs(
-    seed: int, algorithm: str, problem: ScoredProblem, runs: range, stage: str, setting: Setting
+    seed: int,
+    algorithm: str,
+    problem: ScoredProblem,
+    runs: Sequence[int],
+    stage: str,
+    setting: Setting,
 ) -> list[RunSpec]:
     """Unless they are to have the same seed, runs share nothing."""
     owner, name = None if problem.policy.same_seed else algorithm, problem.name
@@ -71,16 +76,23 @@ class Gathered:
 
         def sample_at(look: int, algorithm: str, problem: str) -> Sample:
             own = scored[algorithm, problem]
+            if published := by_name[problem].published.get(algorithm):
+                if not own:
+                    own.append(self._marked(0, algorithm, by_name[problem], published[1]))
+                return own[0]
             for batch in self.batches[algorithm, problem][len(own) : look + 1]:
                 sample = by_name[problem].score(batch.results, [x.run for x in batch.specs])
                 if not by_name[problem].policy.by_instance:  # For the sentence to say so.
                     sample = replace(sample, seeds=np.array([x.seed for x in batch.specs], float))
-                own.append(Sample.join(*own[-1:], sample))
-                copies = self._copies(len(own) - 1, algorithm, by_name[problem], own[-1])
-                own[-1] = replace(own[-1], copies=copies if copies.any() else None)
+                sample = Sample.join(*own[-1:], sample)
+                own.append(self._marked(len(own), algorithm, by_name[problem], sample))
             return own[look]
 
         return sample_at
+
+    def _marked(self, look: int, algorithm: str, problem: ScoredProblem, sample: Sample) -> Sample:
+        copies = self._copies(look, algorithm, problem, sample)
+        return replace(sample, copies=copies if copies.any() else None)
 
     def _copies(self, look: int, algorithm: str, problem: ScoredProblem, sample: Sample) -> Bools:
         batches = self.batches[algorithm, problem.name][: look + 1]
@@ -113,7 +125,12 @@ class Gathered:
 
     @property
     def specs(self) -> dict[Cell, list[RunSpec]]:
-        return {cell: [x for b in own for x in b.specs] for cell, own in self.batches.items()}
+        """Those of the runs that the study made."""
+        return {
+            (name, problem): [x for batch in own for x in batch.specs]
+            for (name, problem), own in self.batches.items()
+            if name not in self._problems[problem].published
+        }
 
     def rule(
         self, pairs: Pairs, problems: Sequence[ScoredProblem]
@@ -168,9 +185,12 @@ class Gathered:
         if look == len(self.batches[cell]):
             problem, setting = self._problems[cell[1]], self._settings.get(cell[0], {})
             ends = 0, *self._stopping.runs_on(problem.policy.instances)
-            runs = range(ends[look] + 1, ends[look + 1] + 1)
+            runs: Sequence[int] = range(ends[look] + 1, ends[look + 1] + 1)
+            results: list[RunResult] = []
+            if published := problem.published.get(cell[0]):  # The first look has them all.
+                runs, results = ((), []) if look else (published[0].numbers, published[0].results)
             specs = run_specs(self._seed, cell[0], problem, runs, self._stage or "", setting)
-            self.batches[cell].append(Batch(specs))
+            self.batches[cell].append(Batch(specs, results))
         return self.batches[cell][look]
 
     def _are_in(self, look: int, cell: Cell) -> bool:
@@ -245,12 +265,14 @@ def _audited(done: Experiment, problems: Sequence[ScoredProblem]) -> Experiment:
     @cache
     def notes(name: str, problem: str, runs: int) -> list[Note]:
         own, copies = by_name[problem], done.samples[name, problem].copies
+        if name in own.published and copies is None:
+            return []
         results = done.runs[name, problem][: runs if copies is None else None]
         copied = 0 if copies is None else int(copies.sum())
         return list(audit(name, own.without_unsolved(results), own.budget, copied))
 
     def with_notes(x: ComparisonRecord) -> ComparisonRecord:
-        own = (note for name in (x.a, x.b) for note in notes(name, x.problem, x.n_a))
+        own = (*notes(x.a, x.problem, x.n_a), *notes(x.b, x.problem, x.n_b))
         return replace(x, warnings=(*own, *x.warnings))
 
     return replace(done, comparisons=list(map(with_notes, done.comparisons)))

@@ -39,7 +39,7 @@ def experiment_shard(
     if runs := shared_runs(stopping, shard):
         algorithms, specs = dict.fromkeys(name for pair in pairs for name in pair), list[RunSpec]()
         for place, (problem, name) in enumerate(product(problems, algorithms)):
-            if name in problem.unsuited:
+            if name in problem.unsuited or name in problem.published:
                 continue
             passes = (problem.policy.instances or 1) if stopping.per_instance else 1
             # The deal goes on from cell to cell, so that every shard gets some of each algorithm.

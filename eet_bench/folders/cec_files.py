@@ -9,13 +9,12 @@ from pathlib import Path
 from eet_bench.model.curves import SOLVED
 from eet_bench.model.errors import InputError
 from eet_bench.model.runs import RunResult
-from eet_bench.problems.suites.cec import COMPETITIONS, checkpoints
+from eet_bench.problems.suites.cec import COMPETITIONS, DIMENSION_2026, checkpoints
 from eet_bench.store.folder import make_folder, write_text
 from eet_bench.store.journal import damage_in_words
 from eet_bench.studies.stored import StoredStudy
 
 _RUNS = {"2014": 51, "2017": 51, "2022": 30, "2026": 25}
-_DIMENSION_2026 = 30
 
 
 def write_cec_files(
@@ -72,8 +71,8 @@ def write_cec_files(
 
 
 def _require_2026(where: str, suite: str, dimension: int, results: Sequence[RunResult]) -> None:
-    if (suite, dimension) != ("cec:2017", _DIMENSION_2026):
-        what = f"CEC 2026 is on cec:2017 in {_DIMENSION_2026} dimensions alone."
+    if (suite, dimension) != ("cec:2017", DIMENSION_2026):
+        what = f"CEC 2026 is on cec:2017 in {DIMENSION_2026} dimensions alone."
         raise InputError(where, what, "Change the problems, or give --format cec.")
     if any(x.trace and not x.first_batch for x in results):
         what = "its runs are from a release that did not keep the checkpoints of CEC 2026."

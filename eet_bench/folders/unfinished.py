@@ -37,6 +37,7 @@ class _Board:
             for x in self.positions.values()
             if x.verdict == "open"
             for name in ([x.a] if self._races else [x.a, x.b])
+            if name not in self._plan.facts.published
             for problem in (self._problems if self._is_on_suite else [x.problem])
         } - self._plan.facts.absent
 

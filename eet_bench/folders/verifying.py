@@ -15,6 +15,7 @@ from eet_bench.execution.driver import UnfinishedError
 from eet_bench.execution.precautions import Precautions
 from eet_bench.folders import archives
 from eet_bench.model.errors import InputError
+from eet_bench.model.json import to_json
 from eet_bench.model.numbers import listing, shortened
 from eet_bench.model.runs import DamagedRunError, run_difference
 from eet_bench.report.findings import RULES, Findings
@@ -157,6 +158,11 @@ def verify(path: Path, sample: int | None, jobs: int) -> Verification:
         f"The code of the measure {name} has changed."
         for name, code in stored.plan.facts.own_measures.items()
         if session.plan.facts.own_measures.get(name) != code
+    ]
+    differences += [
+        f"The published runs of {name} have changed."
+        for name, own in stored.plan.facts.published.items()
+        if to_json(session.plan.facts.published.get(name)) != to_json(own)
     ]
     changed, notes = _decisions(stored)
     decisions_repeated = not notes

@@ -43,12 +43,13 @@ class _RunCurves(Sequence[Curve]):
         if isinstance(index, slice):
             return [self[place] for place in range(len(self))[index]]
         run, facts = self.runs[index], self.facts
-        curve = self.scorer.curve(run)
+        curve, names = self.scorer.curve(run), list(facts.instance_names)
+        place = instance_of(index + 1, self.scorer.instances)
         return replace(
             curve,
             # A failure must not look cheap.
             spent=(curve.budget or curve.spent) if run.failed else curve.spent,
             dimension=run.dimension or facts.dimension or 1,
-            instance=instance_of(index + 1, self.scorer.instances),
+            instance=names.index(run.instance) if run.instance in names else place,
             by_speed=facts.protocol is not None and facts.protocol.suite == "cec:2022",
         )

@@ -216,13 +216,15 @@ class Scorer:
     def curve(self, result: RunResult) -> Curve:
         """Return how the run's error fell, up to the cutoff."""
         spent, trace = result.evaluations or 0, () if result.failed else self._trace_of(result)
+        is_dense = min(result.checkpoints, default=0) <= self.interval
         return Curve(
             evaluations=np.array([at for at, _ in trace], dtype=float),
             errors=np.array([self.error_of(value, result) for _, value in trace]),
             spent=min(spent, self._limit(result) or spent),
             dimension=result.dimension or 1,
             budget=self._limit(result),
-            interval=self.interval,
+            interval=self.interval if is_dense else 0,
+            checkpoints=result.checkpoints,
         ).floored(self.floor)
 
     def front_of(self, result: RunResult) -> Points:

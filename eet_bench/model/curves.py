@@ -32,6 +32,25 @@ class Curve:
         known = np.searchsorted(self.evaluations, evaluations, side="right")
         return np.append(np.inf, self.errors)[known]
 
+    def is_known_after(self, evaluations: float) -> bool:
+        """Say whether the log tells what a budget of so many would have left it with."""
+        if self.errors_at(np.array([evaluations]))[0] <= SOLVED:
+            return True
+        if self.checkpoints:
+            return evaluations in self.checkpoints
+        return bool(self.evaluations.min(initial=np.inf) <= evaluations <= self.spent)
+
+    def until(self, evaluations: float) -> Self:
+        kept = self.evaluations <= evaluations
+        return replace(
+            self,
+            evaluations=self.evaluations[kept],
+            errors=self.errors[kept],
+            spent=min(self.spent, evaluations),
+            budget=evaluations,
+            checkpoints=[x for x in self.checkpoints if x <= evaluations],
+        )
+
     def first_hits(self, targets: Floats) -> Floats:
         """The evaluations after which each target was reached, or infinity."""
         return np.append(self.evaluations, np.inf)[np.searchsorted(-self.errors, -targets)]

@@ -45,6 +45,7 @@ class Layout:
     cells: Average | None = None
     digits: int = 3
     preset: Preset | None = None
+    published: Sequence[str] = ()  # The algorithms whose runs were made elsewhere.
 
     @property
     def table_page(self) -> Page:
@@ -55,7 +56,11 @@ class Layout:
         return _PAGES[self.style] if self.style else _A4
 
     def printed(self, name: str) -> str:
-        return self.names.get(name, name)
+        return self.names.get(name, name) + (" (publ.)" if name in self.published else "")
+
+    @property
+    def printed_names(self) -> dict[str, str]:
+        return {name: self.printed(name) for name in (*self.names, *self.published)}
 
     def number(self, value: float, digits: int) -> str:
         text = scientific(value, digits)

@@ -68,6 +68,7 @@ class RunResult:
     refereed: Refereed = ""
     # If the trace was thinned: each measure's cutoff, target and target error, where it is exact.
     thinned_for: Sequence[float | None] = ()
+    checkpoints: Sequence[float] = ()  # Of a published run that is known only at these.
     # The DETAILS, which may be large. Those of a stored run are read each time that they are used.
     trace: Sequence[tuple[int, float]] = ()  # (evaluation, value) at each improvement.
     trace_seconds: Sequence[float] = field(default=(), compare=False)  # The CPU time of each.

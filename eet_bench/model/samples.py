@@ -141,6 +141,7 @@ class Sample:
     seeds: Floats | None = None  # Of each run, where runs may share them.
     precision: Precision | None = None  # If None, only the values can tell how they were rounded.
     copies: Bools | None = None  # The runs that only repeat an earlier one, if there are any.
+    is_fixed: bool = False  # Its runs were all there before the study began.
 
     @classmethod
     def of(cls, values: Floats, *, boolean: bool = False) -> Self:
@@ -174,7 +175,12 @@ class Sample:
             None if self.seeds is None else self.seeds[index],
             self.precision,
             None if self.copies is None else self.copies[index],
+            self.is_fixed,
         )
+
+    def first(self, runs: int) -> "Sample":
+        """Return it as it was at the look after so many runs."""
+        return self if self.is_fixed else self[:runs]
 
     @property
     def without_copies(self) -> "Sample":

@@ -18,19 +18,26 @@ from eet_bench.readers.cells import Cell
 from eet_bench.readers.doubts import Answer, DoubtError
 from eet_bench.readers.options import Reading
 from eet_bench.readers.overlap import by_cell, settle_overlap, with_distinct_names
-from eet_bench.readers.problems import matched_by_number, refuse_unlike_problems, told_apart
+from eet_bench.readers.problems import (
+    at_one_budget,
+    matched_by_number,
+    refuse_unlike_problems,
+    told_apart,
+)
 from eet_bench.readers.results import Piece, Results, Runs, by_row, with_contents
 from eet_bench.readers.table import SUMMARY_FIX
 
 _MARKUP = re.compile(r"</?\w+>|\x1b\[[\d;]*m|\\(text\w\w|mathbf|bf|emph|underline)\b|[{}$]")
 
 
-def assemble(pieces: Sequence[Piece], reading: Reading) -> Results:
+def assemble(pieces: Sequence[Piece], reading: Reading, *, cuts: bool = True) -> Results:
+    """If it `cuts`, logged runs are brought to the budget that all the algorithms had."""
     # Names may be given as the files have them, or as they are once the files are told apart.
     renames = dict(reading.options.rename)
     pieces = matched_by_number(_renamed(with_distinct_names(pieces), renames), reading)
     pieces, adastop = settle_overlap(pieces, reading)
-    pieces = told_apart(matched_by_number(_renamed(pieces, renames), reading))
+    pieces = matched_by_number(_renamed(pieces, renames), reading)
+    pieces = told_apart(at_one_budget(pieces, reading) if cuts else pieces)
     if renames:
         old = next(iter(renames))
         raise InputError("rename", f"nothing is called '{old}'.", suggest(old, _names_in(pieces)))

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from eet_bench.model.curves import SOLVED, Curve
 from eet_bench.model.errors import InputError
 from eet_bench.model.samples import Floats, Sample
-from eet_bench.problems.suites.cec import COMPETITIONS, checkpoints
+from eet_bench.problems.suites.cec import COMPETITIONS, DIMENSION_2026, checkpoints
 from eet_bench.readers.framing import NoTableError
 from eet_bench.readers.names import is_run_label
 from eet_bench.readers.options import Reading
@@ -17,6 +18,7 @@ from eet_bench.readers.roles import Used, accounted
 from eet_bench.readers.table import Column, Table
 
 _NAME = re.compile(r"(.+)_F?(\d+)_D?(\d+)D?", re.IGNORECASE)
+_NAME_2026 = re.compile(r"(.+)_CEC26_SOP_F(\d{1,2})", re.IGNORECASE)
 _CHECKPOINTS = (11, 14, 16)  # By year. 2022's files add a row of evaluations to their 16.
 _FEWEST_RUNS = 20
 _LAYOUT = "CEC checkpoints, of which the last is the result"
@@ -78,6 +80,28 @@ def read_cec_curves(table: Table, reading: Reading) -> Piece | None:
         return None
     runs = [Runs(algorithm, problem, Sample.of(matrix[-1]))]
     return accounted(table, reading, _LAYOUT, runs, Used(table.columns), has_algorithm_names=True)
+
+
+def read_cec_2026(table: Table, reading: Reading) -> Piece | None:
+    """Read a row for the first population, and one for every 300 evaluations."""
+    name, functions = _NAME_2026.fullmatch(table.title), COMPETITIONS["2017"].functions
+    if reading.options.layout or not (name and 0 < int(name[2]) <= len(functions)):
+        return None
+    matrix, size = np.array([column.numbers for column in table.columns]).T[1:], DIMENSION_2026
+    if table.has_header or not len(matrix) or np.isnan(matrix).any():
+        what = "it is named like a file of CEC 2026, but is no full matrix of errors."
+        raise InputError(table.source, what, "Restore it, or give --layout.")
+    at = checkpoints("2026", size, budget := 10 * size * len(matrix))
+    curve = partial(Curve, spent=budget, dimension=size, budget=budget, checkpoints=at)
+    errors = np.minimum.accumulate(matrix).T
+    curves = np.array([curve(evaluations=np.array(at, float), errors=x) for x in errors])
+    facts = {"dimension": str(size), "suite": "cec", "measure": "error", "budget": str(budget)}
+    problem = f"F{functions[int(name[2]) - 1]} d{size}"  # The files' numbers do not skip F2.
+    runs = [Runs(name[1], problem, Sample.of(matrix[-1]), curves=curves, facts=facts)]
+    used = Used(table.columns)
+    return accounted(
+        table, reading, _LAYOUT, runs, used, quantity="error", has_algorithm_names=True
+    )
 
 
 def _curves(matrix: Floats, ends: Floats | None, dimension: int) -> "np.ndarray | None":

@@ -9,7 +9,7 @@ import numpy as np
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import count
 from eet_bench.readers import names, structured
-from eet_bench.readers.cec import read_cec, read_cec_curves
+from eet_bench.readers.cec import read_cec, read_cec_2026, read_cec_curves
 from eet_bench.readers.delimited import read_delimited
 from eet_bench.readers.framing import NoTableError, summary_rows
 from eet_bench.readers.layouts import interpret
@@ -27,6 +27,7 @@ from eet_bench.readers.workbooks import read_workbook
 # Each gives None for a table that is not of its format. Any other table is read by its layout.
 FORMATS: Sequence[Callable[[Table, Reading], Piece | None]] = (
     refuse_trials,
+    read_cec_2026,
     read_cec_curves,
     read_cec,
     read_nevergrad,

@@ -1,16 +1,21 @@
 """Which runs, from one file or many, were made on the same problem."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from eet_bench.model.curves import SOLVED
 from eet_bench.model.errors import InputError
-from eet_bench.model.numbers import listing, shortened
+from eet_bench.model.numbers import from_to, listing, shortened
 from eet_bench.readers.options import Reading
 from eet_bench.readers.results import Piece, Runs
 
 _NUMBERED = re.compile(r"(?:.*[_ ])?f0*(\d+)(?:[_ ]d(\d+))?", re.IGNORECASE)
+_ERRORS = ("error", None)  # IOHprofiler names no measure.
 _MUST_AGREE = {
     "budget": "Compare runs of equal budgets. If a column only says what they used, remove it.",
     "dimension": "Compare runs in the same dimension.",
@@ -47,6 +52,54 @@ def matched_by_number(pieces: list[Piece], reading: Reading) -> list[Piece]:
         shown = listing([f"{old} is {new}" for old, new in list(matches.items())[:2]])
         reading.note("problems", "numbers", f"Problems were matched by their numbers: {shown}.")
     return pieces
+
+
+def at_one_budget(pieces: list[Piece], reading: Reading) -> list[Piece]:
+    """Cut the logged runs on each problem at the most evaluations that every algorithm had."""
+    by_problem = defaultdict(list)
+    for runs in (x for piece in pieces for x in piece.runs):
+        by_problem[runs.problem].append(runs)
+    cut, ends = dict[Runs, Runs](), set[int]()
+    for every in by_problem.values():
+        end = min(map(_end_of, every))
+        logs = [x for x in every if x.curves is not None and x.facts.get("measure") in _ERRORS]
+        is_compared = len({x.algorithm for x in every}) > 1
+        if logs and is_compared and any(_goes_on(x, end) for x in every):
+            cut |= {x: _until(x, int(end)) for x in logs}
+            ends.add(int(end))
+    if ends:
+        amount = from_to(f"{min(ends):,}", f"{max(ends):,}")
+        reading.warnings.append(f"Runs were cut at {amount} evaluations, which all of them had.")
+    return [piece.with_each(lambda runs: cut.get(runs, runs)) for piece in pieces]
+
+
+def _goes_on(runs: Runs, end: float) -> bool:
+    """Say whether they improved after so many evaluations, or state a larger budget."""
+    curves = () if runs.curves is None else runs.curves
+    improved = (max(x.errors[-1], SOLVED) < x.errors_at(np.array([end]))[0] for x in curves)
+    return any(improved) or ("budget" in runs.facts and _end_of(runs) > end)
+
+
+def _until(runs: Runs, end: int) -> Runs:
+    assert runs.curves is not None
+    if not all(x.is_known_after(end) for x in runs.curves):
+        what = f"the budgets differ, and {runs.algorithm} is not known after {end:,} evaluations."
+        raise InputError(runs.problem, what, _MUST_AGREE["budget"])
+    curves = [x.until(end) for x in runs.curves]
+    return replace(
+        runs,
+        sample=replace(runs.sample, values=np.array([x.errors[-1] for x in curves])),
+        curves=np.array(curves),
+        facts={**runs.facts, "budget": str(end)},
+    )
+
+
+def _end_of(runs: Runs) -> float:
+    """Return the evaluations up to which they are known. A solved run is known for ever."""
+    if runs.facts.get("budget", "").isdecimal():
+        return int(runs.facts["budget"])
+    curves = () if runs.curves is None else runs.curves
+    return min((x.spent for x in curves if x.errors[-1] > SOLVED), default=math.inf)
 
 
 def told_apart(pieces: list[Piece]) -> list[Piece]:
@@ -87,8 +140,11 @@ def _refuse_strays(pieces: Sequence[Piece]) -> None:
         rivals[runs.problem].add(runs.algorithm)
     compared = {name for names in rivals.values() if len(names) > 1 for name in names}
     ours = {x.problem for piece in pieces if piece.is_study for x in piece.runs}
+    by_origin = defaultdict[str, set[str]](set)
+    for piece in pieces:
+        by_origin[piece.origin].update(x.problem for x in piece.runs)
     for piece in (x for x in pieces if x.runs and len(set().union(*rivals.values())) > 1):
-        own = {x.problem for x in piece.runs}
+        own = by_origin[piece.origin]  # An archive may have more problems than a study.
         if compared.isdisjoint(x.algorithm for x in piece.runs) or (ours and not ours & own):
             first = piece.runs[0].problem
             other = next((x for x in rivals if x != first), first)

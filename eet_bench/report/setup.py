@@ -13,6 +13,8 @@ class AlgorithmSetup:
     implementation: str
     params: Mapping[str, object]  # Only those that the config states, by dotted name.
     counted: bool  # Whether the harness counts its evaluations, and sees its results.
+    results: str = ""  # The name of the files that hold its runs, if they are published.
+    is_budget_assumed: bool = False  # Those state no budget.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

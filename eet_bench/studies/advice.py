@@ -176,7 +176,8 @@ def with_advice(scorers: Mapping[str, Scorer], done: Experiment) -> list[Compari
     for found in done.comparisons:
         scorer = scorers[found.problem]
         runs = [run for name in (found.a, found.b) for run in done.runs[name, found.problem]]
-        if not scorer.cutoff and (advice := scorer.measure.blindness(runs, scorer)):
+        is_whole = not (scorer.cutoff or any(run.checkpoints for run in runs))
+        if is_whole and (advice := scorer.measure.blindness(runs, scorer)):
             note = Note("blind_measure", "{advice}, from the stored runs.", advice=advice)
             others = (x for x in found.warnings if getattr(x, "code", "") != "all_tied")
             found = replace(found, warnings=(*others, note))  # It says the same, and what to do.

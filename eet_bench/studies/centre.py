@@ -95,7 +95,8 @@ class CentreProbe:
         specs = [
             RunSpec(algorithm=x, problem=title, run=run, seed=derive_seed("check", x, title, run))
             for x in study_facts.settings
-            if x not in study_facts.uncounted and (x, name) not in study_facts.absent
+            if x not in (*study_facts.uncounted, *study_facts.published)
+            and (x, name) not in study_facts.absent
             for title in problems
             for run in range(1, RUNS + 1)
         ]

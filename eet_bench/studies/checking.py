@@ -92,7 +92,7 @@ def check(session: Session, jobs: int, seconds: float = TRIAL_SECONDS) -> Checke
     every = sorted(plan.cells(problems), key=lambda cell: problems.index(cell[1]))
     probe = CentreProbe.of(plan.facts, plan.scorers)
     code = replace(session.code, problems={**session.code.problems, **probe.problems})
-    first_turn = len(plan.config.algorithms)
+    first_turn = len(plan.config.algorithms) - len(plan.facts.published)
     groups = [
         *map(_trial_specs, every[:first_turn]),
         probe.specs,

@@ -42,6 +42,8 @@ def analysis_of(plan: Plan) -> dict[str, Any]:
     }
     analysis |= {f"the code of the measure {k}": x for k, x in plan.facts.own_measures.items()}
     analysis |= {f"the family of {k}": x.family for k, x in config.problems.items() if x.family}
+    for name, own in plan.facts.published.items():
+        analysis[f"the published runs of {name}"] = digest(to_json(own))[:12]
     for name, table in config.problems.items():
         given = (x.front for x in plan.facts.problems.values() if x.table == name)
         if table.reference_front:

@@ -117,7 +117,7 @@ class Plan(ABC):
     def layout_under(self, table: ReportTable, origin: Origin) -> Layout:
         layout = make_layout(table, self.config.algorithms, self.facts.every_problem, origin)
         short = {k: x for grid in self.config.grids.values() for k, x in grid.short_names.items()}
-        return replace(layout, names=short | dict(layout.names))
+        return replace(layout, names=short | dict(layout.names), published=[*self.facts.published])
 
     def take_seeds_of(self, confirmation: Confirmation | None) -> None:
         """Call this once, before the study is conducted.
@@ -270,6 +270,9 @@ class Plan(ABC):
             raise InputError(
                 origin.name, what, "Remove it. To search among settings, give a space."
             )
+        if cls.table and any(x.results is not None for x in config.algorithms.values()):
+            what = f"published results are for `eet run`, not `eet {cls.kind}`."
+            raise InputError(origin.name, what, "Add them to the config that it writes.")
         return expanded(config, origin), origin
 
     def scored_problems(self) -> Procedure[list[ScoredProblem]]:
@@ -281,9 +284,10 @@ class Plan(ABC):
         return problems
 
     def cells(self, problems: Iterable[str]) -> list[tuple[str, str]]:
-        """Return each algorithm with each of these problems that it can take."""
+        """Return each algorithm that is run, with each of these problems that it can take."""
+        names = [x for x in self.config.algorithms if x not in self.facts.published]
         absent = self.facts.absent
-        return [x for x in product(self.config.algorithms, problems) if x not in absent]
+        return [x for x in product(names, problems) if x not in absent]
 
     @cached_property
     def families(self) -> dict[str, str]:
@@ -299,7 +303,7 @@ class Plan(ABC):
     def policy_on(self, problem: str, measure: int = 0) -> Policy:
         """`measure` is a place in the config's list."""
         scorer, paired = self.scorings[measure][problem], self.config.experiment.paired
-        on_instances = bool(scorer.instances)
+        on_instances = bool(scorer.instances) and not self.facts.published
         overrides, tolerance = dict(self.policy.overrides), self.policy.tolerance
         if not self._is_like_first(scorer, problem):  # These are about the first one's values.
             overrides.pop("kind", None)

@@ -110,4 +110,4 @@ def current_layout(folder: Folder, findings: Findings) -> Layout:
     table = validated(ReportTable, keys, origin, "report")
     layout = make_layout(table, facts.settings, facts.every_problem, origin)
     short = {k: x for study in findings.grid_studies for k, x in study.grid.short_names.items()}
-    return replace(layout, names=short | dict(layout.names))
+    return replace(layout, names=short | dict(layout.names), published=[*facts.published])

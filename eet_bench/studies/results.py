@@ -87,7 +87,8 @@ def recorded(folder: Folder) -> Findings | None:
 
 def with_runs(findings: Findings, scorings: Scorings, folder: Folder) -> Findings | None:
     """Return the findings with the runs that they name, or None if the folder lacks one."""
-    problems, lost = facts_in(folder).problems, list[bool]()
+    facts, lost = facts_in(folder), list[bool]()
+    published = {(k, p): x.results for k, own in facts.published.items() for p, x in own.items()}
 
     def completed(part: Findings, measure: int) -> Findings:
         runs: Any = {k: folder.store.get(map(folder.key, x)) for k, x in part.specs.items()}
@@ -95,9 +96,9 @@ def with_runs(findings: Findings, scorings: Scorings, folder: Folder) -> Finding
         has_curves = not (measure or any(lost))
         return replace(
             part,
-            runs=runs,
+            runs=runs | published,
             scorers=scorings[measure],
-            curves=curves_of(runs, scorings[0], problems) if has_curves else {},
+            curves=curves_of(runs | published, scorings[0], facts.problems) if has_curves else {},
             tuned=part.tuned and completed(part.tuned, measure),
             others=[completed(x, n) for n, x in enumerate(part.others, start=1)],
         )

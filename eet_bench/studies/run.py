@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import count, product
 
+from eet_bench.config.facts import StudyFacts
 from eet_bench.config.policy import make_stopping
+from eet_bench.config.schema import Config
+from eet_bench.config.validation import Origin
 from eet_bench.core.policy import Policy
 from eet_bench.execution.loaded_code import LoadedCode
 from eet_bench.experimental.ablation import STAGE, AblationStudy
@@ -37,6 +40,14 @@ class RunPlan(Plan):
     least_algorithms = 2
     activities = {STAGE: "putting each setting back"}
 
+    def __init__(self, config: Config, study_facts: StudyFacts, origin: Origin) -> None:
+        super().__init__(config, study_facts, origin)
+        every = (x for own in study_facts.published.values() for x in own.values())
+        # Published runs may be on only some instances, and the first look needs two on those.
+        self._runs_to_meet = max((x.numbers[1] for x in every), default=0)
+        if not self.stopping.per_instance:
+            self.stopping = self.stopping.from_runs(self._runs_to_meet)
+
     @property
     def has_choices(self) -> bool:
         return len(self.scorers) > 1 and not self.stopping.races
@@ -47,7 +58,14 @@ class RunPlan(Plan):
             name, _, why = self.facts.unsuited[0]
             fix = "A race needs every algorithm on every problem. Remove one of the two."
             raise InputError(self.origin.at("algorithms", name), why, fix)
-        cells = set(self.cells(self.scorers))
+        if self.facts.published and self.config.experiment.paired:
+            what = "published runs had other seeds, so they cannot be paired."
+            raise InputError(self.origin.setting("experiment"), what, "Remove paired.")
+        if not self.stopping.per_instance and self.stopping.looks[-1] < self._runs_to_meet:
+            what = "so few runs would not reach two of the instances that the published ones have."
+            fix = f"Allow {self._runs_to_meet} runs, or take only their instances."
+            raise InputError(self.origin.setting("experiment"), what, fix)
+        cells = set(product(self.config.algorithms, self.scorers)) - self.facts.absent
         if not any({(a, x), (b, x)} <= cells for a, b in self.pairs for x in self.scorers):
             what = "no two algorithms that are to be compared can take the same problem."
             raise InputError(self.origin.name, what, f"For one, {self.facts.unsuited[0][-1]}")
@@ -101,10 +119,17 @@ class RunPlan(Plan):
 
     def _under(self, problem: str, measure: int = 0) -> ScoredProblem:
         everyone = {*self.config.algorithms, *(x.name for x in self.facts.ablations)}
+        scorer, published = self.scorings[measure][problem], {}
+        for name, own in self.facts.published.items():
+            if runs := own.get(problem):
+                scores = scorer(runs.results, runs.numbers)
+                were_printed = scorer.measure.name in ("value", "error")
+                published[name] = runs, runs.as_published(scores, were_printed=were_printed)
         return replace(
             super()._under(problem, measure),
+            published=published,
             stochastic=frozenset(everyone.difference(self.facts.deterministic)),
-            is_solved_by=self.scorings[measure][problem].is_solved_by,
+            is_solved_by=scorer.is_solved_by,
         )
 
     def _ablation(self, problems: Sequence[ScoredProblem]) -> AblationStudy:
@@ -203,7 +228,7 @@ def _can_be_cut(scorer: Scorer) -> bool:
 
 
 def _are_traced(runs: Sequence[RunResult]) -> bool:
-    return all(run.failed or run.is_traced for run in runs)
+    return all(run.failed or (run.is_traced and not run.checkpoints) for run in runs)
 
 
 def _cut(scorer: Scorer, percent: int) -> Scorer:

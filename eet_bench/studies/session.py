@@ -72,6 +72,10 @@ class Session:
             SHARED.warm_up(Referee.__module__)
         code, survey = load_code(config, origin)
         plan = planning(config, survey, origin)
+        if config.algorithms.keys() - code.algorithms.keys():
+            from eet_bench.studies.published import with_published  # pandas is slow to import.
+
+            plan = planning(config, with_published(plan, code), origin)
         plan.check(code)
         require_size_to_run(plan)
         return cls(Path(path).stem if path else "study", plan, code)

@@ -1,5 +1,7 @@
 """From a config and the facts about its code to what the methods section says was run."""
 
+from pathlib import PurePath
+
 from eet_bench.config.algorithms import inherited
 from eet_bench.config.facts import StudyFacts
 from eet_bench.config.schema import Config
@@ -18,6 +20,10 @@ def setup_of(config: Config, study_facts: StudyFacts, origin: Origin) -> Setup:
             implementation=study_facts.implementations.get(members.get(name, name), ""),
             params=to_json({k: x for k, x in flatten(table.params).items() if k not in table.grid}),
             counted=members.get(name, name) not in study_facts.uncounted,
+            results=PurePath(table.results or "").name,
+            is_budget_assumed=any(
+                x.is_budget_assumed for x in study_facts.published.get(name, {}).values()
+            ),
         )
         for name, table in inherited(config.written_algorithms, origin).items()
     }

@@ -94,6 +94,7 @@ VALUES = {
     AlgorithmTable: {
         "use": "eet:de",
         "extends": "b",
+        "results": "best.csv",
         "params": {"pop_size": 7},
         "ablate": "b",
         "deterministic": True,

@@ -44,6 +44,7 @@ COMPETITIONS = {
     "2017": Competition(_PER_VARIABLE, _groups(1, 4, 11, 21, 31), withdrawn=(2,)),
     "2022": Competition({10: 200_000, 20: 1_000_000}, _groups(1, 2, 6, 9, 13)),
 }
+DIMENSION_2026 = 30  # That year has the functions of 2017, in this one.
 
 
 def checkpoints(year: str, dimension: int, budget: int) -> list[int]:

@@ -66,7 +66,7 @@ def rendered(block: blocks.Figure, layout: Layout) -> tuple[bytes, bytes]:
     """As PDF and as SVG. Without dates, so that the same findings give the same files."""
     pdf, svg = io.BytesIO(), io.BytesIO()
     page = layout.figure_page
-    with styled((page.text if block.wide else page.column) / POINTS_PER_INCH, layout.names):
+    with styled((page.text if block.wide else page.column) / POINTS_PER_INCH, layout.printed_names):
         figure = block.draw()
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         figure.set_layout_engine(None)

@@ -32,8 +32,8 @@ def runs_saved(findings: Findings) -> Iterator[Block]:
         return
     if not findings.stopping or findings.stopping.per_instance:
         return
-    limit, made = findings.stopping.looks[-1], sum(map(len, findings.runs.values()))
-    if saved := limit * len(findings.runs) - made:
+    limit, made = findings.stopping.looks[-1], sum(map(len, findings.specs.values()))
+    if saved := limit * len(findings.specs) - made:
         yield Paragraph(
             f"Stopping early saved {count(saved, 'run')} ({percent(saved / (saved + made))}): this "
             f"took {made:,}, where all {limit:,} runs of each algorithm would take "

@@ -233,8 +233,8 @@ def _passes(findings: Findings) -> Iterator[str]:
     """Which instances were run, and how often."""
     facts = findings.setup.problems if findings.setup else {}
     unrun, times = dict[str, list[str]](), set[int]()
-    for (_, problem), own in findings.runs.items():
-        if problem in facts and facts[problem].instances:
+    for (name, problem), own in findings.runs.items():
+        if problem in facts and facts[problem].instances and name not in findings.layout.published:
             names = facts[problem].instance_names
             runs = Counter(x.instance or names[n % len(names)] for n, x in enumerate(own))
             times |= set(runs.values())

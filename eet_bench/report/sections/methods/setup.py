@@ -29,7 +29,10 @@ def setup(findings: Findings) -> Parts:
         yield "It was made on results that already existed. "
         return
     for name, algorithm in findings.setup.algorithms.items():
-        yield from _algorithm(findings.printed(name), algorithm)
+        if name in findings.layout.published:
+            yield _published(findings, name, algorithm)
+        else:
+            yield from _algorithm(findings.printed(name), algorithm)
     yield "Other settings were the defaults. "
     for grid in (x.grid for x in findings.grid_studies):
         values = [f"{name} ({', '.join(own)})" for name, own in grid.levels.items()]
@@ -86,6 +89,18 @@ def _algorithm(name: str, algorithm: AlgorithmSetup) -> Parts:
     if own and library in SOURCES and library != "eet":
         yield Cite(library)
     yield f", with {_assignments(algorithm.params)}. " if algorithm.params else ". "
+
+
+def _published(findings: Findings, name: str, algorithm: AlgorithmSetup) -> str:
+    sizes = [len(own) for (owner, _), own in findings.runs.items() if owner == name] or [0]
+    budget = "as they stood at this study's budget"
+    if algorithm.is_budget_assumed:
+        budget = "which state no budget, and were taken to have had this study's"
+    return (
+        f"{findings.printed(name)} was not run here. Every analysis used its "
+        f"{from_to(min(sizes), max(sizes))} published runs a problem, from {algorithm.results}, "
+        f"{budget}. "
+    )
 
 
 def _by_table(problems: _Problems) -> Iterable[_Problems]:
