@@ -36,8 +36,6 @@ from eet_bench.model.steps import Step
 
 _ABOUT_THE_SUITE = "The question is about the suite as a whole, so no problem gets a verdict."
 
-_ENOUGH_COPIES = 20  # After so many, no run that differs is waited for.
-
 
 class Analysis:
     """Two samples as they are at one look. The tree is walked only when its result is wanted."""
@@ -49,7 +47,6 @@ class Analysis:
         self._recorder = Recorder(names, policy)
         cleaned = clean(a, b, self._recorder, clusters=clusters)
         self.samples = with_copies_counted_once(cleaned)
-        self._copies = max(x - y for x, y in zip(cleaned.sizes, self.samples.sizes, strict=True))
         self.root = self.samples.cliff
         self._tree = Tree(self.samples, self._recorder)
         self._record_root()
@@ -76,13 +73,7 @@ class Analysis:
 
     def cannot_tell(self, significance: Significance) -> bool:
         """Whether no more runs would help: they are copies, or look alike through blind ties."""
-        samples = self.samples
-        has_all = samples.instances >= self.policy.instances
-        if (
-            self._copies >= _ENOUGH_COPIES
-            and samples.units <= max(samples.instances, 1)
-            and has_all
-        ):
+        if self.blindness.cause == "copies":
             return True
         looks_alike = self.root.equivalence_p(self.policy.margin) <= significance.equivalence_level
         return looks_alike and self._is_blind
@@ -160,7 +151,9 @@ class Analysis:
         if self.root.tied == 1 and (advice := advice_on_ties(self.samples, self.blindness)):
             recorder.warn(Note("all_tied", advice))
         basis, more_runs = self._basis(significance, tested=not estimate_only), None
-        if verdict == "inconclusive" and not (estimate_only or basis.blindness or self._copies):
+        if verdict == "inconclusive" and not (
+            estimate_only or basis.blindness or self.samples.copies
+        ):
             more_runs = self._more_runs(significance, basis)
         last_step = (
             Step(node="verdict", choice="estimate", reason=no_verdict)
@@ -274,7 +267,7 @@ class Analysis:
             reason = "Runs of one tuning are not independent, which the other tests assume."
             self._recorder.record(Step(node="enough", choice="yes", reason=reason))
             return True
-        if self._copies:
+        if self.samples.copies:
             reason = "Runs that are copies count once, which leaves too few for the other tests."
             self._recorder.record(Step(node="enough", choice="yes", reason=reason))
             return True
@@ -323,7 +316,7 @@ class Analysis:
 
     def _shift(self, level: float) -> EffectResult | None:
         shift = HodgesLehmann()
-        if self.samples.clusters or self._copies or not shift.fits(self.samples):
+        if self.samples.clusters or self.samples.copies or not shift.fits(self.samples):
             return None
         try:
             found = guarded(shift, lambda _: shift.run(self.samples, level))

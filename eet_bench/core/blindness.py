@@ -10,8 +10,9 @@ from eet_bench.core.samples import Samples
 from eet_bench.model.samples import Bools, Precision, Sample
 
 _ENOUGH_DIGITS = 1.001e-5  # Of a value, as with six digits. Coarser steps may hide what matters.
-Cause = Literal["failed", "censored", "worst_score", "rounded"]
-_CAUSES: tuple[Cause, ...] = get_args(Cause)
+_ENOUGH_COPIES = 20  # After so many, no run that differs is waited for.
+Cause = Literal["failed", "censored", "worst_score", "rounded", "copies"]
+_CAUSES: tuple[Cause, ...] = get_args(Cause)[:-1]  # Those of ties.
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,12 +20,18 @@ class Blindness:
     """Each such tie may hide a win for either, so the margin of equivalence shrinks by them."""
 
     share: float  # Of all duels, and over several problems the mean.
-    cause: Cause  # The commonest.
+    cause: Cause  # The commonest; or "copies", if further runs would only repeat these.
 
     @classmethod
     def among(cls, every: Sequence[Samples]) -> Self:
         shares = np.mean([list(_shares(samples)) for samples in every], axis=0)
-        return cls(min(round(float(shares.sum()), 12), 1.0), _CAUSES[int(shares.argmax())])
+        cause = "copies" if _only_repeat(every) else _CAUSES[int(shares.argmax())]
+        return cls(min(round(float(shares.sum()), 12), 1.0), cause)
+
+
+def _only_repeat(every: Sequence[Samples]) -> bool:
+    has_one_on_each = all(x.copies and x.units <= max(x.instances, 1) for x in every)
+    return has_one_on_each and sum(x.copies for x in every) >= _ENOUGH_COPIES
 
 
 def _shares(samples: Samples) -> Iterator[float]:

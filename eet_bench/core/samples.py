@@ -69,6 +69,7 @@ class Samples:
     clusters: int = 0  # If not 0, each sample is this many equal blocks of related runs.
     stratified: bool = False  # Runs duel within their instance, however they are paired.
     blind_at: float | None = None  # As in `Policy`.
+    copies: int = 0  # The most runs of either that were left out, since they repeat others.
 
     @property
     def maximize(self) -> bool:
@@ -216,9 +217,8 @@ class Samples:
 def with_copies_counted_once(samples: Samples) -> Samples:
     """Return them without the runs that only repeat others. What is left forms no pairs."""
     a, b = samples.runs_a.without_copies, samples.runs_b.without_copies
-    if (len(a), len(b)) == samples.sizes:
-        return samples
-    return replace(samples, runs_a=a, runs_b=b, paired=False)
+    copies = max(len(samples.runs_a) - len(a), len(samples.runs_b) - len(b))
+    return replace(samples, runs_a=a, runs_b=b, paired=False, copies=copies) if copies else samples
 
 
 def turned(samples: Samples) -> Samples:

@@ -1,7 +1,7 @@
 """Which runs are copies of earlier ones? Under different seeds, those are no further evidence."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -51,6 +51,22 @@ def restated(results: Sequence[RunResult], sample: Sample, problem: ScoredProble
     if any(_is_telling(results[place], problem) for place in later):
         copies[later] = True
     return copies
+
+
+def ignores_its_seed(groups: Iterable[tuple[Sequence[RunResult], Sample, ScoredProblem]]) -> bool:
+    """Say whether some runs are copies, and none shows randomness. A group has one setting."""
+    has_copies = False
+    for results, sample, problem in groups:
+        if any(run.evaluations for run in results):
+            copies = retraced(results, problem)
+            if copies.sum() < len(list(_repeats(results))):
+                return False
+        elif varies(results, sample):
+            return False
+        else:
+            copies = restated(results, sample, problem)
+        has_copies |= bool(copies.any())
+    return has_copies
 
 
 def _repeats(results: Sequence[RunResult]) -> Iterator[tuple[int, int]]:

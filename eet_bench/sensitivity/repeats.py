@@ -1,17 +1,20 @@
 """One whole tuning with its validation, which is the study's unit of work and of evidence."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 from eet_bench.experimental.audit import BrokenAlgorithmError
+from eet_bench.experimental.copies import ignores_its_seed
 from eet_bench.experimental.scored_problem import ScoredProblem
 from eet_bench.experimental.screening import ByProblem
 from eet_bench.model.notes import on_problem
 from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.progress import TuningProgress
 from eet_bench.model.runs import RunResult, Setting
+from eet_bench.model.seeds import digest
 from eet_bench.sensitivity.block_search import BlockSearch
 from eet_bench.sensitivity.candidates import Candidate, scored, shuffled
 from eet_bench.sensitivity.effort import Effort
@@ -159,6 +162,23 @@ class Repeater:
                 "whatever the setting, so the study has stopped. The first error:\n\n"
                 f"{first.error.rstrip() or first.cause}",
                 specs,
+            )
+
+    def require_use_of_seed(self, tunable: Tunable, repeats: Sequence[Repeat]) -> None:
+        """Stop the study if no setting has any randomness. Its fresh runs would all be copies."""
+        by_setting = defaultdict(list)
+        for x in (x for repeat in repeats for x in repeat.candidates if x.rounds):
+            by_setting[digest(x.setting, [problem.name for problem in x.problems])].append(x)
+        groups = (
+            ([row[column] for x in own for row in x.rounds], sample, own[0].problems[column])
+            for own in by_setting.values()
+            for column, sample in enumerate(scored(own).values())
+        )
+        if not tunable.deterministic and ignores_its_seed(groups):
+            raise BrokenAlgorithmError(
+                f"'{tunable.name}' gives the same run under different seeds, so a tuning would "
+                "fit that one run. Draw its randomness from the seed. If it has none, say "
+                "deterministic = true."
             )
 
     def _note(self, tunable: Tunable, number: int, state: str, tuning: Tuning) -> None:

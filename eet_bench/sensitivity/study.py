@@ -180,8 +180,9 @@ class TuningStudy(Repeater):
                 repeats[algorithm.name].append(repeat)
                 stages.add(algorithm.name, repeat)
             if not leader.looks_taken:
-                for own in repeats.values():
+                for algorithm, own in zip(self.algorithms, repeats.values(), strict=True):
                     self.require_some_result([x for repeat in own for x in repeat.candidates])
+                    self.require_use_of_seed(algorithm, own)
             leader.look()
         return repeats
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eet_bench.core.duels import Rules
-from eet_bench.core.samples import Samples
+from eet_bench.core.samples import Samples, with_copies_counted_once
 from eet_bench.core.strata import Strata
 from eet_bench.model.curves import SOLVED, Curve, Curves
 from eet_bench.model.runs import DamagedRunError
@@ -151,9 +151,9 @@ def _stopped_early(grid: Grid, problem: _OnProblem, algorithm: str) -> list[Samp
     """The errors at each share of the budget."""
     own = problem.curves[algorithm]
     errors = np.array([x.errors_at(np.ceil(problem.budget * _PERCENTS / 100)) for x in own])
-    has_instances = grid.cells[algorithm, problem.name].instances is not None
-    instances = np.array([x.instance for x in own]) if has_instances else None
-    return [replace(Sample.of(x), instances=instances) for x in errors.T]
+    cell = grid.cells[algorithm, problem.name]
+    instances = None if cell.instances is None else np.array([x.instance for x in own])
+    return [replace(Sample.of(x), instances=instances, copies=cell.copies) for x in errors.T]
 
 
 def _strata(pair: Pair, stopped: Mapping[str, Sequence[Sample]], *, paired: bool) -> list[Strata]:
@@ -162,7 +162,7 @@ def _strata(pair: Pair, stopped: Mapping[str, Sequence[Sample]], *, paired: bool
         stratified = a.instances is not None and b.instances is not None
         paired = paired and len(a) == len(b)
         samples = Samples(runs_a=a, runs_b=b, rules=Rules(), paired=paired, stratified=stratified)
-        if (samples := samples.first(pair.runs)).units < 2:
+        if (samples := with_copies_counted_once(samples.first(pair.runs))).units < 2:
             return []
         found.append(samples.strata)
     return found

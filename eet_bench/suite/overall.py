@@ -126,13 +126,16 @@ class SuiteAnalysis:
         )
 
     def cannot_tell(self, significance: Significance) -> bool:
+        if self.blindness.cause == "copies":
+            return True
         looks_alike = self.root.equivalence_p(self.policy.overall_margin)
         return looks_alike <= significance.equivalence_level and self._is_blind
 
     @property
     def _is_blind(self) -> bool:
         share, size = self.blindness.share, abs(self.root.delta)
-        return share > 0 and size < self.policy.overall_margin <= size + share
+        hides_the_margin = share > 0 and size < self.policy.overall_margin <= size + share
+        return hides_the_margin or self.blindness.cause == "copies"
 
     def bounds(self, tail: float) -> tuple[float, float]:
         """Return a lower and an upper bound of delta, each of which fails with this chance."""

@@ -41,6 +41,27 @@ def test_a_study_does_not_wait_for_copies_to_differ():
     assert x.n_b < 40
 
 
+def test_a_race_on_a_suite_does_not_wait_either():
+    def steady(value):
+        return lambda seed, problem: value * problem.sign
+
+    problems = {x: {"params": {"sign": sign}} for x, sign in zip("pq", (1, -1), strict=True)}
+    study = eet.run(algorithms={"a": steady(2), "b": normal()}, problems=problems, question="best")
+    assert study.best.winner is None
+    assert len(study.runs()) < 4 * 30
+
+
+def test_a_script_with_a_fixed_seed_is_tuned_only_as_a_deterministic_one():
+    table = {
+        "use": lambda seed, x=0.5: random.Random(x).gauss(9),
+        "space": {"x": {"float": [0, 1]}},
+    }
+    keys = {"trials": 4, "samples": 0, "repeats": 1}
+    with pytest.raises(eet.StudyError, match="same run under different seeds"):
+        eet.tune(algorithms={"a": table}, **keys)
+    assert eet.tune(algorithms={"a": table | {"deterministic": True}}, **keys).tuning["a"]
+
+
 def test_each_of_a_few_paths_counts_once():
     def three_ways(seed, problem):
         problem(np.random.default_rng(seed % 3).uniform(-5, 5, (9, 2)))

@@ -75,6 +75,7 @@ def test_a_real_advantage_survives_a_good_default():
 def test_the_sampler_is_never_told_of_a_default_that_is_compared():
     def tried(x):
         runs, a = [], tunable(lambda seed, problem, x: (x - 0.3) ** 2 + (x in (0.3, 0.9)) * 9, x=x)
+        a["deterministic"] = True
         keys = {"sampler": "tpe", "trials": 16, "batch": 4, "repeats": 2, "runs_per_trial": 1}
         study_of(a, a, 1, plugins=watching(runs), validation_runs=2, runs=2, **keys)
         return [x.setting for x in runs if x.stage.startswith("search")]
@@ -142,7 +143,7 @@ def test_a_test_of_means_that_goes_against_the_wins_has_a_sentence_that_makes_se
 
 def test_winners_on_a_bound_are_named_without_a_landscape():
     study = eet.tune(
-        algorithms={"a": tunable(lambda seed, x: -x, x=0.5)},
+        algorithms={"a": tunable(lambda seed, x: -x, x=0.5) | {"deterministic": True}},
         trials=32,
         sampler="qmc",
         samples=0,
@@ -152,7 +153,7 @@ def test_winners_on_a_bound_are_named_without_a_landscape():
 
 
 def test_in_optuna_a_tuning_has_a_name_and_real_results():
-    a = tunable(lambda seed, x: 100 + 40 * (x - 0.3) ** 2, x=0.9)
+    a = tunable(lambda seed, x: 100 + 40 * (x - 0.3) ** 2, x=0.9) | {"deterministic": True}
     found = eet.tune(algorithms={"bowl": a}, trials=12, repeats=1, samples=0).tuning["bowl"]
     study = found.to_optuna()
     assert (study.study_name, study.best_params) == ("bowl, tuning 1", found.best_params)

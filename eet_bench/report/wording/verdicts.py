@@ -64,6 +64,8 @@ def _wins(a12: float, basis: Basis) -> str:
 
 
 def _blind_ties(blindness: Blindness) -> str:
+    if blindness.cause == "copies":
+        return "the runs of one of them are all copies"
     return f"in {percent(blindness.share)} of {_DUELS} {_BLIND_TIES[blindness.cause]}"
 
 
