@@ -224,6 +224,7 @@ class FrontsTable(Table):
     reference_point: ReferencePoint = key(
         REFERENCE_POINT, "With `fronts`: that of hypervolume, where the ideal is 0 and the nadir 1."
     )
+    scale: Scale = key("unit", "With `fronts`: `platemo` gives indicators as PlatEMO does.")
     maximize: bool = key(False, "Whether every objective is maximised.")
 
 

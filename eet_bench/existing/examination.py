@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from eet_bench.existing.stand_ins import stand_ins_among
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import count, listing, shortened
 from eet_bench.model.samples import Bools, Floats, Sample
 from eet_bench.readers import names
 from eet_bench.readers.doubts import Answer, DoubtError
 from eet_bench.readers.results import Results, Runs
+from eet_bench.readers.stand_ins import stand_ins_among
 
 _WHERE = "the input"
 _DIRECTIONS = [

@@ -187,7 +187,9 @@ def _scale(
         source="pooled" if table.reference_front is None else "given",
         reference_point=table.reference_point,
     )
-    return replace(scale, names=objectives.labels())
+    if table.scale == "platemo" and "reference_point" in table.model_fields_set:
+        raise InputError(origin.name, "PlatEMO's scale takes no reference_point.", "Remove one.")
+    return replace(scale, names=objectives.labels(), is_platemo=table.scale == "platemo")
 
 
 def _refuse_other_sign(reference: Floats, points: Floats, path: Path, *, maximize: bool) -> None:

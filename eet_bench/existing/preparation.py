@@ -11,7 +11,6 @@ from eet_bench.config.schema import AnalysisTable
 from eet_bench.core.cleaning import floor_step, settle_missing
 from eet_bench.core.policy import Policy
 from eet_bench.existing.analysis import Cells, Existing
-from eet_bench.existing.stand_ins import limit_among
 from eet_bench.experimental.family import pairs_among
 from eet_bench.model.curves import Curves
 from eet_bench.model.errors import InputError, suggest
@@ -19,6 +18,7 @@ from eet_bench.model.numbers import listing
 from eet_bench.model.samples import Sample, with_ties_restored
 from eet_bench.model.steps import Step
 from eet_bench.readers.results import Results, Runs
+from eet_bench.readers.stand_ins import limit_among
 from eet_bench.report.findings import Findings, History
 from eet_bench.store.provenance import environment
 from eet_bench.suite.families import families_of

@@ -30,6 +30,7 @@ from eet_bench.readers.files import parse_files, read_table
 from eet_bench.readers.options import Reading, ReadOptions
 from eet_bench.readers.results import Piece, Results, Runs
 from eet_bench.readers.sources import files_at
+from eet_bench.readers.stand_ins import stand_ins_among
 from eet_bench.store.folder import holds_study
 from eet_bench.store.runs import Stored
 from eet_bench.studies.plan import Plan
@@ -306,6 +307,10 @@ def _are_errors(runs: Runs, results: Results, problem: _Problem) -> bool:
         raise _UnknownError(f"Its files hold {quantity or 'values'}, which this study cannot use.")
     if "function" in runs.facts and runs.curves is None:
         raise _UnknownError("Its logs hold no errors, so they cannot be cut at the budget.")
+    values = runs.sample.values[runs.sample.violations == 0]
+    if not are_errors and (odd := stand_ins_among([(values, bool(facts.maximize))], quantity)):
+        what = f"Its best value, {min(odd):g}, is far from the rest."
+        raise _UnknownError(f"{what} If it stands for a crash, write 'failed' in its place.")
     if not are_errors and results.maximize.get(runs.problem) not in (None, bool(facts.maximize)):
         raise _UnknownError(f"Its {quantity or 'values'} have the other direction.")
     for scorer in problem.scorers:

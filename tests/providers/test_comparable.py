@@ -5,6 +5,7 @@ import io
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from pymoo.indicators.hv import HV
 from pymoo.problems import get_problem
@@ -54,6 +55,14 @@ def test_the_preset_scores_as_platemo_and_names_what_differs_there():
     assert "not PlatEMO" in eet.run(**keys).to_latex(preset="platemo")
     with pytest.raises(eet.InputError, match="takes no ideal"):
         eet.run(**keys, scale="platemo", reference_point=2)
+
+
+def test_existing_fronts_take_platemos_scale_too():
+    points = [("a", 1, 2), ("a", 2, 1), ("b", 2, 2)]
+    rows = [(name, run, x, y) for name, x, y in points for run in (1, 2)]
+    frame = pd.DataFrame(rows, columns=["algorithm", "run", "f1", "f2"])
+    volumes = eet.compare(frame, fronts=True, scale="platemo").runs().value
+    assert volumes.tolist() == pytest.approx(np.repeat([0.44, 0.04], 2) / 2.2**2)
 
 
 def test_hypervolume_is_not_tried_where_it_would_hang():

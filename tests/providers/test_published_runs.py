@@ -158,6 +158,16 @@ def test_values_and_errors_are_not_taken_for_each_other(tmp_path):
         published(source, CEC, measure="value")
 
 
+def test_a_number_for_a_crash_is_no_result(tmp_path):
+    def with_crashes(mark):
+        old = table(tmp_path / "old.csv", [mark, mark, 41.5, 42.25, 43.5, 40.75])
+        return eet.run(algorithms={"new": normal, "old": old}, runs=4)
+
+    with pytest.raises(eet.InputError, match="far from the rest"):
+        with_crashes(-9999)
+    assert with_crashes("failed").comparisons[0].delta == 1
+
+
 def test_a_table_may_have_a_row_for_each_instance(tmp_path):
     tours = {"use": f"tsplib:{public('tsplib')}/[bg]*.tsp"}
     lengths = {"burma14": [3323, 3400], "gr17": [2085, 2090], "berlin52": [7542, 7700], "x": [1, 2]}
