@@ -19,7 +19,7 @@ Kind = Literal["failed", "unsolved", "far_out", "beyond", "problems"]
 _FENCE = 2  # A run is far out if it lies so many interquartile ranges above the third quartile.
 _CLEAR_OF_RIVAL = 0.5  # Of the rival's interquartile range, so that no small shift counts.
 _LONE_RUNS = 4  # So many against none have a chance of 1 in 8, which is reason enough to look on.
-_LONE_SHARE = 0.04  # So is this share of the runs against none, however few they are.
+_LONE_SHARE = 0.04  # Of failed or unsolved runs, against none. Such studies stop early.
 _SHARE_THAT_MATTERS = 0.1  # Or one share is twice the other.
 _RUNS_FOR_A_SCALE = 4  # Of both algorithms on one instance.
 
@@ -66,7 +66,9 @@ def _suspected(
     worse = int(counts[1] / runs[1] > counts[0] / runs[0])
     tail = stats.hypergeom.sf(counts[worse] - 1, sum(runs), runs[worse], sum(counts))
     p_value = min(2 * float(tail), 1.0)  # Fisher's test.
-    are_many = more >= _LONE_SHARE or (counts[worse] >= _LONE_RUNS and tail < 0.5**_LONE_RUNS)
+    are_many = counts[worse] >= _LONE_RUNS and tail < 0.5**_LONE_RUNS
+    if kind in ("failed", "unsolved"):
+        are_many = are_many or more >= _LONE_SHARE
     if p_value > alpha and (fewer or not are_many):
         return []
     return [Contrast(kind=kind, side=2 * worse - 1, p_value=p_value, counts=counts, runs=runs)]

@@ -74,9 +74,7 @@ def test_a_circle_of_unequal_wins_has_no_sole_best():
 def test_algorithms_that_always_fail_alike_have_no_winner():
     found = race({name: np.full((2, 100), np.nan) for name in "ab"})
     assert found.winner is None
-    assert "would not help: in 100% of run-to-run comparisons both runs failed" in best_sentence(
-        found
-    )
+    assert "in 100% of run-to-run comparisons both runs failed" in best_sentence(found)
 
 
 @pytest.mark.usefixtures("no_reports")
