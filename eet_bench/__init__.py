@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from eet_bench.api.comparing import compare, read, summarize
+    from eet_bench.api.preview import Preview
     from eet_bench.api.results import Comparison, Study, load
-    from eet_bench.api.running import design, experiment, problem, run, tune
+    from eet_bench.api.running import check, design, experiment, problem, run, tune
     from eet_bench.core.parts import (
         Check,
         EffectSize,
@@ -42,12 +43,14 @@ __all__ = [
     "InputError",
     "Outcome",
     "Precondition",
+    "Preview",
     "Samples",
     "Step",
     "Study",
     "StudyError",
     "Template",
     "UndefinedError",
+    "check",
     "compare",
     "design",
     "experiment",
@@ -62,7 +65,8 @@ __all__ = [
 # Imported on first use: scipy takes a second, which `eet --help` and each worker should not pay.
 _HOMES = {
     "api.comparing": ("compare", "read", "summarize"),
-    "api.running": ("design", "experiment", "problem", "run", "tune"),
+    "api.preview": ("Preview",),
+    "api.running": ("check", "design", "experiment", "problem", "run", "tune"),
     "core.parts": (
         *("Check", "EffectSize", "Estimate", "Facts"),
         *("Finding", "HypothesisTest", "Outcome", "Precondition"),

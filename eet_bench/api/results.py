@@ -12,8 +12,7 @@ from eet_bench.experimental.findings import Ablation, Best
 from eet_bench.folders.opening import findings_in
 from eet_bench.generation.findings import Designed
 from eet_bench.measures.scoring import name_of_measure
-from eet_bench.model.errors import InputError
-from eet_bench.model.layout import POINTS_PER_INCH, PRESET_KEYS, Preset, Style
+from eet_bench.model.layout import PRESET_KEYS, Preset, Style
 from eet_bench.model.samples import Average
 from eet_bench.model.steps import Step
 from eet_bench.report import blocks
@@ -248,8 +247,9 @@ class Study:
                 "looks" (delta at each interim analysis). Of all: "overall", "budget" (the overall
                 delta over the budget), "ranks" or "profiles". Of either: "ecdf", and with instance
                 files "scaling", "cactus" or "scatter". Of many algorithms: "race", and of a grid
-                "effects" or "grid" (heat maps). Left out: the runs if there is one problem,
-                and otherwise each delta with its interval.
+                "effects" or "grid" (heat maps). Of a tuning: "effort", "landscape" or
+                "robustness". Or the name of any file in `figures/`. Left out: the runs if there is
+                one problem, and otherwise each delta with its interval.
             problem: Its name, or a part such as "F5" that only it has.
             ax: The axes to draw on. Left out, a new figure is as wide as a column.
 
@@ -259,23 +259,31 @@ class Study:
             >>> len(figure.axes)  # figure.savefig("runs.pdf") writes it.
             1
         """
-        from eet_bench.report.figures import across, named, style
-        from eet_bench.report.figures.problem import problem_figure
+        from eet_bench.api.parts import figure_of
 
-        layout = self._findings.layout
-        found = self._findings.laid_out(layout)
-        found = as_told(found.tuned or found)  # The figures of a tuning are those of its winners.
-        if name:
-            with style.styled(layout.figure_page.column / POINTS_PER_INCH, layout.printed_names):
-                return named.draw(found, name, problem, ax)
-        if problem or ax:
-            raise InputError(
-                "plot", "problem and ax go with a figure's name.", 'Add one, such as "box".'
-            )
-        with style.styled(names=layout.printed_names):
-            if found.grid and len(found.grid.problems) == 1:
-                return problem_figure(found, found.grid, found.grid.problems[0])
-            return across.forest(found.comparisons)
+        return figure_of(self._findings, name, problem, ax)
+
+    def table(self, name: str = "results") -> "pd.DataFrame":
+        """Any table of the report, with its numbers unrounded.
+
+        The first column is the index. What stands beside a number gets a column of its own, such as
+        `de spread`, or `interval low` and `interval high`. A percentage is a share, and a time is
+        in seconds. Words in place of a number go to a column such as `de note`. `attrs` has the
+        caption, and the rows of the footer as text. Signs are left out: "comparisons" has verdicts.
+
+        Args:
+            name: That of its file in `tables/`, such as "results", "comparisons" or "overall".
+                One without a file goes by its heading, such as "provenance".
+
+        Example:
+            >>> import eet_bench as eet
+            >>> study = eet.compare({"new": [1, 2, 3, 4, 5, 6], "old": [7, 8, 9, 10, 11, 12]})
+            >>> study.table("results")["median"].to_dict()
+            {'new': 3.5, 'old': 9.5}
+        """
+        from eet_bench.api.parts import table_of
+
+        return table_of(self._findings, name)
 
     def __repr__(self) -> str:
         return to_text(brief(self._findings))

@@ -1,25 +1,34 @@
 """The calls that carry out a study, and `problem`, which gives one of its problems."""
 
 import logging
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from eet_bench.api.keywords import Keyword, keywords_of, takes_keys
+from eet_bench.api.preview import Preview
+from eet_bench.api.progress import Progress
 from eet_bench.api.results import Comparison, Study
 from eet_bench.api.values import two_names
-from eet_bench.config.loading import MEASURE_TARGET
+from eet_bench.config.loading import MEASURE_TARGET, read_toml
+from eet_bench.config.objects import as_use
 from eet_bench.config.problems import ProblemReader
 from eet_bench.config.schema import Config, ExperimentTable, ProblemTable
 from eet_bench.config.searches import DesignTable, TuningTable
 from eet_bench.config.table import Table
 from eet_bench.config.validation import Origin, validated
+from eet_bench.config.writing import unnamed_objects
 from eet_bench.model.budget import UNLIMITED
 from eet_bench.model.errors import InputError
+from eet_bench.model.jobs import job_count
 from eet_bench.problems.counting import CountedProblem
 from eet_bench.problems.objective import Objective
 from eet_bench.report.findings import Findings
 from eet_bench.store.folder import PathLike
+from eet_bench.studies import checking
+from eet_bench.studies.history import naming_fix
+from eet_bench.studies.kinds import kind_for
 from eet_bench.studies.session import Session
 from eet_bench.usercode.options import title_of
 
@@ -178,9 +187,62 @@ def _carry_out(
 ) -> Findings:
     session = Session.prepare(study_kind, config, keys, caller)
     session.plan.events.on("notice", logging.getLogger("eet_bench").warning)
-    return session.carry_out(
-        out, n_jobs, retry_failed=retry_failed, keep_runs=keep_runs, confirm=confirm
-    )
+    configs = [name for name in session.plan.products if name.endswith(".toml")]
+    if out and configs and (unnamed := unnamed_objects(session.plan.config, session.plan.origin)):
+        notice = f"There will be no {configs[0]}, since {' '.join(naming_fix(unnamed))}"
+        session.plan.events.emit("notice", notice)
+    with Progress(session):
+        return session.carry_out(
+            out, n_jobs, retry_failed=retry_failed, keep_runs=keep_runs, confirm=confirm
+        )
+
+
+@takes_keys(_keywords(DesignTable, TuningTable) | _OF_A_TUNING | {"target": _TARGET})
+def check(
+    config: PathLike | None = None,
+    *,
+    n_jobs: int = 1,
+    trial_seconds: float = checking.TRIAL_SECONDS,
+    **keys: Any,
+) -> Preview:
+    """Before a long study: errors, fairness, repeatability, centre bias, power and cost.
+
+    It takes what `run`, `tune` or `design` takes, and stores nothing. A space, or a key that only
+    `tune` has, makes it check a tuning; so does `tuning={}`.
+
+    Args:
+        config: The path of a TOML file. Keywords win over it, and can stand in for it.
+        trial_seconds: No trial run starts after so long, or runs for longer.
+
+    Returns:
+        Preview: What a few trial runs show, and the `runs` and `seconds` that the study will take.
+
+    Example:
+        >>> import eet_bench as eet
+        >>> keys = {"algorithms": ["eet:de", "eet:ga"], "problems": "pymoo:sphere", "budget": 50}
+        >>> eet.check(**keys, runs=9).runs
+        (18, 18)
+    """
+    if not (isinstance(trial_seconds, int | float) and trial_seconds > 0):
+        what = f"trial_seconds cannot be {trial_seconds!r}."
+        raise InputError("eet.check", what, "Give a number above 0.")
+    keys = {k: x for k, x in keys.items() if k == "space" or k not in _OF_THE_CALL}
+    session = Session.prepare(_kind_meant(config, keys), config, keys, "eet.check")
+    return Preview(checking.check(session, job_count(n_jobs), trial_seconds), session)
+
+
+def _kind_meant(config: PathLike | None, keys: dict[str, Any]) -> str:
+    """Return the kind of study that these are the arguments of."""
+    tables = {*keys, *(read_toml(Path(config)) if isinstance(config, str | os.PathLike) else ())}
+    of_tune, of_design = (set(keywords_of(x)) for x in (TuningTable, DesignTable))
+    algorithms = keys.get("algorithms")
+    given = algorithms.values() if isinstance(algorithms, Mapping) else ()
+    has_space = "space" in keys or any(isinstance(x, Mapping) and "space" in x for x in given)
+    if keys.keys() & (of_design - of_tune) or ("holdout" in keys and not (has_space or config)):
+        tables.add("design")
+    if has_space or keys.keys() & (of_tune - {"target"}):
+        tables.add("tuning")
+    return kind_for(tables)
 
 
 @takes_keys(keywords_of(ProblemTable, only=_OF_A_PROBLEM))
@@ -204,7 +266,10 @@ def problem(use: Any, **keys: Any) -> CountedProblem:
     """
     origin = Origin("eet.problem", Path.cwd())
     reader = ProblemReader(
-        "problem", validated(ProblemTable, {"use": use, **keys}, origin), origin, False
+        "problem",
+        validated(ProblemTable, {"use": as_use(use, origin.name), **keys}, origin),
+        origin,
+        False,
     )
     sources = list(reader.sources().values())
     if len(sources) > 1:

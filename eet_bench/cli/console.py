@@ -14,7 +14,6 @@ import typer
 
 from eet_bench.execution.attribution import machine_fault
 from eet_bench.model.errors import InputError, StudyError
-from eet_bench.model.numbers import count, duration, from_to
 from eet_bench.model.steps import Ask, Question
 
 if TYPE_CHECKING:
@@ -218,8 +217,3 @@ def _prompt(question: Question) -> str:
         if answer in question.options or answer in by_number or len(starting) == 1:
             return answer if answer in question.options else by_number.get(answer) or starting[0]
         say("Type one of the names or numbers above.")
-
-
-def span(runs: tuple[int, int], seconds: tuple[float, float], jobs: int) -> str:
-    amount = from_to(*(f"{n:,}" for n in runs))
-    return f"{amount} runs, about {from_to(*map(duration, seconds))} on {count(jobs, 'worker')}"

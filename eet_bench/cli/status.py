@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from eet_bench.cli.console import span
 from eet_bench.execution.shards import ShardStatus
 from eet_bench.folders.status import Status
 from eet_bench.model.numbers import (
@@ -11,6 +10,7 @@ from eet_bench.model.numbers import (
     listing,
     setting_text,
     shortened,
+    span,
 )
 from eet_bench.model.progress import TuningProgress
 from eet_bench.report.blocks import Block, Caution, Paragraph, Table

@@ -13,11 +13,12 @@ import typer
 from eet_bench.cli import console
 from eet_bench.cli.console import AsJson, Explain, Jobs, Overrides, Plugins, Settings
 from eet_bench.model.errors import InputError, StudyError
+from eet_bench.model.numbers import span
 from eet_bench.model.procedures import Shard
 from eet_bench.studies.kinds import KINDS, kind_for
 
 if TYPE_CHECKING:
-    from eet_bench.cli.progress import Progress
+    from eet_bench.api.progress import Progress
     from eet_bench.studies.session import Session
 
 MOST_SHARDS = 10_000
@@ -86,7 +87,7 @@ def study_command(own_kind: str) -> Callable[..., None]:
     ) -> None:
         again = shlex.join(["eet", *(word for word in sys.argv[1:] if word != "--requeue")])
         with console.command(f"Every finished run is stored. To resume:\n  {again}"):
-            from eet_bench.cli.progress import Progress
+            from eet_bench.api.progress import Progress
             from eet_bench.studies.session import Session
 
             shard = shard_from(part, shard_runs)
@@ -97,7 +98,7 @@ def study_command(own_kind: str) -> Callable[..., None]:
                 _announce_cost(session, jobs, folder)
             how: dict[str, Any] = {"retry_failed": retry_failed, "stored_before": stored_before}
             how |= {"keep_runs": keep_runs, "confirm": confirm, "isolate": True}
-            progress = Progress(session)
+            progress = Progress(session, console.say)
             try:
                 with progress:
                     if shard:
@@ -164,7 +165,7 @@ def _announce_cost(session: "Session", jobs: int, folder: Path) -> None:
     if not (folder / "runs").exists():  # For a study under way, `eet status` knows better.
         pace, is_lower_bound = seconds_per_run(session)
         estimate = cost(session, pace, job_count(jobs))
-        amount = console.span(estimate.runs, estimate.seconds, estimate.jobs)
+        amount = span(estimate.runs, estimate.seconds, estimate.jobs)
         console.say(f"Estimated cost: {amount}{', or longer' * is_lower_bound}.")
 
 
@@ -191,7 +192,7 @@ def check(
 ) -> None:
     """Before a long study: errors, fairness, repeatability, centre bias, power and cost."""
     with console.command():
-        from eet_bench.cli.views import check_view
+        from eet_bench.api.preview import check_view, failure_in
         from eet_bench.model.jobs import job_count
         from eet_bench.studies import checking
         from eet_bench.studies.session import Session
@@ -207,7 +208,7 @@ def check(
     else:
         console.print_blocks(check_view(checked, session))
     if not checked.ok:
-        console.say(next(f"\n{x.algorithm} fails:\n{x.error}" for x in checked.trials if x.error))
+        console.say(f"\n{failure_in(checked)}")
         raise typer.Exit(1)
 
 

@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from eet_bench.config.objects import as_space, as_use, with_objects
 from eet_bench.config.scenario import is_scenario, read_scenario
 from eet_bench.config.schema import Config, ExperimentTable, keys_of
 from eet_bench.config.validation import Origin, validated
@@ -71,10 +72,12 @@ def load_config(
     caller: str,
     table: str = "",
     copy: Path | None = None,
+    *,
+    loads_objects: bool = False,
 ) -> tuple[Config, Origin]:
     """Keywords win over the file. Those of [experiment] and of `table` may be bare.
 
-    A `copy` of the file is read in its place.
+    A `copy` of the file is read in its place. Without `loads_objects`, no code of the user's runs.
     """
     data: dict[str, Any]
     if path is None:
@@ -112,10 +115,12 @@ def load_config(
         if name not in data.get("algorithms", {}):
             fix = "Give space={algorithm's name: {parameter: range}}."
             raise InputError(caller, f"space names '{name}', which is not an algorithm.", fix)
-        data["algorithms"][name] = {**data["algorithms"][name], "space": space}
+        data["algorithms"][name] = {**data["algorithms"][name], "space": as_space(space)}
     config = validated(Config, data, origin)
     if config.root:
         origin = replace(origin, folder=origin.folder / config.root)
+    if loads_objects:
+        config = validated(Config, with_objects(data, origin), origin)
     return config, origin
 
 
@@ -134,10 +139,16 @@ def _named(given: object, key: str, caller: str) -> dict[str, Any]:
         if len(given) < len(items):
             fix = "Give a dict from name to object instead."
             raise InputError(caller, f"two of the {key} would have the same name.", fix)
-    return {
+    tables = {
         name: dict(item) if isinstance(item, Mapping) else {"use": item}
         for name, item in given.items()
     }
+    for name, table in tables.items():
+        if key == "problems" and "use" in table:
+            table["use"] = as_use(table["use"], f"{caller}, [problems.{name}]")
+        if "space" in table:
+            table["space"] = as_space(table["space"])
+    return tables
 
 
 def _own_name(item: object) -> str:

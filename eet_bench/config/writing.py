@@ -1,7 +1,7 @@
 """Configs that the product writes: the resolved one, and the tuned one."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, time
 from pathlib import Path
 from typing import Any
@@ -9,26 +9,34 @@ from typing import Any
 import tomli_w
 
 from eet_bench.config.algorithms import inherited
+from eet_bench.config.objects import name_of
 from eet_bench.config.schema import Config, TunedTable
 from eet_bench.config.spaces import read_schema
 from eet_bench.config.validation import Origin
 from eet_bench.model.json import to_json
 from eet_bench.model.runs import Setting
 from eet_bench.optimizers.algorithm import overlaid
+from eet_bench.usercode.loading import AS_OBJECT
+
+_PLAIN = str | int | float | date | time
 
 
 def resolved_toml(config: Config, origin: Origin, folder: Path | None) -> str:
-    """Runs as it is from `folder`, unless it named Python objects, of which only names remain."""
-    return _toml(_tables(config, origin, folder))
+    """Runs as it is from `folder`, unless it has `unnamed_objects`."""
+    return _toml(_tables(config, origin, folder), origin, AS_OBJECT)
 
 
-def holds_objects(config: Config) -> bool:
-    def is_object(value: Any) -> bool:
+def unnamed_objects(config: Config, origin: Origin) -> list[str]:
+    """Return the titles of the Python objects that no other process could load."""
+
+    def among(value: Any) -> Iterator[str]:
         if isinstance(value, dict | list):
-            return any(map(is_object, value.values() if isinstance(value, dict) else value))
-        return not isinstance(value, str | int | float | date | time | Path)
+            for item in value.values() if isinstance(value, dict) else value:
+                yield from among(item)
+        elif not (isinstance(value, _PLAIN | Path) or name_of(value, origin.folder)):
+            yield getattr(value, "__name__", f"the {type(value).__name__} object")
 
-    return is_object(_dump(config))
+    return list(dict.fromkeys(among(_dump(config))))
 
 
 def toml_with_settings(
@@ -55,7 +63,7 @@ def toml_with_settings(
             data["algorithms"][f"{name}_default"] = own | default
     if problems == 1:
         data.get("experiment", {}).pop("question", None)
-    return _toml(data | {"tuned": _dump(tuned)})
+    return _toml(data | {"tuned": _dump(tuned)}, origin, "")
 
 
 def _dump(table: Any) -> dict[str, Any]:
@@ -95,15 +103,20 @@ def place_from(folder: Path, path: Path) -> str:
         return path.resolve().as_posix()
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items() if item is not None}
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    if isinstance(value, str | int | float | date | time):
-        return value
-    return name if isinstance(name := to_json(value), str) else type(value).__name__
+def _toml(data: dict[str, Any], origin: Origin, before_use: str) -> str:
+    """Code that was given as an object is named. Under `use`, the name follows `before_use`."""
 
+    def plain(value: Any, key: str = "") -> Any:
+        if isinstance(value, dict):
+            return {str(k): plain(item, k) for k, item in value.items() if item is not None}
+        if isinstance(value, list):
+            return [plain(item) for item in value]
+        if name := name_of(value, origin.folder):
+            value = AS_OBJECT + name
+        if key == "use" and isinstance(value, str) and value.startswith(AS_OBJECT):
+            return before_use + value.removeprefix(AS_OBJECT)
+        if isinstance(value, _PLAIN):
+            return value
+        return name if isinstance(name := to_json(value), str) else type(value).__name__
 
-def _toml(data: dict[str, Any]) -> str:
-    return tomli_w.dumps(_plain(data))
+    return tomli_w.dumps(plain(data))

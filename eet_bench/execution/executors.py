@@ -6,7 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from eet_bench.execution.attribution import Attempt, Judge, Try
 from eet_bench.execution.loaded_code import LoadedCode, restored_global_generators
 from eet_bench.execution.precautions import Precautions
-from eet_bench.execution.run_log import Log
+from eet_bench.execution.run_log import Log, printing_to
 from eet_bench.execution.supervision import Limits, Worker
 from eet_bench.model.errors import InputError, describe
 from eet_bench.model.runs import RunResult, RunSpec
@@ -56,8 +56,9 @@ class InProcess:
 
     capacity = 0
 
-    def __init__(self, code: LoadedCode, precautions: Precautions) -> None:
+    def __init__(self, code: LoadedCode, precautions: Precautions, log: Path | None) -> None:
         self._code, self._precautions = code, precautions
+        self._log = log and Log(log)  # Without one, the caller sees what runs print.
         self._waiting, self._judge = deque[Job](), Judge()
         self._modules_seen = 0
         self._restoring = ExitStack()
@@ -74,12 +75,15 @@ class InProcess:
 
     def close(self) -> None:
         self._restoring.close()
+        if self._log:
+            self._log.close()
 
     def _attempt(self, spec: RunSpec, how: Try) -> Attempt:
         if len(sys.modules) != self._modules_seen:  # An import may have brought another library.
             self._restoring.enter_context(threadpool_limits(1))
             self._modules_seen = len(sys.modules)
-        return Attempt(self._code.execute(spec, self._precautions))
+        with printing_to(self._log) if self._log else nullcontext():
+            return Attempt(self._code.execute(spec, self._precautions))
 
 
 def pickled(code: LoadedCode) -> bytes:

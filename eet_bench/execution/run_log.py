@@ -1,11 +1,12 @@
 """What runs print. It reaches the disk through the driver, so a full disk fails no run."""
 
 import os
+import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, TextIO
 
 from eet_bench.store.journal import cannot_write
 
@@ -66,3 +67,35 @@ class Excerpt:
                 last = f"\n[{left_out:,} bytes are left out.]\n".encode() + last
             if last:
                 self._write(last)
+
+
+class _StandIn:
+    """Takes what is written to a standard stream, and is that stream in all else."""
+
+    def __init__(self, stream: TextIO, add: Write) -> None:
+        self._stream, self._add, self.has_ended = stream, add, False
+
+    def write(self, text: str) -> int:
+        if self.has_ended:  # Something, such as a logger, has kept it.
+            return self._stream.write(text)
+        self._add(text.encode(errors="replace"))
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_stream"), name)
+
+
+@contextmanager
+def printing_to(log: Log) -> Iterator[None]:
+    """Send what Python prints during a run in this process to the log, once the run has ended."""
+    held = list[bytes]()
+    excerpt = Excerpt(held.append)
+    out, errors = (_StandIn(x, excerpt.add) for x in (sys.stdout, sys.stderr))
+    try:
+        with redirect_stdout(out), redirect_stderr(errors):
+            yield
+    finally:
+        out.has_ended = errors.has_ended = True
+        excerpt.end_run()
+        if held:
+            log.write(b"".join(held))

@@ -1,9 +1,42 @@
 """Numbers and lists, written as a careful author would."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import wraps
+from typing import Concatenate, ParamSpec
+
+P = ParamSpec("P")
+_is_unrounded = ContextVar("is_unrounded", default=False)
 
 
+@contextmanager
+def unrounded() -> Iterator[None]:
+    """Meanwhile every number is written in full and without a unit, for a program to read."""
+    token = _is_unrounded.set(True)
+    try:
+        yield
+    finally:
+        _is_unrounded.reset(token)
+
+
+def rounds(write: Callable[Concatenate[float, P], str]) -> Callable[Concatenate[float, P], str]:
+    """Mark a way to write a number as one that `unrounded` overrules."""
+
+    @wraps(write)
+    def written(value: float, /, *arguments: P.args, **keys: P.kwargs) -> str:
+        return repr(float(value)) if _is_unrounded.get() else write(value, *arguments, **keys)
+
+    return written
+
+
+@rounds
+def formatted(value: float, spec: str) -> str:
+    return format(value, spec)
+
+
+@rounds
 def number(value: float, digits: int = 3) -> str:
     """A few significant digits, never rounded to a false zero."""
     if math.isinf(value):
@@ -16,11 +49,13 @@ def number(value: float, digits: int = 3) -> str:
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa.rstrip(".")
 
 
+@rounds
 def scientific(value: float, digits: int) -> str:
     """As the field's tables have it: 1.23E+02."""
     return number(value) if math.isinf(value) else f"{value + 0.0:.{digits - 1}E}"
 
 
+@rounds
 def fixed(value: float, decimals: int) -> str:
     return f"{round(value, decimals) + 0.0:.{decimals}f}" if abs(value) < 1e9 else number(value)
 
@@ -36,6 +71,7 @@ def p_text(p_value: float) -> str:
     return number(p_value, 2) if p_value < 0.01 or p_value >= 0.1 else number(p_value, 3)
 
 
+@rounds
 def delta_text(delta: float) -> str:
     """Two decimals, or more where two would hide the sign or suggest a clean sweep."""
     if 0 < abs(delta) < 0.005:
@@ -49,10 +85,12 @@ def delta_range(interval: tuple[float, float]) -> str:
     return f"{delta_text(interval[0])} to {delta_text(interval[1])}"
 
 
+@rounds
 def percent(share: float) -> str:
     return f"{100 * share:.3g}%" if share < 0.01 or share > 0.99 else f"{100 * share:.0f}%"
 
 
+@rounds
 def duration(seconds: float) -> str:
     for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
         if seconds >= 1.5 * size:
@@ -67,6 +105,11 @@ def count(amount: int, noun: str) -> str:
 def from_to(low: object, high: object) -> str:
     """Or just one of them, if they read the same."""
     return str(low) if str(low) == str(high) else f"{low} to {high}"
+
+
+def span(runs: tuple[int, int], seconds: tuple[float, float], jobs: int) -> str:
+    amount = from_to(*(f"{n:,}" for n in runs))
+    return f"{amount} runs, about {from_to(*map(duration, seconds))} on {count(jobs, 'worker')}"
 
 
 def shortened(items: Sequence[str], most: int) -> list[str]:

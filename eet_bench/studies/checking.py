@@ -1,9 +1,12 @@
 """The look before a long study: does it work, is it fair, and what will it cost?"""
 
+import os
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -23,7 +26,7 @@ from eet_bench.report.findings import setting_differences
 from eet_bench.studies.centre import FACTOR, CentreProbe
 from eet_bench.studies.deterministic import is_exact
 from eet_bench.studies.plan import Plan
-from eet_bench.studies.session import Session
+from eet_bench.studies.session import LOG, Session
 
 TRIAL_SECONDS = 20.0
 _PROBLEMS_TRIED = 5
@@ -82,6 +85,7 @@ class Checked:
     race: list[RaceCost]
     cost: Cost
     warnings: list[str]
+    log: Path | None  # What the trial runs printed, if anything.
 
 
 def check(session: Session, jobs: int, seconds: float = TRIAL_SECONDS) -> Checked:
@@ -98,7 +102,12 @@ def check(session: Session, jobs: int, seconds: float = TRIAL_SECONDS) -> Checke
         probe.specs,
         *map(_trial_specs, every[first_turn:]),
     ]
-    made = _within(seconds, replace(session, code=code), groups, jobs)
+    log = Path(tempfile.mkdtemp(prefix="eet-check-"), LOG)  # The study has no folder yet.
+    try:
+        made = _within(seconds, replace(session, code=code), groups, jobs, log)
+    finally:
+        if not log.exists():
+            log.parent.rmdir()
     probed = made.pop(first_turn) if made[first_turn:] else []
     cells, triples = every[: len(made)], made
     centre_bias = dict.fromkeys(plan.config.algorithms) | (probe.findings(probed) if probed else {})
@@ -138,7 +147,8 @@ def check(session: Session, jobs: int, seconds: float = TRIAL_SECONDS) -> Checke
     ]
     if any(is_cut) or len(cells) < len(every):
         warnings.append(
-            f"The trial runs were cut short after {seconds:g} s. --seconds allows more."
+            f"The trial runs were cut short after {seconds:g} s. --seconds, or trial_seconds in "
+            "Python, allows more."
         )
     powers = [_power(plan, plan.stopping, delta) for delta in _DELTAS if _has_pairs(plan)]
     if powers and not powers[-1].verdict_share:
@@ -158,6 +168,7 @@ def check(session: Session, jobs: int, seconds: float = TRIAL_SECONDS) -> Checke
         choices=list(_choices(plan, pace / jobs)),
         race=list(_race_costs(plan)),
         cost=cost(session, pace, jobs),
+        log=log if log.exists() else None,
         warnings=list(dict.fromkeys([*refusals, *warnings])),
     )
 
@@ -177,12 +188,12 @@ def _trial_specs(cell: tuple[str, str]) -> list[RunSpec]:
 
 
 def _within(
-    seconds: float, session: Session, groups: Sequence[list[RunSpec]], jobs: int
+    seconds: float, session: Session, groups: Sequence[list[RunSpec]], jobs: int, log: Path
 ) -> list[list[RunResult]]:
     """Return the results of as many groups as there is time for, and at least of one."""
     limits, made = session.limits, list[list[RunResult]]()
     limits = replace(limits, timeout=min(limits.timeout or seconds, seconds))
-    with closing(Supervised(session.code, jobs, limits, None)) as executor:
+    with closing(Supervised(session.code, jobs, limits, log)) as executor:
         started = time.monotonic()
         for specs in groups:
             if made and time.monotonic() - started > seconds:
@@ -281,7 +292,7 @@ def seconds_per_run(session: Session) -> tuple[float, bool]:
     first = dict(reversed(session.plan.cells(session.plan.scorers)))
     specs = [RunSpec(algorithm=name, problem=x, run=1, seed=1) for name, x in first.items()]
     specs = specs[:1] + specs  # A worker's first run is slow.
-    made = _within(TRIAL_SECONDS, session, [[x] for x in specs], 1)
+    made = _within(TRIAL_SECONDS, session, [[x] for x in specs], 1, Path(os.devnull))
     timed = [(run, x.problem) for (run,), x in zip(made, specs, strict=False)]
     pace = fmean(_duration(run, session.plan, problem) for run, problem in timed[1:] or timed)
     return pace, any(_is_cut(run, TRIAL_SECONDS) for run, _ in timed)

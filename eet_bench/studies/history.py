@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -9,9 +10,10 @@ from typing import Any
 
 from eet_bench.config.policy import spending_of
 from eet_bench.config.schema import ExperimentTable
-from eet_bench.config.writing import holds_objects, place_from, resolved_toml
+from eet_bench.config.writing import place_from, resolved_toml, unnamed_objects
 from eet_bench.model.errors import InputError
 from eet_bench.model.json import to_json
+from eet_bench.model.numbers import listing, shortened
 from eet_bench.model.seeds import digest
 from eet_bench.optimizers.builtin.names import BUILT_IN
 from eet_bench.report.findings import RULES, Findings
@@ -84,7 +86,7 @@ def open_record(versions: Versions, plan: Plan, title: str, jobs: int) -> None:
         kind=plan.kind,
         title=title,
         config=source,
-        from_objects=holds_objects(config),
+        from_objects=unnamed_objects(config, plan.origin),
         rules=RULES,
         survey=plan.facts,
         analysis=analysis_of(plan),
@@ -114,10 +116,20 @@ def rerunnable_kind(path: Path) -> str:
     if not (manifest := Manifest(path).entries):
         fix = "Name a config file, or the folder of a study."
         raise InputError(str(path), "it is a folder that holds no study.", fix)
-    if manifest["from_objects"]:
-        what = "this study was given Python objects, which its folder cannot bring back."
-        raise InputError(str(path), what, "Name them in a config instead, as 'file.py:name'.")
+    if unnamed := manifest["from_objects"]:  # An earlier release noted only that there were some.
+        titles = unnamed if isinstance(unnamed, list) else ["what it was given"]
+        raise InputError(str(path), *naming_fix(titles))
     return str(manifest["kind"])
+
+
+def naming_fix(unnamed: Sequence[str]) -> tuple[str, str]:
+    """Return why a config cannot name these objects, and what to do."""
+    return (
+        f"{listing(shortened(unnamed, 4))} can be found only in the notebook or script of this "
+        "study.",
+        "Move each function to the top level of a module, and import it. For a ready-made object, "
+        'give {"use": its class, "params": {...}}, and for an array a list. Then call again.',
+    )
 
 
 def close_record(folder: Folder, plan: Plan, findings: Findings) -> None:

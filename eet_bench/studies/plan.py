@@ -262,8 +262,12 @@ class Plan(ABC):
         keys: Mapping[str, Any],
         caller: str,
         copy: Path | None = None,
+        *,
+        loads_objects: bool = False,
     ) -> tuple[Config, Origin]:
-        config, origin = load_config(path, keys, caller, cls.table, copy)
+        config, origin = load_config(
+            path, keys, caller, cls.table, copy, loads_objects=loads_objects
+        )
         has_grid = any(x.grid for x in config.algorithms.values())
         if cls.table and (has_grid or config.experiment.question == "best"):
             what = f"{'a grid' if has_grid else 'a race'} is for `eet run`, not `eet {cls.kind}`."

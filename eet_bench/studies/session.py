@@ -64,7 +64,9 @@ class Session:
     ) -> "Session":
         """Finds all that is wrong with the input, and starts no run."""
         planning = plan_class(kind)
-        config, origin = planning.read_config(path, keys, caller or f"eet.{kind}", copy)
+        config, origin = planning.read_config(
+            path, keys, caller or f"eet.{kind}", copy, loads_objects=True
+        )
         config = planning.completed(config, origin)
         _require_algorithms(config, origin, planning)
         require_size_to_load(config, origin, planning)
@@ -116,7 +118,7 @@ class Session:
             )
             return OnCluster(self.code, limits, log, setup, self._notice)
         if jobs == 1 and not (limits.timeout or limits.memory or isolate or precautions.isolated):
-            return InProcess(self.code, precautions)
+            return InProcess(self.code, precautions, log)
         return Supervised(self.code, jobs, limits, log)
 
     def run_all(

@@ -23,6 +23,7 @@ from eet_bench.model.seeds import digest
 from eet_bench.usercode.dependencies import Dependencies, SourceFile, content_hash, is_library
 
 ENTRY_POINT_GROUP = "eet_bench.plugins"
+AS_OBJECT = "python-object:"  # Before a name, in resolved.toml: a call gave the object itself.
 _FORMS = (
     "Write 'file.py:name', 'package.module:name', a name from `eet list`, or an entry point's name."
 )
@@ -59,7 +60,7 @@ class Reference:
 
 def find(use: str, folder: Path | None, where: str) -> Reference:
     """Look `use` up, with paths relative to `folder`, and make sure that it loads."""
-    origin, colon, name = use.rpartition(":")
+    origin, colon, name = use.removeprefix(AS_OBJECT).rpartition(":")
     if not colon:
         origin, name = _entry_point(use, where)
     if not (origin and name):

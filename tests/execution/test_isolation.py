@@ -134,7 +134,7 @@ def test_signals_stop_cleanly_and_the_result_is_unchanged(tmp_path):
 # Forks the command for each line that it reads. Importing scipy 50 times would take minutes.
 RESTARTER = """
 import os, sys
-import eet_bench.cli.progress, eet_bench.sensitivity.samplers, eet_bench.sensitivity.study
+import eet_bench.api.progress, eet_bench.sensitivity.samplers, eet_bench.sensitivity.study
 from eet_bench.cli.main import main
 
 for _ in sys.stdin:

@@ -22,6 +22,7 @@ from eet_bench.optimizers.pymoo.operators import (
     operators_for,
 )
 from eet_bench.optimizers.pymoo.rehearsal import operators_held_by, rehearse
+from eet_bench.optimizers.pymoo.remaking import arguments_of, changed
 from eet_bench.optimizers.pymoo.settings import added_options, attributes
 from eet_bench.problems.counting import CountedProblem
 from eet_bench.problems.simplex import layered
@@ -37,6 +38,8 @@ class PymooOptimizer(Optimizer):
     target: object  # A class, a reference to one, or an object.
     # Why it cannot run, or "", by what that depends on. It is sent to the workers too.
     _obstacles: dict[object, str] = field(default_factory=dict, compare=False, repr=False)
+    # Those that a ready-made object was made with, once they are known.
+    _arguments: list[dict[str, Any]] = field(default_factory=list, compare=False, repr=False)
 
     def description(self) -> dict[str, object]:
         return {"use": self.target}
@@ -113,18 +116,21 @@ class PymooOptimizer(Optimizer):
         target = load(self.target)
         if inspect.isclass(target):
             return construct(target, options, task.where)
-        if task.params:
-            fix = "Give the class instead, such as GA or 'pymoo:GA', with all of its options."
-            raise InputError(task.where, "a ready-made object cannot take parameters.", fix)
         if target.problem is not None or target.is_initialized:
             what = "this object has been set up or run, so every seed would give one result."
             raise InputError(task.where, what, f"Pass a new {title_of(target)}(...).")
-        return target
+        return construct(type(target), options, task.where) if task.params else target
 
     def _options(self, task: Task) -> dict[str, Any]:
-        if not inspect.isclass(cls := load(self.target)):
-            return {}
-        options, problem = build_all(task.params, task.where), task.problem
+        target, problem = load(self.target), task.problem
+        cls = target if inspect.isclass(target) else type(target)
+        options = build_all(task.params, task.where)
+        if cls is not target:
+            if not options:
+                return {}
+            if not self._arguments:
+                self._arguments.append(arguments_of(target, task.where))
+            options = changed(target, self._arguments[0], options, task.where)
         own_options = inspect.signature(cls).parameters
         mutation = options.get("mutation")
         if inspect.isfunction(mutation) or isinstance(mutation, partial):
@@ -157,6 +163,8 @@ class PymooOptimizer(Optimizer):
         if cls.__name__ == "MixedVariableGA" and not hasattr(problem, "vars"):
             what = f"MixedVariableGA needs a problem that declares vars, and {problem} does not."
             raise UnsuitedError(task.where, what, "Use pymoo:GA.")
+        if cls is not target:  # It keeps the operators that it was made with.
+            return options
         if mates and cls.__name__ != "BGA":
             return operators_for(problem.encoding) | options
         if problem.encoding == "permutation" and "sampling" not in options:

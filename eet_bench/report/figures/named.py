@@ -223,10 +223,11 @@ _IN_PANELS: dict[str, Callable[[_Plot], Figure]] = {
 }
 
 
+NAMES = tuple(_PLOTS)
+
+
 def draw(findings: Findings, name: str, problem: str | None, axes: Axes | None) -> Figure:
     """On these axes, or else on a new figure."""
-    if name not in _PLOTS:
-        raise InputError("plot", f"there is no figure '{name}'.", suggest(name, _PLOTS))
     own = axes or style.panels(1, _height(findings, name))[1][0]
     if axes is None and name in _IN_PANELS:
         return _IN_PANELS[name](_Plot(own, findings, name, problem))

@@ -9,7 +9,7 @@ from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.measures.scoring import Need, Scorer
 from eet_bench.model.layout import Printed
 from eet_bench.model.notes import Note, on_problem, told, with_ranges
-from eet_bench.model.numbers import listing, percent
+from eet_bench.model.numbers import formatted, listing, percent
 from eet_bench.report.blocks import Block, Caution, Paragraph, Table
 from eet_bench.report.findings import Findings, setting_differences
 from eet_bench.report.wording.verdicts import comparison_sentence, verdict_in_words
@@ -188,7 +188,9 @@ def differences(
 def value_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    text = "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+    text = (
+        "" if value is None else formatted(value, ".6g") if isinstance(value, float) else str(value)
+    )
     return text if len(text) <= 60 else f"{text[:28]}...{text[-28:]}"
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from eet_bench.measures.scoring import Need
 from eet_bench.model.layout import Printed
-from eet_bench.model.numbers import from_to, listing, scientific
+from eet_bench.model.numbers import fixed, formatted, from_to, listing, scientific
 from eet_bench.report.blocks import Best, Block, Paragraph, Table
 from eet_bench.report.findings import Findings
 from eet_bench.suite.across import Suite, shown_best
@@ -68,8 +68,8 @@ def _leads(pair: OverBudget, printed: Printed) -> str:
 
 def _marked(values: Mapping[str, float], spec: str, winner: str) -> dict[str, str]:
     """The highest is emphasised only if it is the winner's by the verdicts."""
-    texts = {name: format(value, spec) for name, value in values.items()}
-    best = format(max(values.values()), spec) if len(set(texts.values())) > 1 else None
+    texts = {name: formatted(value, spec) for name, value in values.items()}
+    best = formatted(max(values.values()), spec) if len(set(texts.values())) > 1 else None
     return {
         name: Best(text) if (name, text) == (winner, best) else text for name, text in texts.items()
     }
@@ -103,7 +103,7 @@ def _scores(findings: Findings, grid: Grid, suite: Suite, anytime: Anytime | Non
         )
     if points := suite.cec2026:
         for place, part in enumerate(("speed", "accuracy")):
-            columns[part] = {name: f"{x[place]:.1f}" for name, x in points.items()}
+            columns[part] = {name: formatted(x[place], ".1f") for name, x in points.items()}
         columns["CEC 2026"] = _marked({name: sum(x) for name, x in points.items()}, ".1f", winner)
         columns["complexity"] = {name: _complexity(findings, name) for name in points}
         caption.append(
@@ -132,7 +132,7 @@ def _complexity(findings: Findings, algorithm: str) -> str:
     if not (means := [np.mean(own, axis=0) for own in timed if own]):
         return "n/a"
     in_function, in_all = np.mean(means, axis=0)
-    return f"{(in_all - in_function) / in_function:.2f}"
+    return fixed((in_all - in_function) / in_function, 2)
 
 
 def _basis(anytime: Anytime) -> str:

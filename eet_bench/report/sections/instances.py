@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 
 from eet_bench.measures.scoring import Need
-from eet_bench.model.numbers import fixed, from_to
+from eet_bench.model.numbers import fixed, formatted, from_to
 from eet_bench.report.blocks import Table
 from eet_bench.report.findings import Findings
 from eet_bench.report.instances import Instance, Outcome, are_times, instances_of
@@ -33,9 +33,9 @@ def _of_values(findings: Findings, instances: Sequence[Instance]) -> Iterator[Ta
     is_whole = all(float(x).is_integer() for x in best.values() if math.isfinite(x))
 
     def value(number: float, decimals: int = 0) -> str:
-        return (
-            _fixed(number, decimals) if is_whole else "" if math.isnan(number) else f"{number:.6g}"
-        )
+        if is_whole or math.isnan(number):
+            return _fixed(number, decimals)
+        return formatted(number, ".6g")
 
     def time(seconds: float) -> str:
         return _fixed(seconds, 2 if longest >= 0.3 else 4)

@@ -265,7 +265,7 @@ def _with_published(table: Table, findings: Findings, grid: Grid, digits: int | 
 
 def _ranks(findings: Findings, grid: Grid, problems: Sequence[str]) -> list[str]:
     ranks = [findings.suite and mean_rank(findings.suite, x, problems) for x in grid.algorithms]
-    return [f"{rank:.2f}" if rank else "" for rank in ranks]
+    return [fixed(rank, 2) if rank else "" for rank in ranks]
 
 
 def _by_kind_of_problem(findings: Findings, grid: Grid, signs: Signs) -> Iterator[Table]:

@@ -4,7 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from eet_bench.model.layout import Printed
 from eet_bench.model.notes import told
-from eet_bench.model.numbers import delta_range, delta_text, digits_to_tell_apart, number, p_text
+from eet_bench.model.numbers import (
+    delta_range,
+    delta_text,
+    digits_to_tell_apart,
+    fixed,
+    number,
+    p_text,
+)
 from eet_bench.report.blocks import Best, Block, Caution, Paragraph, Table
 from eet_bench.report.sections.answer import cautions
 from eet_bench.report.wording.verdicts import (
@@ -142,7 +149,8 @@ def tests(suite: Suite, verdicts: Sequence[Overall], printed: Printed) -> Iterat
         f"(p = {p_text(suite.iman_davenport.p_value)}), both corrected for ties."
     )
     chances = [
-        f"{x.probability:.2f} ({x.ci[0]:.2f} to {x.ci[1]:.2f})" for x in suite.improvement or ()
+        f"{fixed(x.probability, 2)} ({fixed(x.ci[0], 2)} to {fixed(x.ci[1], 2)})"
+        for x in suite.improvement or ()
     ]
     caption = (
         "Pairs across problems: those on which A ranks ahead, level and behind, and p-values with "

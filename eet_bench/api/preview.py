@@ -1,10 +1,13 @@
-"""What `eet check` and `eet status` print."""
+"""What `eet check` prints, and `eet.check` returns."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from eet_bench.cli.console import span
-from eet_bench.model.numbers import count, duration, listing, number
-from eet_bench.report.blocks import Block, Caution, Paragraph, Table
+from eet_bench.model.json import to_json
+from eet_bench.model.numbers import count, duration, listing, number, span
+from eet_bench.report.blocks import Block, Caution, Listing, Paragraph, Table
+from eet_bench.report.formats.html import to_html
+from eet_bench.report.formats.text import to_text
 from eet_bench.report.sections.answer import differences
 from eet_bench.studies.checking import Checked
 from eet_bench.studies.session import Session
@@ -14,6 +17,52 @@ _CHOICES = {
     ("each", "fdr"): ('correction = "fdr"', "the same, but a few may be false"),
     ("overall", "holm"): ('question = "overall"', "one verdict for the suite"),
 }
+
+
+class Preview:
+    """The outcome of `check`. Printed, or as the last line of a notebook's cell, it shows it all.
+
+    Attributes:
+        ok: False if an algorithm failed in all its trial runs on a problem.
+        runs: The least and the most runs that the study will make.
+        seconds: How long those would take, roughly, with `n_jobs` workers.
+        warnings: What to put right first.
+
+    Example:
+        >>> import eet_bench as eet
+        >>> eet.check(algorithms={"a": lambda seed: seed, "b": lambda seed: -seed}, runs=10).ok
+        True
+    """
+
+    def __init__(self, checked: Checked, session: Session) -> None:
+        self._checked, self._blocks = checked, list(check_view(checked, session))
+        if not checked.ok:
+            self._blocks.append(Listing(failure_in(checked)))
+        self.ok: bool = checked.ok
+        self.runs: tuple[int, int] = checked.cost.runs
+        self.seconds: tuple[float, float] = checked.cost.seconds
+        self.warnings: list[str] = list(map(str, checked.warnings))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `eet check --json` prints.
+
+        Example:
+            >>> import eet_bench as eet
+            >>> preview = eet.check(algorithms={"a": lambda seed: seed, "b": lambda seed: -seed})
+            >>> [x["repeats"] for x in preview.to_dict()["trials"]]
+            [True, True]
+        """
+        return {"schema": 1, **to_json(self._checked)}
+
+    def __repr__(self) -> str:
+        return to_text(self._blocks)
+
+    def _repr_html_(self) -> str:
+        return to_html(self._blocks, {})
+
+
+def failure_in(checked: Checked) -> str:
+    return next(f"{x.algorithm} fails:\n{x.error}" for x in checked.trials if x.error)
 
 
 def check_view(checked: Checked, session: Session) -> Iterator[Block]:
@@ -49,6 +98,8 @@ def check_view(checked: Checked, session: Session) -> Iterator[Block]:
         ],
         align="lllrll",
     )
+    if checked.log:
+        yield Paragraph(f"What they printed is in {checked.log}")
     if unbiased := [name for name, biased in checked.centre_bias.items() if biased is False]:
         yield Paragraph(f"A probe found no bias to the centre in {listing(unbiased)}.")
     yield from map(Caution, checked.warnings)
@@ -144,7 +195,8 @@ def check_view(checked: Checked, session: Session) -> Iterator[Block]:
             "The stages from the landscape on are the analysis of sensitivity. The main answer is "
             "written before they start, and samples = 0 under [tuning] leaves them out."
         )
-    bound = ", or longer: the trial runs were cut short" * any(x.cut_short for x in checked.trials)
-    yield Paragraph(
-        f"`eet {plan.kind}` will take {span(cost.runs, cost.seconds, cost.jobs)}{bound}."
-    )
+    untried = {name for name, _ in plan.cells(plan.scorers)} - {x.algorithm for x in checked.trials}
+    is_cut = untried or any(x.cut_short for x in checked.trials)
+    bound = ", or longer: the trial runs were cut short" if is_cut else ""
+    call = f"`eet {plan.kind}`" if plan.origin.is_file else f"eet.{plan.kind}"
+    yield Paragraph(f"{call} will take {span(cost.runs, cost.seconds, cost.jobs)}{bound}.")

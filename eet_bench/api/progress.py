@@ -1,15 +1,17 @@
-"""Shows a study as it goes: a live display at a terminal, and plain lines in a log."""
+"""Shows a study as it goes: a live display in a terminal or Jupyter, and plain lines in a log."""
 
 import sys
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from importlib import import_module
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
+from rich.padding import Padding
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from eet_bench.cli.console import say
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.recorder import Names
 from eet_bench.model.numbers import count, delta_range, delta_text
@@ -19,31 +21,63 @@ from eet_bench.report.blocks import printable
 from eet_bench.report.sections.answer import title_of
 from eet_bench.studies.session import Session
 
+_QUIET_SECONDS = 1  # A shorter study shows nothing.
+_NOTEBOOK_SECONDS = 0.5
 _LOG_SECONDS = 30
 _LINES_SHOWN = 10
 
 
+class _InNotebook:
+    """Stands in for rich's `Live`, which would need ipywidgets."""
+
+    def __init__(self, render: Callable[[], RenderableType]) -> None:
+        self._render, self._ended = render, threading.Event()
+        self._thread = threading.Thread(target=self._show, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._ended.set()
+        self._thread.join()
+
+    def _show(self) -> None:
+        if self._ended.wait(_QUIET_SECONDS):
+            return
+        display = import_module("IPython.display").display
+        output = display(Padding(self._render(), 0), display_id=True)  # A group has no HTML.
+        while not self._ended.wait(_NOTEBOOK_SECONDS):
+            output.update(Padding(self._render(), 0))
+        output.update({"text/plain": "", "text/html": ""}, raw=True)
+
+
 class Progress:
-    def __init__(self, session: Session) -> None:
+    """A command gives `say`, and so gets notices, totals and the lines for a log as well."""
+
+    def __init__(self, session: Session, say: Callable[[str], None] = lambda _: None) -> None:
+        self._say, self._started = say, time.monotonic()
         self.made = 0
         self.reused = self._failed = self._asked = 0
         self._begun: set[str] = set()
         self._activity, self._logged = "starting", time.monotonic()
         self._open: dict[Names, str] = {}
         self._settled: list[str] = []
-        self._live = None
-        if sys.stderr.isatty():
+        self._live: Live | _InNotebook | None = None
+        console = Console(file=sys.stderr)  # Not the stream that stands in for it during a run.
+        if console.is_jupyter:
+            self._live = _InNotebook(self._render)
+        elif sys.stderr and sys.stderr.isatty():
             self._live = Live(
-                console=Console(stderr=True),
+                console=console,
                 get_renderable=self._render,
                 transient=True,
-                redirect_stdout=False,
+                redirect_stdout=sys.stdout.isatty(),
             )
         self._activities = {"pilot": "pilot runs", **session.plan.activities}
         events, self._whole = session.plan.events, session.plan.stopping.question == "overall"
         self._penalizes = any(x.measure.penalty for x in session.plan.scorers.values())
         self._races, self._layout = session.plan.stopping.races, session.plan.layout
-        events.on("notice", self._notice)
+        events.on("notice", say)
         events.on("runs_asked", self._runs_asked)
         events.on("run_finished", self._run_finished)
         events.on("look_taken", self._look_taken)
@@ -58,10 +92,7 @@ class Progress:
     def __exit__(self, *_: object) -> None:
         if self._live:
             self._live.stop()
-        say(f"{self._totals()}.\n")
-
-    def _notice(self, text: str) -> None:
-        say(text)
+        self._say(f"{self._totals()}.\n")
 
     def _runs_asked(self, specs: Sequence[RunSpec], stored: int) -> None:
         self.reused += stored
@@ -108,7 +139,7 @@ class Progress:
         self._open.pop(names, None)
         self._settled.append(line)
         if self.made and not self._live:
-            say(self._settled[-1])
+            self._say(self._settled[-1])
 
     def _totals(self) -> str:
         failed = f", {self._failed:,} of them failed" if self._failed else ""
@@ -118,9 +149,11 @@ class Progress:
     def _log(self, *, now: bool = False) -> None:
         if not self._live and (now or time.monotonic() - self._logged > _LOG_SECONDS):
             self._logged = time.monotonic()
-            say(f"{time.strftime('%H:%M:%S')} {self._activity}: {self._totals()}")
+            self._say(f"{time.strftime('%H:%M:%S')} {self._activity}: {self._totals()}")
 
     def _render(self) -> RenderableType:
+        if time.monotonic() - self._started < _QUIET_SECONDS:
+            return Group()
         waiting = list(self._open.values())[:_LINES_SHOWN]
         settled = self._settled[max(len(self._settled) + len(waiting) - _LINES_SHOWN, 0) :]
         return Group(
