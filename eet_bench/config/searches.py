@@ -8,9 +8,9 @@ from eet_bench.generation.primitives import PRIMITIVES
 
 
 class TuningTable(Table):
-    trials: int = key(
-        50,
-        "The size of one tuning. Any sampler but `model` tries so many settings.",
+    trials: int | None = key(
+        None,
+        "The size of one tuning: 25 for `model`, and otherwise 50 settings.",
         ge=1,
         le=100_000,
     )

@@ -28,7 +28,12 @@ def make_tunable(
         for number, values in enumerate(table.start, start=1)
     ]
     return Tunable(
-        name=name, space=space, default=default, starts=starts, deterministic=table.deterministic
+        name=name,
+        space=space,
+        default=default,
+        in_effect=plain,
+        starts=starts,
+        deterministic=table.deterministic,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eet_bench.core.cliff import Dominance
 from eet_bench.core.duels import Rules
 from eet_bench.core.samples import Samples
 from eet_bench.experimental.boundaries import boundaries
@@ -13,7 +14,8 @@ from eet_bench.experimental.spending import pocock
 from eet_bench.model.procedures import Procedure
 from eet_bench.model.samples import Sample
 
-LOOKS = (6, 12, 24)
+LOOKS = (4, 8, 16)
+_HOPELESS = -0.95  # A delta that a few runs of a good candidate hardly ever give.
 ByProblem = Mapping[str, Sample]
 
 
@@ -45,18 +47,22 @@ def screen(
         for index, standard in enumerate(standards):
             if index in judged:
                 continue
-            root = Samples(
-                runs_a=_placed(candidate, standard, problems),
-                runs_b=_placed(standard.runs, standard, problems),
-                rules=Rules(maximize=True),
-            ).cliff
+            root = against(candidate, standard, problems)
             low, high = root.interval(level)
-            shown = low > -standard.margin or high < -standard.margin
+            shown = low > -standard.margin or high < -standard.margin or root.delta < _HOPELESS
             if shown or runs == looks[-1]:
                 judged[index] = Screened(root.delta >= -standard.margin, shown)
         if len(judged) == len(standards):
             break
     return [judged[index] for index in range(len(standards))]
+
+
+def against(runs: ByProblem, standard: Standard, problems: Sequence[ScoredProblem]) -> Dominance:
+    return Samples(
+        runs_a=_placed(runs, standard, problems),
+        runs_b=_placed(standard.runs, standard, problems),
+        rules=Rules(maximize=True),
+    ).cliff
 
 
 def _placed(runs: ByProblem, standard: Standard, problems: Sequence[ScoredProblem]) -> Sample:

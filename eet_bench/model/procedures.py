@@ -86,3 +86,19 @@ def together(procedures: Sequence[Procedure[T]]) -> Procedure[list[T]]:
     """They must share nothing that they change, since any of them may finish first."""
     outcomes: list[T] = yield Fork(procedures)
     return outcomes
+
+
+def noting(procedure: Procedure[T], batches: set[Batch]) -> Procedure[T]:
+    """Carry it out, and add to `batches` all that it and its forks wait for."""
+    answer = None
+    while True:
+        try:
+            request = procedure.send(answer)
+        except StopIteration as stop:
+            outcome: T = stop.value
+            return outcome
+        if isinstance(request, Fork):
+            request = Fork([noting(x, batches) for x in request.procedures])
+        elif isinstance(request, Wait):
+            batches.update(request.batches)
+        answer = yield request

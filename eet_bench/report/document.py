@@ -132,7 +132,8 @@ def _results_section(findings: Findings, *, detailed: bool) -> Iterator[Block]:
     tables = list(main_tables(findings))
     first = tables if findings.is_search else tables[: 0 if findings.best else 1]
     rest = [*tables[len(first) :], *_evidence_for(findings, detailed=detailed)]
-    figure = None if findings.best else next((x for x in rest if isinstance(x, Figure)), None)
+    has_one = findings.best or (findings.tuning and findings.tuning.effort_curve)
+    figure = None if has_one else next((x for x in rest if isinstance(x, Figure)), None)
     yield from (*first, *filter(None, [figure]), *ablation_blocks(findings))
     yield Heading("More tables")
     yield from (x for x in rest if x is not figure)

@@ -21,7 +21,11 @@ from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.model.steps import Step
 from eet_bench.report.run_tables import RunTables
 from eet_bench.report.setup import Setup
-from eet_bench.report.wording.searches import design_conclusion, tuning_conclusions
+from eet_bench.report.wording.searches import (
+    design_conclusion,
+    robustness_sentence,
+    tuning_conclusions,
+)
 from eet_bench.report.wording.verdicts import best_sentence, worded_comparison, worded_suite
 from eet_bench.sensitivity.effects import Effect, GridStudy
 from eet_bench.sensitivity.findings import TuningFindings
@@ -140,13 +144,20 @@ class Findings:
         def marked(x: R) -> R:
             return replace(x, basis=replace(x.basis, is_tentative=True))
 
-        suite = self.suite
+        suite, tuning = self.suite, self.tuning
         return replace(
             self,
             comparisons=[*map(marked, self.comparisons)],
             suite=suite
             and replace(suite, overall=suite.overall and (*map(marked, suite.overall),)),
             best=self.best and replace(self.best, is_tentative=True),
+            tuning=tuning
+            and replace(
+                tuning,
+                verdicts=[replace(x, is_tentative=True) for x in tuning.verdicts],
+                effort_comparisons=[*map(marked, tuning.effort_comparisons)],
+                robustness_comparisons=[*map(marked, tuning.robustness_comparisons)],
+            ),
             tuned=self.tuned and replace(self.tuned, history=self.history).as_tentative(),
             others=[replace(x, history=self.history).as_tentative() for x in self.others],
         )
@@ -156,7 +167,12 @@ class Findings:
         tuning, design, best = self.tuning, self.design, self.best
         if tuning:
             of_effort = [worded_comparison(x) for x in tuning.effort_comparisons]
-            tuning = replace(tuning, effort_comparisons=of_effort)
+            of_robustness = [
+                replace(x, sentence=robustness_sentence(x)) for x in tuning.robustness_comparisons
+            ]
+            tuning = replace(
+                tuning, effort_comparisons=of_effort, robustness_comparisons=of_robustness
+            )
         if design:
             conclusion = design_conclusion(design.candidates, self.overall, self.comparisons)
             training = [worded_comparison(x) for x in design.training]
@@ -199,6 +215,8 @@ class Findings:
             data["advantages"] = to_json(tuning.advantages)
             data["conclusions"] = to_json(tuning_conclusions(tuning))
             data["effort_comparisons"] = [x.to_dict() for x in tuning.effort_comparisons]
+            data["effort_curve"] = to_json(tuning.effort_curve)
+            data["robustness_comparisons"] = [x.to_dict() for x in tuning.robustness_comparisons]
         if self.design:
             data["design"] = self.design.to_dict()
         if self.next_runs is not None:

@@ -25,7 +25,6 @@ _RACE_SLACK = 10  # The race may go by means, which need to see long runs.
 _RACE_SHARE = 0.1  # Of the budget.
 _MOST_STEPS = 40  # A larger budget runs more blocks at once, and fits the model no more often.
 _DEARER = 1.5  # Under a budget of time, the next runs may cost so many times the last ones.
-_INCUMBENT_GROWTH = 1.7  # Each may be validated later, so few are noted.
 
 
 class BlockSearch:
@@ -50,28 +49,28 @@ class BlockSearch:
 
     def run(self, watch: Callable[[Tuning], None]) -> Procedure[Tuning]:
         """`watch` is called after each step."""
-        tuning, noted = self._tuning, 0
-        tuning.set_incumbent(UNTUNED, 1)
+        tuning = self._tuning
         while (amount := min(self._at_once, self._affordable(self._search_share))) > 0:
             given = self._given[len(self._trials) :][:amount]
             proposed = yield from self._propose(amount - len(given), self._sampler.ask)
             blocks = max(1, math.ceil(len(proposed) / SIZE))
             dealt = [proposed[n::blocks] for n in range(blocks)]
             is_steered = self._sampler.is_steering
-            if is_steered and proposed and len(self._trials) >= _INCUMBENT_GROWTH * noted:
-                tuning.set_incumbent(proposed[0], tuning.progress)
-                noted = len(self._trials)
+            if is_steered and proposed:
+                tuning.winner = proposed[0]
+                tuning.incumbents.append((tuning.progress, proposed[0]))
             self._learn((yield from self._run([[*given, *dealt[0]], *dealt[1:]], SLACK)))
             if not is_steered:
+                for number in range(tuning.unsteered + 1, len(self._trials) + 1):
+                    tuning.note_best_among(range(len(self._given), number), self._progress(number))
                 tuning.unsteered = len(self._trials)
-                best = self._trials[int(np.argmin(tuning.scores))]
-                tuning.set_incumbent(best.setting, tuning.progress)
+                tuning.winner = self._trials[int(np.argmin(tuning.scores))].setting
             watch(tuning)
         by_score = [self._trials[x].setting for x in np.argsort(tuning.scores, kind="stable")]
         ranking = yield from self._race(by_score)
         tried = [trial.setting for trial in self._trials]
         tuning.finalists = [tried.index(setting) for setting in ranking]
-        tuning.set_incumbent(ranking[0], self._effort.trials)
+        tuning.winner = ranking[0]
         return tuning
 
     @property
@@ -139,10 +138,17 @@ class BlockSearch:
         self._blocks += blocks
         self._seconds += [sum(x.time for x in trial.results) for trial in self._trials[done:]]
         self._tuning.scores += [x for one in blocks for x in special.ndtr(one.scores()).tolist()]
-        spent = len(self._trials) / effort.rounds
-        spent = sum(self._seconds) / effort.seconds if effort.seconds else spent
-        self._tuning.progress = math.ceil(min(spent, 1) * effort.trials - 1e-9)
+        self._tuning.progress = self._progress(len(self._trials))
         return blocks
+
+    def _progress(self, trials: int) -> int:
+        effort = self._effort
+        spent = (
+            sum(self._seconds[:trials]) / effort.seconds
+            if effort.seconds
+            else trials / effort.rounds
+        )
+        return math.ceil(min(spent, 1) * effort.trials - 1e-9)
 
     def _learn(self, blocks: Sequence[Block]) -> None:
         tunable, problems = self._tunable, self._pattern.problems
@@ -197,7 +203,9 @@ class BlockSearch:
             if len(alive) > 2:
                 beaten.insert(0, alive.pop())
         yield from self._run([alive[:1]] * self._affordable(1), _RACE_SLACK)
-        return alive + beaten
+        ranking = alive + beaten
+        self._tuning.incumbents += [(self._effort.trials, x) for x in ranking if x in found][:1]
+        return ranking
 
     def _ranked(self, settings: Sequence[Setting]) -> list[Setting]:
         """Sort them by all the blocks in which they met. In a small space, those are many."""

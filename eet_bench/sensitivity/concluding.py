@@ -2,14 +2,23 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from eet_bench.core.cliff import Dominance
 from eet_bench.core.recorder import Names
 from eet_bench.core.strata import Strata
-from eet_bench.sensitivity.conclusions import Advantage, Conclusion, Found, TuningGain, is_estimate
+from eet_bench.sensitivity.conclusions import (
+    Advantage,
+    Conclusion,
+    EffortPoint,
+    Found,
+    TuningGain,
+    is_estimate,
+)
+from eet_bench.sensitivity.effort import Effort
 from eet_bench.sensitivity.profile import Profile
 from eet_bench.sensitivity.scoring import duels
-from eet_bench.sensitivity.stages import Stages
+from eet_bench.sensitivity.stages import Stage, Stages
 from eet_bench.sensitivity.validation import pooled
 from eet_bench.suite.overall import Overall
 
@@ -19,7 +28,7 @@ class Concluder:
     stages: Stages
     look: int
     profiles: Mapping[str, Profile]
-    trials: int
+    effort: Effort
     held_out: bool
 
     def conclusions(
@@ -37,6 +46,8 @@ class Concluder:
             tunings = stages.stopping.looks[look]
             untuned = self._between_defaults(names)
             level = problems[0].policy.alpha / len(tuned)
+            advantage = Advantage.of(untuned, level, after, gainer if tunings > 1 else None)
+            is_whole = tunings > 1 and (on_suite or len(problems) == 1)
             yield Conclusion(
                 problems=len(problems) if on_suite else 0,
                 held_out=self.held_out,
@@ -45,9 +56,9 @@ class Concluder:
                 margin=after.margin,
                 differs_on=after.differs_on if isinstance(after, Overall) else (),
                 unaided=stages.without_head_start(look, names, after.verdict),
-                advantage=Advantage.of(untuned, level, after, gainer if tunings > 1 else None),
+                advantage=advantage,
                 tunings=tunings,
-                trials=self.trials,
+                trials=self.effort.trials,
                 untuned=tuple(name for name, x in self.profiles.items() if not x.was_tuned),
                 harmed=tuple(
                     k.a
@@ -56,13 +67,30 @@ class Concluder:
                     and not self.profiles[k.a].kept_default
                 ),
                 lost_in_the_mean=tuple(k for k, x in self.profiles.items() if x.lost_in_the_mean),
-                late_finds={
-                    name: x.late_finds
-                    for name, x in self.profiles.items()
-                    if x.late_finds is not None
-                },
                 gains=self._gains(names) if on_suite else {},
+                closing=None if is_estimate(after) else stages.closing(look, names, after.verdict),
+                curve=self._curve(names, advantage, on_suite=on_suite) if is_whole else [],
+                parameters={
+                    x: len(self.profiles[x].tunable.space.parameters) for x in (names.a, names.b)
+                },
+                larger_effort=self.effort.larger(tunings),
             )
+
+    def _curve(self, names: Names, ends: Advantage, *, on_suite: bool) -> list[EffortPoint]:
+        """Its ends are the figures of the headline."""
+        points = {0: (ends.before, ends.before_ci)}
+        early, late, trials = self.effort.checkpoints
+        between: dict[int, Stage] = {early: "early", late: "late"}
+        for checkpoint, stage in between.items():
+            found = self.stages.judged(stage, self.look, on_suite=on_suite).judged[names]
+            interval = found.analysis.interval(found.significance)
+            points[checkpoint] = found.analysis.root.delta, interval
+        points[trials] = ends.after, ends.after_ci
+        runs = fmean(x.basics.runs_per_tuning for x in self.profiles.values() if x.tunings)
+        return [
+            EffortPoint(a=names.a, b=names.b, runs=round(runs * n / trials), delta=x, delta_ci=band)
+            for n, (x, band) in points.items()
+        ]
 
     def _between_defaults(self, names: Names) -> Dominance:
         """On the validation runs. No tuning had a say in them, so each run counts alone."""

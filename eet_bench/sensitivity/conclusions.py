@@ -1,12 +1,13 @@
 """What the verdicts before and after tuning say together."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from eet_bench.core.cliff import Dominance
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.verdict import Verdict
+from eet_bench.sensitivity.closing import Closing
 from eet_bench.suite.overall import Overall
 
 Interval = tuple[float, float]
@@ -55,6 +56,17 @@ class Advantage:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class EffortPoint:
+    """A's delta against B, when each has had so much tuning."""
+
+    a: str
+    b: str
+    runs: int  # Of one tuning, on all the training problems.
+    delta: float
+    delta_ci: Interval
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Conclusion:
     """All that decides whether an advantage is real: on one problem, or over all."""
 
@@ -71,8 +83,12 @@ class Conclusion:
     untuned: tuple[str, ...]  # Algorithms of which no setting but the default gave a result.
     harmed: tuple[str, ...]  # Those that tuning is shown to have made worse here.
     lost_in_the_mean: tuple[str, ...]  # Those whose winners have a worse mean, if it counts.
-    late_finds: Mapping[str, int]  # By algorithm: the tunings whose best came late.
     gains: Mapping[str, TuningGain]  # By algorithm.
+    closing: Closing | None = None  # If the tuned verdict shows a gap.
+    curve: Sequence[EffortPoint] = ()  # If it is about all the problems that are judged.
+    parameters: Mapping[str, int] = field(default_factory=dict)  # By algorithm: those it tunes.
+    larger_effort: Mapping[str, float] = field(default_factory=dict)  # As keys of [tuning].
+    is_tentative: bool = False  # The study is exploratory.
 
 
 def is_estimate(found: Found) -> bool:

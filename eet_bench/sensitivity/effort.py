@@ -16,6 +16,9 @@ SamplerChoice = (
 
 FIRST_RUNS = 2  # Of every trial.
 STARTUP_TRIALS = 10  # TPE draws these at random.
+FIRST_LOOK = 8  # Fewer tunings than this can show nothing, once looks share alpha.
+MOST_TUNINGS = 100
+_GROWTH = 3  # From one effort of the curve to the next.
 PROBES = 6  # Settings at which each parameter is moved to see whether anything changes.
 _REFERENCE_RUNS = 40  # Of the best setting, against which robustness is judged.
 _REFERENCE_PASSES = 4  # With instances, at least so many on each of the panel.
@@ -38,6 +41,8 @@ class Effort:
     samples: int = 64
     screening: tuple[int, ...] = LOOKS  # The runs after which a sampled setting is looked at.
     target: float | None = None
+    budget: tuple[str, float] | None = None  # The key that limits the whole study, and its value.
+    states_size: bool = False  # The config gives the size of a tuning, so no budget changes that.
 
     @property
     def rounds(self) -> int:
@@ -65,9 +70,31 @@ class Effort:
         return bool(self.samples) or not self.is_plain
 
     @property
-    def most_incumbents(self) -> int:
-        """Of one tuning, that are tried against the target: twice what chance gives."""
-        return math.ceil(2 * math.log(self.trials)) + 2
+    def checkpoints(self) -> tuple[int, int, int]:
+        """The trials after which a search's own best setting gets fresh runs."""
+        return math.ceil(self.trials / _GROWTH**2), math.ceil(self.trials / _GROWTH), self.trials
+
+    def larger(self, tunings: int) -> dict[str, float]:
+        """Return the keys that would give each tuning the next effort."""
+        if self.budget:
+            key, amount = self.budget
+            own = {"trials": _GROWTH * self.trials} if self.states_size else {}
+            return own | {"repeats": tunings, key: _GROWTH * amount}
+        return (
+            {"seconds": _GROWTH * self.seconds}
+            if self.seconds
+            else {"trials": _GROWTH * self.trials}
+        )
+
+    def repeated_more(self, tunings: int) -> dict[str, float]:
+        """Return the keys that would add tunings. A study that settled is not at its limit."""
+        wanted = min(max(2 * tunings, FIRST_LOOK), MOST_TUNINGS)
+        if wanted == tunings:
+            return {}
+        if self.budget:
+            return {"repeats": wanted, self.budget[0]: self.budget[1] * math.ceil(wanted / tunings)}
+        is_at_limit = self.adds_tunings and tunings == self.looks[-1]
+        return {"max_repeats" if is_at_limit else "repeats": wanted}
 
     def fresh_runs(self, instances: int) -> int:
         """Of one winner on one problem: whole passes through its instances."""
@@ -75,12 +102,13 @@ class Effort:
         return width * math.ceil(self.validation_runs / width)
 
     def reference_runs(self, instances: int) -> int:
-        return max(_REFERENCE_RUNS, _REFERENCE_PASSES * min(instances, PANEL))
+        return max(_REFERENCE_RUNS, self.samples, _REFERENCE_PASSES * min(instances, PANEL))
 
     def stopping_like(self, of_runs: StoppingPlan) -> StoppingPlan:
         """Return the study's plan, with looks that count tunings."""
         if of_runs.is_open_ended:  # One more tuning is much evidence, as a run on a suite is.
-            of_runs = replace(of_runs, spending=ON_A_SUITE if self.adds_tunings else pocock)
+            may_add = self.adds_tunings and not self.is_plain
+            of_runs = replace(of_runs, spending=ON_A_SUITE if may_add else pocock)
         return replace(of_runs, looks=self.looks, per_instance=False)
 
 

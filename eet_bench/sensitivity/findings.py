@@ -10,7 +10,8 @@ from eet_bench.model.json import unlisted
 from eet_bench.model.runs import Setting
 from eet_bench.model.samples import Average
 from eet_bench.model.steps import Step
-from eet_bench.sensitivity.conclusions import Advantage, Conclusion
+from eet_bench.sensitivity.conclusions import Advantage, Conclusion, EffortPoint
+from eet_bench.sensitivity.novelty import Undone
 from eet_bench.sensitivity.parameters import Parameter
 
 if TYPE_CHECKING:
@@ -87,12 +88,12 @@ class Tuned:
     trials_to_target: float | None = None
     trials_to_target_each: list[int | None] = field(default_factory=list)
     expected_best: dict[str, Curve] = field(default_factory=dict)  # By training problem.
-    importance: dict[str, float] = field(default_factory=dict)
     # Shares of all the variation between settings, which sum to 1. The rest includes noise.
-    explained: dict[str, float] = field(default_factory=dict)
+    importance: dict[str, float] = field(default_factory=dict)
+    explained: dict[str, float] = field(default_factory=dict)  # The same, by its other name.
     interactions: list[Interaction] = field(default_factory=list)
     unexplained: float | None = None
-    good_ranges: dict[str, list[Any]] = field(default_factory=dict)  # Around the best setting.
+    good_ranges: dict[str, list[Any]] = field(default_factory=dict)  # Around the best, if known.
     good_intervals: dict[str, list[list[Any]]] = field(default_factory=dict)  # All of them.
     ablation_path: list[AblationStep] = field(default_factory=list)
     warnings: tuple[str, ...] = ()
@@ -137,6 +138,8 @@ class Tuned:
 class TuningFindings:
     algorithms: dict[str, Tuned]
     effort_comparisons: Sequence[ComparisonRecord] = ()  # Of trials to target.
+    robustness_comparisons: Sequence[ComparisonRecord] = ()
+    undone: Sequence[Undone] = ()
     advantages: list[Advantage]
     verdicts: list[Conclusion]
     headlines: int  # So many of the verdicts, the first, are over all the problems.
@@ -149,3 +152,11 @@ class TuningFindings:
     tunings: int
     has_instances: bool  # Among the problems that are judged.
     average: Average
+    more_tunings: dict[str, float] = field(default_factory=dict)  # As keys of [tuning].
+    has_budget: bool = False  # It decides the number of all runs.
+    runs: int = 0  # Of the whole study.
+    seconds: float = 0  # Their CPU time.
+
+    @property
+    def effort_curve(self) -> list[EffortPoint]:
+        return [point for conclusion in self.verdicts for point in conclusion.curve]

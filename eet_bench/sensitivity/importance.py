@@ -124,14 +124,6 @@ def _fit(terms: Sequence[Floats], ranks: Floats) -> tuple[float, int]:
     return float(((ranks - columns @ weights) ** 2).sum()), int(used)
 
 
-def shares_of(influences: dict[str, Influence]) -> dict[str, float]:
-    """They sum to 1, or are all 0 if no effect was detected."""
-    total = sum(found.explained for found in influences.values())
-    if not any(found.detected for found in influences.values()):
-        return dict.fromkeys(influences, 0.0)
-    return {name: found.explained / total for name, found in influences.items()}
-
-
 def changes_nothing(
     parameter: Parameter, space: Space, bases: Sequence[Candidate]
 ) -> Procedure[bool]:

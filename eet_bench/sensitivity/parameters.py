@@ -12,6 +12,7 @@ from eet_bench.model.json import to_json
 from eet_bench.model.runs import Setting
 from eet_bench.sensitivity.conditions import Condition, parse_condition
 
+_FEWEST_STEPS = 300  # In a range. On a log scale, from 0 to the value.
 USUAL_DIGITS = 4  # irace's.
 
 
@@ -123,7 +124,7 @@ class Parameter:
         return float(((math.log(value) if self.log else value) - low) / (high - low))
 
     def tidy(self, value: float) -> float:
-        """Short enough to copy from a report, yet far finer than any tuning can resolve."""
+        """Round it to the digits that a tuning can resolve, before it has any run."""
         if self.step:
             steps = min(max(round((value - self.low) / self.step), 0), self._steps)
             value = round(self.low + steps * self.step, max(map(_decimals, (self.low, self.step))))
@@ -132,7 +133,7 @@ class Parameter:
             return int(min(max(round(value), self.low), self.high))
         if self.digits is None:
             scale = min(value, self.high - self.low) if self.log else self.high - self.low
-            digits = 5 - math.floor(math.log10(scale))
+            digits = math.ceil(math.log10(_FEWEST_STEPS) - math.log10(scale))
             return float(min(max(round(value, digits), self.low), self.high))
         # Ends that were written with more decimals keep them.
         digits = max([self.digits, *map(_decimals, () if self.ends else (self.low, self.high))])

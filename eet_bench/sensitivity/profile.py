@@ -10,7 +10,6 @@ import numpy as np
 from eet_bench.core.survival import median_time
 from eet_bench.experimental.screening import LOOKS, ByProblem, Standard
 from eet_bench.model.notes import Note, listed
-from eet_bench.model.numbers import listing
 from eet_bench.model.procedures import Procedure, together
 from eet_bench.model.runs import Setting
 from eet_bench.model.samples import Floats, quantile
@@ -30,7 +29,7 @@ from eet_bench.sensitivity.scoring import (
 )
 from eet_bench.sensitivity.summaries import sampled_settings, trials_of
 from eet_bench.sensitivity.tunability import as_times, trials_to_target
-from eet_bench.sensitivity.tunable import Tunable
+from eet_bench.sensitivity.tunable import UNTUNED, Tunable
 from eet_bench.sensitivity.tuner import Tuning
 from eet_bench.sensitivity.validation import pooled
 
@@ -49,7 +48,8 @@ class Profile:
 
     @cached_property
     def was_tuned(self) -> bool:
-        others = (trial for tuning in self.tunings for trial in tuning.trials if trial.setting)
+        defaults = UNTUNED, self.tunable.default
+        others = (x for tuning in self.tunings for x in tuning.trials if x.setting not in defaults)
         return any(not result.failed for trial in others for result in trial.results)
 
     @property
@@ -76,26 +76,11 @@ class Profile:
 
     @property
     def _best(self) -> Setting:
-        return self.repeats[self.best_repeat].winner
+        return UNTUNED if self.lost_in_the_mean else self.repeats[self.best_repeat].winner
 
-    @property
-    def _chosen(self) -> list[ByProblem]:
-        """If the default is the best, it has gained nothing, whatever other runs of it gave."""
-        return self.tuned if self._best else self.untuned
-
-    @property
+    @cached_property
     def gain_percent(self) -> float | None:
-        """Over all the problems that are judged."""
-        return self._pooled_gain if self._best else 0.0
-
-    @property
-    def lost_in_the_mean(self) -> bool:
-        """Whether means are asked for, and the winners' are worse than the default's."""
-        are_others = self.study.judged[0].searches_mean and not self.kept_default
-        return are_others and (self._pooled_gain or 0) < -_PERCENT_THAT_MATTERS
-
-    @property
-    def _pooled_gain(self) -> float | None:
+        """Of the winners' pooled runs, over all the problems that are judged."""
         before, after = (
             {x.name: pooled(own, x.name) for x in self.study.judged}
             for own in (self.untuned, self.tuned)
@@ -103,21 +88,19 @@ class Profile:
         return gain_percent(before, after, self.study.judged)
 
     @property
-    def late_finds(self) -> int | None:
-        """The tunings whose best find came in the last third of their trials."""
-        if self.study.effort.sampler_name == "model":  # It always names its best at the end.
-            return None
-        return sum(3 * (x.found_at or 0) >= 2 * self.study.effort.trials for x in self.repeats)
+    def lost_in_the_mean(self) -> bool:
+        """Whether means are asked for, and the winners' are worse than the default's."""
+        is_worse = (self.gain_percent or 0) < -_PERCENT_THAT_MATTERS
+        return self.study.judged[0].searches_mean and is_worse
 
     @cached_property
     def basics(self) -> Tuned:
         """What needs no further run."""
         tunable, by_problem = self.tunable, {}
         for problem in self.study.judged:
-            before, after = (pooled(x, problem.name) for x in (self.untuned, self._chosen))
-            own = {"default": typical(before, problem), "tuned": typical(after, problem)}
+            before, after = (pooled(x, problem.name) for x in (self.untuned, self.tuned))
+            own = dict(zip(("default", "tuned"), typical(before, after, problem), strict=True))
             gain = gain_percent({problem.name: before}, {problem.name: after}, [problem])
-            gain = gain if self._best else 0.0
             by_problem[problem.name] = own if gain is None else own | {"gain_percent": gain}
         results = [x for tuning in self.tunings for trial in tuning.trials for x in trial.results]
         counted = [result.evaluations for result in results if result.evaluations is not None]
@@ -151,7 +134,7 @@ class Profile:
         name, policy = self.tunable.name, study.training[0].policy
         best = Candidate(
             algorithm=name,
-            setting=self.tunings[self.best_repeat].winner,
+            setting=self._best,
             problems=study.training,
             stage="best",
             seed=study.seed,
@@ -163,11 +146,11 @@ class Profile:
         standards = Standard(reference, policy.margin), target
         sample = yield from even_sample(self.tunable, effort.samples, study.training, study.seed)
         procedures: list[Procedure[Any]] = [
-            explore(sample, standards, effort.screening),
-            *(trials_to_target(x, n, target, effort) for n, x in enumerate(self.tunings, start=1)),
+            explore(sample, best, standards, effort.screening),
             ablation_path(self.tunable, best, effort.screening),
         ]
-        landscape, *needed, path = yield from together(procedures)
+        landscape, path = yield from together(procedures)
+        needed = [trials_to_target(x, target, study.judged, effort) for x in self.repeats]
         robustness, robustness_ci = share_meeting(landscape.as_good_as_tuned, policy.alpha)
         reaches, reaches_ci = share_meeting(landscape.on_target, policy.alpha)
         found = yield from self._with_importance(found, landscape, best)
@@ -221,14 +204,11 @@ class Profile:
             "the algorithm may ignore or overwrite it."
             for x in inert
         ]
-        accounted = {*inert, *(x for pair in pairs for x in pair.parameters)}
-        if weak := [p.name for p in suspects if p.name not in accounted]:
-            warnings.append(f"no effect of {listing(weak)} alone could be detected.")
         for parameter in (p for p in space.parameters if influences[p.name].detected):
             warnings += ranges.edge_warnings(parameter, found.best_params, found.winners)
         return replace(
             found,
-            importance=importance.shares_of(influences),
+            importance=explained,
             explained=explained,
             interactions=pairs,
             unexplained=unexplained,
@@ -245,7 +225,7 @@ class Profile:
         nearest = {p.name: ranges.around_best(p, intervals[p.name], best) for p in parameters}
         for p in (p for p in parameters if p.choices):
             nearest[p.name] = [*map(p.as_given, nearest[p.name])]
-            intervals[p.name] = [nearest[p.name]]
+            intervals[p.name] = [nearest[p.name]] if nearest[p.name] else []
         return replace(found, good_intervals=intervals, good_ranges=nearest)
 
     def _about(self, remark: str) -> Note:
@@ -262,21 +242,25 @@ class Profile:
     def _remarks(self) -> Iterator[str]:
         if self.lost_in_the_mean:
             yield (
-                "on fresh runs, the tunings' winners have a worse mean than the default, so keep "
-                "the default. A rare bad run is easily missed while tuning: raise runs_per_trial."
+                "on fresh runs, the tunings' winners have a worse mean than the default, so the "
+                "default is kept. A rare bad run is easily missed: raise runs_per_trial."
             )
-        if self._best and (
-            against := [
-                x.name or "this problem"
-                for x in self.study.judged
-                if mean_goes_against_ranks(
-                    pooled(self.untuned, x.name), pooled(self.tuned, x.name), x
-                )
-            ]
+        if (
+            not self.study.judged[0].searches_mean
+            and self._best
+            and (
+                against := [
+                    x.name or "this problem"
+                    for x in self.study.judged
+                    if mean_goes_against_ranks(
+                        pooled(self.untuned, x.name), pooled(self.tuned, x.name), x
+                    )
+                ]
+            )
         ):
             yield Note.of(
                 "on {problems}, ranks and means disagree about the gain: most runs went one way, "
-                "and the mean the other. The tuning follows `average`.",
+                'and the mean the other. To tune for the mean, set average = "mean".',
                 problems=listed(against),
             )
         if self.tunings and not self.study.effort.samples:  # No landscape says which ones matter.

@@ -12,13 +12,19 @@ from eet_bench.sensitivity.parameters import Parameter
 
 _EDGE = 0.05  # Of the range, on the parameter's own scale.
 _SPLIT_BELOW = 0.01
+_FEWEST_GOOD = 6  # With the best. Five drawn values span two thirds of a stretch, on average.
 
 
 def good_intervals(
     parameter: Parameter, good: Sequence[Setting], bad: Sequence[Setting]
 ) -> list[list[Any]]:
-    """The lowest and highest value of each stretch of good settings, or one list of choices."""
+    """The lowest and highest value of each stretch of good settings, or one list of choices.
+
+    There is none if too few are good.
+    """
     values, others = (_values(parameter, settings) for settings in (good, bad))
+    if len(values) < _FEWEST_GOOD:
+        return []
     if parameter.kind == "choice":
         return [[choice for choice in parameter.choices if choice in values]]
     gaps = [sum(low < x < high for x in others) for low, high in pairwise(values)]
@@ -66,6 +72,8 @@ def edge_warnings(parameter: Parameter, best: Setting, winners: Sequence[Setting
     positions = list(map(parameter.position, _values(parameter, winners)))
     typical, own = float(np.median(positions)), parameter.position(value)
     for side, end, towards in (("lower", parameter.low, 0), ("upper", parameter.high, 1)):
+        if not end:  # Mostly nothing lies beyond 0.
+            continue
         at_edge = abs(own - towards) <= 2 * _EDGE or value == end
         # One winner at the edge of a wide plateau means nothing; the others must lean there too.
         if (at_edge and abs(typical - towards) <= 4 * _EDGE) or abs(typical - towards) <= _EDGE:
@@ -76,5 +84,5 @@ def edge_warnings(parameter: Parameter, best: Setting, winners: Sequence[Setting
             )
             yield (
                 f"{what} sits at the {side} edge of "
-                f"its range ({parameter.domain}). Better values may lie beyond it."
+                f"its range ({parameter.domain}). Widen that, if it can go further."
             )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Literal
 
 from eet_bench.experimental.audit import BrokenAlgorithmError
@@ -22,8 +23,9 @@ from eet_bench.sensitivity.tunable import UNTUNED, Tunable
 from eet_bench.sensitivity.tuner import Tuning, behind, sampling, search
 from eet_bench.sensitivity.validation import validate
 
-# Of the winner, of the default, and of the best that the search found by itself.
-Side = Literal["tuned", "untuned", "unaided"]
+# The winner, the default, and the best that the search had found by itself at each checkpoint.
+Side = Literal["tuned", "untuned", "early", "late", "unaided"]
+INCUMBENTS: tuple[Side, ...] = ("early", "late", "unaided")
 _HOPELESS_TRIALS = 40  # If these and the default all fail, the fault is not in the settings.
 
 
@@ -32,16 +34,11 @@ class Repeat:
     tuning: Tuning | None  # None if the algorithm has no space.
     validated: Mapping[Side, Sequence[Candidate]]  # By side. A candidate for each problem.
     candidates: Sequence[Candidate]  # Those that had any run.
-    found_at: int | None = None  # The place among the trials of the best that was not given.
+    had_head_start: bool  # A setting that the user gave has beaten all that the search found.
 
     @property
     def winner(self) -> Setting:
         return self.tuning.winner if self.tuning else UNTUNED
-
-    @property
-    def had_head_start(self) -> bool:
-        """Whether a setting that the user gave has beaten all that the search found."""
-        return self.validated["unaided"] is not self.validated["tuned"]
 
     @cached_property
     def tuned(self) -> ByProblem:
@@ -79,38 +76,38 @@ class Repeater:
         if tunable.space.parameters:
             tuning = yield from self.search(tunable, number)
             self._note(tunable, number, "validating", tuning)
-        winner = Candidate(
-            algorithm=tunable.name,
-            setting=tuning.winner if tuning else UNTUNED,
-            problems=self.judged,
-            stage=f"tuned.{number}",
-            seed=self.seed,
-        )
-        at_home = self.training if self.held_out and effort.validates_on_training else ()
-        procedures = [
-            validate(winner, effort, whole=True),
-            validate(replace(winner, problems=at_home), effort, whole=False),
-            validate(
-                replace(winner, setting=UNTUNED, stage=f"untuned.{number}"), effort, whole=True
-            ),
-        ]
-        found_at = (
-            tuning.best_found(1 + len(tunable.starts)) if tuning and self.hides_given else None
-        )
-        if tuning and found_at not in (None, tuning.finalists[0]):
-            unaided = replace(winner, setting=tuning.trials[found_at or 0].setting)
-            procedures.append(
-                validate(replace(unaided, stage=f"unaided.{number}"), effort, whole=True)
+        winner = tuning.winner if tuning else UNTUNED
+        settings: dict[Side, Setting] = {"untuned": UNTUNED, "tuned": winner}
+        for side, trials in reversed([*zip(INCUMBENTS, effort.checkpoints, strict=True)]):
+            is_followed = self.hides_given or effort.samples
+            settings[side] = tuning.incumbent_at(trials) if tuning and is_followed else winner
+        values = {side: tunable.values_in(x) for side, x in settings.items()}
+        # Equal settings share their runs, which the first of their sides makes.
+        makers = {side: next(k for k in values if values[k] == x) for side, x in values.items()}
+        patterns = {
+            side: Candidate(
+                algorithm=tunable.name,
+                setting=setting,
+                problems=self.judged,
+                stage=f"{side}.{number}",
+                seed=self.seed,
             )
-        tuned, trained, untuned, *unaided_runs = yield from together(procedures)
+            for side, setting in settings.items()
+        }
+        at_home = self.training if self.held_out and effort.validates_on_training else ()
+        distinct = list(dict.fromkeys(makers.values()))
+        trained, *made = yield from together(
+            [
+                validate(replace(patterns["tuned"], problems=at_home), effort, whole=False),
+                *(validate(patterns[side], effort, whole=True) for side in distinct),
+            ]
+        )
         if tuning:
             self._note(tunable, number, "finished", tuning)
-        tuned += trained
-        everyone = [*(tuning.trials if tuning else ()), *tuned, *untuned]
-        sides: dict[Side, Sequence[Candidate]] = {"tuned": tuned, "untuned": untuned}
-        return Repeat(
-            tuning, sides | {"unaided": next(iter(unaided_runs), tuned)}, everyone, found_at
-        )
+        sides = {side: made[distinct.index(maker)] for side, maker in makers.items()}
+        sides["tuned"] = [*sides["tuned"], *trained]
+        everyone = [*(tuning.trials if tuning else ()), *trained, *chain.from_iterable(made)]
+        return Repeat(tuning, sides, everyone, makers["unaided"] != makers["tuned"])
 
     def search(self, tunable: Tunable, number: int) -> Procedure[Tuning]:
         effort, name, stream = self.effort, tunable.name, f"search.{number}"
@@ -142,7 +139,7 @@ class Repeater:
             proposals = behind(
                 given, sampling(name, tunable.space, effort, self.seed, number), *given
             )
-        return search(pattern, proposals, effort, seeded=1, watch=watch)
+        return search(pattern, proposals, effort, given=len(given), watch=watch)
 
     def require_some_result(self, candidates: Sequence[Candidate]) -> None:
         """Stop the study if on some problem no run of these, all of one algorithm, finished."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import stats
 
 from eet_bench.core.samples import Samples
 from eet_bench.experimental.scored_problem import ScoredProblem
@@ -91,24 +92,29 @@ def duels(a: Sample, b: Sample, problem: ScoredProblem) -> Samples:
     )
 
 
-def typical(sample: Sample, problem: ScoredProblem) -> float:
-    """The median or the mean. With instances, the mean of theirs: one median hides a change."""
-    each = _averages(sample, problem)
-    return float(each[np.isinf(each)][0] if np.isinf(each).any() else each.mean())
+def typical(before: Sample, after: Sample, problem: ScoredProblem) -> tuple[float, float]:
+    """Return the median or the mean of each. One median over instances would hide a change.
+
+    So their medians have a geometric mean, in which scales cancel, or else an ordinary one.
+    """
+    both = np.array([_averages(x, problem) for x in (before, after)])
+    if problem.average == "median" and problem.instances and (both > 0).all():
+        old, new = stats.gmean(both, axis=1)
+    else:
+        old, new = (x[np.isinf(x)][0] if np.isinf(x).any() else x.mean() for x in both)
+    return float(old), float(new)
 
 
 def gain_percent(
     before: ByProblem, after: ByProblem, problems: Sequence[ScoredProblem]
 ) -> float | None:
-    """How much better the mean became, or the median on the median instance, if defined."""
+    """Return how much better the `typical` result became on the median problem, if defined."""
     gains = []
     for problem in problems:
-        old, new = (_averages(runs[problem.name], problem) for runs in (before, after))
-        if problem.average == "mean":
-            old, new = old.mean(keepdims=True), new.mean(keepdims=True)
-        if not (np.isfinite([old, new]).all() and (old > 0).all() and (new >= 0).all()):
+        old, new = typical(before[problem.name], after[problem.name], problem)
+        if not (0 < old < np.inf and 0 <= new < np.inf):
             return None
-        gains += list((new - old if problem.policy.maximize else old - new) / old)
+        gains.append((new - old if problem.policy.maximize else old - new) / old)
     return 100 * float(np.median(gains))
 
 

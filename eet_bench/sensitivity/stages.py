@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from eet_bench.core.recorder import Names
 from eet_bench.core.verdict import Verdict
@@ -11,12 +11,14 @@ from eet_bench.experimental.screening import ByProblem
 from eet_bench.experimental.stopping import StoppingRule
 from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.samples import Sample
+from eet_bench.sensitivity.closing import Closing, closing
 from eet_bench.sensitivity.repeats import Repeat, Side
+from eet_bench.sensitivity.scoring import best_of, one_after_another
 from eet_bench.sensitivity.validation import Blocks, OnAllProblems, OnEachProblem, changes, pooled
 
-# The winners; the searches' own best; winner against default; and who gained more.
-Stage = Literal["tuned", "unaided", "gain", "change"]
-_SIDES: tuple[Side, ...] = ("tuned", "untuned", "unaided")
+# The winners; the searches' own best; winner against default; who gained more; and less effort.
+Stage = Literal["tuned", "unaided", "gain", "change", "early", "late"]
+_SIDES: tuple[Side, ...] = get_args(Side)
 
 
 @dataclass(kw_only=True)
@@ -77,9 +79,24 @@ class Stages:
         found: Verdict = self.judged("unaided", look, on_suite=on_suite).judged[names].verdict
         return found
 
+    def closing(self, look: int, names: Names, verdict: Verdict) -> Closing | None:
+        """Return whether more tuning is about to close the gap, if the verdict shows one."""
+        order = {"better": (names.a, names.b), "worse": (names.b, names.a)}.get(verdict)
+        if not order or (tunings := self.stopping.looks[look]) == 1:
+            return None
+        leader, rival = order
+        sides: list[tuple[str, Side]] = [(leader, "unaided"), (rival, "unaided"), (rival, "late")]
+        ahead, behind, earlier = (self._blocks[x][:tunings] for x in sides)
+        problems = [x for x in self.problems if names.problem in ("", x.name)]
+        return closing(ahead, behind, earlier, problems)
+
     def _doubt(self, look: int, names: Names, verdict: Verdict) -> str:
-        is_open = self.without_head_start(look, names, verdict) == "inconclusive" != verdict
-        return "not that it holds without the head start of a default" if is_open else ""
+        found = self.closing(look, names, verdict)
+        if not found or found.outlook == "closing":
+            return ""
+        if self.without_head_start(look, names, verdict) == "inconclusive":
+            return "not that it holds without the head start of a default"
+        return "not that more tuning would leave it" if found.outlook == "unknown" else ""
 
     def _rule(self, stage: Stage, *, on_suite: bool, leads: bool = False) -> StoppingRule[Any]:
         stopping = self.stopping
@@ -97,10 +114,14 @@ class Stages:
         blocks = self._blocks
         if stage == "gain":
             return {(x, x): (blocks[x, "tuned"], blocks[x, "untuned"]) for x in self.tunable}
-        own: dict[str, Blocks] = {
-            x: changes(blocks[x, "tuned"], blocks[x, "untuned"], self.problems)
-            if stage == "change"
-            else blocks[x, stage]
-            for x in self.names
-        }
+        own = {name: self._runs_of(name, stage) for name in self.names}
         return {(a, b): (own[a], own[b]) for a, b in self.pairs}
+
+    def _runs_of(self, name: str, stage: Side | Literal["change"]) -> Blocks:
+        untuned = self._blocks[name, "untuned"]
+        if stage == "change":
+            return changes(self._blocks[name, "tuned"], untuned, self.problems)
+        if stage in ("early", "late"):  # With so little tuning, one may do better with none.
+            both = untuned, self._blocks[name, stage]
+            return both[best_of(list(map(one_after_another, both)), self.problems)]
+        return self._blocks[name, stage]

@@ -27,12 +27,13 @@ from eet_bench.sensitivity.candidates import PANEL, scored
 from eet_bench.sensitivity.concluding import Concluder
 from eet_bench.sensitivity.effort import Effort
 from eet_bench.sensitivity.findings import Tuned, TuningFindings
+from eet_bench.sensitivity.novelty import Undone, undone
 from eet_bench.sensitivity.profile import Profile
 from eet_bench.sensitivity.repeats import Repeat, Repeater
-from eet_bench.sensitivity.robustness import Landscape, even_sample
+from eet_bench.sensitivity.robustness import Landscape, compare_robustness, even_sample
 from eet_bench.sensitivity.scoring import best_of, one_after_another
 from eet_bench.sensitivity.stages import Stages
-from eet_bench.sensitivity.tunability import as_times, crossings, expected_best
+from eet_bench.sensitivity.tunability import as_times, expected_best
 from eet_bench.sensitivity.tunable import Tunable
 from eet_bench.sensitivity.validation import pooled
 
@@ -71,12 +72,14 @@ class TuningStudy(Repeater):
         target, step = self._common_target(list(profiles.values()))
         described = yield from together([x.with_landscape(target) for x in profiles.values()])
         algorithms = self._with_curves(described)
-        curves = {name: x.expected_best for name, x in algorithms.items()}
+        landscapes = {x.name: landscape for x, landscape in described if landscape}
         findings = replace(
             found.findings,
             algorithms=algorithms,
             effort_comparisons=self._compare_effort(algorithms),
-            remarks=list(crossings(curves, self.training)),
+            robustness_comparisons=compare_robustness(
+                landscapes, self.pairs, self.training, self.stopping.correction
+            ),
             steps=[*found.findings.steps, landscape_step(self.effort, self.training), step],
             samples=self.effort.samples,
         )
@@ -99,7 +102,7 @@ class TuningStudy(Repeater):
             stages=stages,
             look=look,
             profiles=profiles,
-            trials=self.effort.trials,
+            effort=self.effort,
             held_out=bool(self.held_out),
         )
         headlines = list(concluder.conclusions(defaults.overall, tuned.overall))
@@ -125,6 +128,9 @@ class TuningStudy(Repeater):
             tunings=tunings,
             has_instances=any(x.policy.instances for x in self.judged),
             average=self.judged[0].average,
+            undone=list(self._undone(profiles)),
+            more_tunings=self.effort.repeated_more(tunings),
+            has_budget=bool(self.effort.budget),
         )
         return TuningOutcome(
             findings=findings,
@@ -132,6 +138,13 @@ class TuningStudy(Repeater):
             tuned=replace(tuned, others=others),
             gains=gains.hypotheses.conclude(gains.judged, unchanged),
         )
+
+    def _undone(self, profiles: Mapping[str, Profile]) -> Iterator[Undone]:
+        both_ways = [*self.pairs, *((b, a) for a, b in self.pairs)]
+        for name, rival in both_ways or [(x, "") for x in profiles]:
+            own = profiles[name]
+            winners = [own.tunable.values_in(x.winner) for x in own.tunings]
+            yield from undone(own.tunable, profiles[rival].tunable if rival else None, winners)
 
     def _tuned(self, stages: Stages, look: int, profiles: Mapping[str, Profile]) -> Experiment:
         """Return the winners' fresh runs, pooled over the tunings, with their verdicts."""
@@ -197,20 +210,21 @@ class TuningStudy(Repeater):
         )
 
     def _common_target(self, everyone: Sequence[Profile]) -> tuple[Standard, Step]:
+        problems = [*self.training, *self.held_out]
         if (value := self.effort.target) is not None:
             runs: ByProblem = {
                 # Just short of the value, so that a run which equals it wins.
                 x.name: Sample.of(
                     np.full(2, np.nextafter(value, -np.inf if x.policy.maximize else np.inf))
                 )
-                for x in self.training
+                for x in problems
             }
             reason = f"A setting reaches the target if half of its runs are as good as {value:g}."
             step = Step(
                 node="tuning.target", choice=f"{value:g}", reason=reason, decided_by="config"
             )
             return Standard(runs, 0.0), step
-        tuned = [{x.name: pooled(one.tuned, x.name) for x in self.training} for one in everyone]
+        tuned = [{x.name: pooled(one.tuned, x.name) for x in problems} for one in everyone]
         leader = best_of(tuned, self.training)
         name, margin = everyone[leader].tunable.name, self._policy.margin
         reason = Note.of(
@@ -281,7 +295,9 @@ def landscape_step(effort: Effort, training: Sequence[ScoredProblem]) -> Step:
     where = f", on {min(instances, PANEL)} training instances" if instances else ""
     reason = (
         f"Robustness came from {effort.samples} settings of a Sobol sequence, each with "
-        f"{runs} runs against {effort.reference_runs(instances)} of the best setting{where}."
+        f"{runs} runs against {effort.reference_runs(instances)} of the best setting{where}. "
+        "A setting's loss was the difference of its first run from one of those, and "
+        "algorithms were compared by the ranks of their losses."
     )
     return Step(node="tuning.robustness", choice="sobol", reason=reason)
 

@@ -55,7 +55,7 @@ def _results(tuning: Tuning) -> tuple[str, Floats, bool]:
 
 def sampled_settings(landscape: Landscape) -> SampledSettings:
     problem = landscape.sample[0].problems[0]
-    # With instances, only the runs that all have had are like with like.
+    # With instances, ranks are fair only among equally many runs of each setting.
     shared = slice(LOOKS[0] if problem.instances else None)
     runs = [x.samples(shared)[problem.name] for x in landscape.sample]
     everyones = Sample.join(*runs)

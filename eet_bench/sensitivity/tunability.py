@@ -1,43 +1,29 @@
 """How much tuning an algorithm needs: trials to a target, and the expected best of n trials."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations, groupby
 
 import numpy as np
 
 from eet_bench.experimental.scored_problem import ScoredProblem
-from eet_bench.experimental.screening import LOOKS, ByProblem, Standard, screen
-from eet_bench.model.notes import Note, on_problem
-from eet_bench.model.procedures import Procedure
+from eet_bench.experimental.screening import LOOKS, ByProblem, Standard, against
 from eet_bench.model.samples import Floats, Ints, Sample
-from eet_bench.sensitivity.candidates import Candidate, in_order, scored
+from eet_bench.sensitivity.candidates import Candidate, scored
 from eet_bench.sensitivity.effort import Effort
 from eet_bench.sensitivity.findings import Curve
+from eet_bench.sensitivity.repeats import INCUMBENTS, Repeat
 from eet_bench.sensitivity.scoring import mean_ranks, on_one_scale
-from eet_bench.sensitivity.tuner import Tuning
 
 _RESAMPLES = 1000
 
 
 def trials_to_target(
-    tuning: Tuning, repeat: int, target: Standard, effort: Effort
-) -> Procedure[int | None]:
-    """The first trial at which the incumbent, on fresh seeds, meets the target."""
-    settings = [setting for _, setting in tuning.incumbents]
-    places = [n for n, setting in enumerate(settings) if setting not in settings[:n]]
-    for place in places[-effort.most_incumbents :]:
-        candidate = replace(
-            tuning.trials[0],
-            setting=settings[place],
-            stage=f"incumbent.{repeat}.{place + 1}",
-            stream="",
-            numbering=in_order,
-            rounds=[],
-        )
-        judged = yield from screen(candidate.reach, [target], candidate.problems, effort.screening)
-        if judged[0].meets:
-            return tuning.incumbents[place][0]
+    repeat: Repeat, target: Standard, problems: Sequence[ScoredProblem], effort: Effort
+) -> int | None:
+    """Return the first checkpoint at which the search's own best meets the target."""
+    for trials, side in zip(effort.checkpoints, INCUMBENTS, strict=True):
+        if against(repeat.block(side), target, problems).delta >= -target.margin:
+            return trials
     return None
 
 
@@ -55,7 +41,13 @@ def expected_best(
     """
     half, size, problems = LOOKS[0] // 2, len(sample), sample[0].problems
     halves = [scored(sample, part) for part in (slice(half), slice(half, 2 * half))]
-    ranks = [mean_ranks(part, size, problems) for part in halves]
+    # The settings ran on different instances, over which their means are not alike.
+    by = (
+        [replace(x, average="median") for x in problems]
+        if any(x.instances for x in problems)
+        else problems
+    )
+    ranks = [mean_ranks(part, size, by) for part in halves]
     resampled = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), _RESAMPLES)
     shares = np.vstack([np.ones(size), resampled]) / size
     # Beyond half the sample, the best of n rests on too few settings for the bootstrap.
@@ -84,34 +76,3 @@ def _best_of(draws: Ints, ranks: Floats, values: Floats, shares: Floats) -> Floa
     order = np.argsort(-ranks, kind="stable")
     no_better = np.cumsum(shares[:, order], axis=1)[:, None, :] ** draws[:, None]
     return np.asarray(np.diff(no_better, axis=2, prepend=0) @ values[order])
-
-
-def crossings(
-    curves: Mapping[str, Mapping[str, Curve]], problems: Sequence[ScoredProblem]
-) -> list[str]:
-    """Sentences on where the bands show different leaders at different tuning budgets."""
-    sentences: list[str] = []
-    for problem in problems:
-        here = {
-            name: found[problem.name] for name, found in curves.items() if problem.name in found
-        }
-        for (a, first), (b, second) in combinations(here.items(), 2):
-            upper, lower = (a, b) if problem.policy.maximize and not problem.instances else (b, a)
-            leaders = [
-                (upper if first.low[n] > second.high[n] else lower, n + 1)
-                for n in range(len(first.expected))
-                if first.low[n] > second.high[n] or second.low[n] > first.high[n]
-            ]
-            spells = [(name, [n for _, n in run]) for name, run in groupby(leaders, lambda x: x[0])]
-            if len(spells) > 1:
-                (early, before), (late, after) = spells[:2]
-                sentences.append(
-                    Note.of(
-                        "The winner{where} depends on the tuning budget: {early} leads up to "
-                        f"{before[-1]} random trials, and {{late}} from {after[0]}.",
-                        where=on_problem(problem.name),
-                        early=early,
-                        late=late,
-                    )
-                )
-    return sentences

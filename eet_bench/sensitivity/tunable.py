@@ -15,6 +15,7 @@ class Tunable:
     space: Space  # It may be empty.
     # The untuned values, as far as they are known. They may lie outside the space.
     default: Setting = field(default_factory=dict)
+    in_effect: Setting = field(default_factory=dict)  # Those of its other parameters too.
     starts: Sequence[Setting] = ()
     deterministic: bool = False
 

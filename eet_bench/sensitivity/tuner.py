@@ -26,24 +26,22 @@ _FINALISTS = 8
 class Tuning:
     trials: list[Candidate] = field(default_factory=list)
     scores: list[float] = field(default_factory=list)  # Mean ranks, from 0 (best) to 1.
-    # The best so far, from the trial at which it led.
+    winner: Setting = field(default_factory=dict)  # The best so far, which may have been given.
+    # The best that the search has found by itself, from the progress at which it led.
     incumbents: list[tuple[int, Setting]] = field(default_factory=list)
     finalists: list[int] = field(default_factory=list)  # Places among the trials, the winner first.
     unsteered: int = 0  # So many trials, the first, were proposed without a look at results.
     progress: int = 0  # The budget that is spent, counted in `Effort.trials`.
 
-    @property
-    def winner(self) -> Setting:
-        return self.incumbents[-1][1]
+    def incumbent_at(self, progress: int) -> Setting:
+        """Until the search has found anything, its first find stands in."""
+        found = [x for at, x in self.incumbents if at <= progress]
+        return found[-1] if found else next((x for _, x in self.incumbents), self.winner)
 
-    def best_found(self, given: int) -> int | None:
-        """Return the place of the best trial, but for so many at the start that were given."""
-        ranked = [*self.finalists, *np.argsort(self.scores, kind="stable").tolist()]
-        return next((place for place in ranked if place >= given), None)
-
-    def set_incumbent(self, setting: Setting, trial: int) -> None:
-        if not self.incumbents or self.winner != setting:
-            self.incumbents.append((trial, setting))
+    def note_best_among(self, places: range, progress: int) -> None:
+        if places:
+            best = min(places, key=self.scores.__getitem__)
+            self.incumbents.append((progress, self.trials[best].setting))
 
 
 def sampling(
@@ -87,16 +85,16 @@ def search(
     proposals: Proposals,
     effort: Effort,
     *,
-    seeded: int = 0,
+    given: int = 0,
     watch: Callable[[Tuning], None] = lambda tuning: None,
 ) -> Procedure[Tuning]:
     """Spends exactly `effort.rounds` runs on each problem.
 
-    Every trial is `pattern` with another setting. The first `seeded` ones get into the final race
-    whatever their first runs. `watch` is called after each batch.
+    Every trial is `pattern` with another setting. The first are `given`, and of those the default
+    gets into the final race whatever its first runs. `watch` is called after each batch.
     """
     tuning, rungs = Tuning(), [_Rung(rounds) for rounds in effort.rungs]
-    trials = tuning.trials
+    trials, seeded = tuning.trials, min(given, 1)
     unsteered = {"tpe": STARTUP_TRIALS, "random": effort.trials, "qmc": effort.trials}
     tuning.unsteered = unsteered.get(effort.sampler_name, 0)
     while (done := len(trials)) < effort.trials:
@@ -114,13 +112,17 @@ def search(
         scores = _scores(rungs)
         tuning.scores, tuning.progress = scores.tolist(), len(trials)
         for number in numbers:
-            tuning.set_incumbent(trials[int(np.argmin(scores[:number]))].setting, number)
+            tuning.note_best_among(range(given, number), number)
+        tuning.winner = trials[int(np.argmin(scores))].setting
         watch(tuning)
     # A disaster may take many runs to come up, so under means the default stays to the last.
     kept = range(seeded if pattern.problems[0].searches_mean else 0)
     saved = effort.rounds - sum(len(trial.rounds) for trial in trials)
     tuning.finalists = yield from _race(trials, _finalists(tuning, seeded), saved, kept)
-    tuning.set_incumbent(trials[tuning.finalists[0]].setting, effort.trials)
+    tuning.winner = trials[tuning.finalists[0]].setting
+    tuning.incumbents += [
+        (effort.trials, trials[x].setting) for x in tuning.finalists if x >= given
+    ][:1]
     return tuning
 
 

@@ -1,7 +1,7 @@
 """`eet tune`: every algorithm gets the same tuning, and they meet before and after it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -24,7 +24,7 @@ from eet_bench.experimental.stopping_plan import Scope
 from eet_bench.model.errors import InputError
 from eet_bench.model.notes import Note
 from eet_bench.model.numbers import count, listing, shortened
-from eet_bench.model.procedures import Procedure, Shard, together
+from eet_bench.model.procedures import Batch, Procedure, Shard, noting, together
 from eet_bench.model.progress import TuningProgress
 from eet_bench.model.runs import PILOT
 from eet_bench.report.findings import Findings
@@ -34,6 +34,7 @@ from eet_bench.sensitivity.effort import Effort, shape_for
 from eet_bench.sensitivity.study import TuningOutcome, TuningStudy
 from eet_bench.sensitivity.tunable import UNTUNED, Tunable
 from eet_bench.sensitivity.validation import validate
+from eet_bench.studies.deterministic import representatives
 from eet_bench.studies.front_scales import PILOT_RUNS
 from eet_bench.studies.search import SearchPlan
 from eet_bench.studies.tune_config import Spending, TuningCost, effort_of
@@ -48,8 +49,10 @@ class TunePlan(SearchPlan):
     activities = {
         "default": "comparing the defaults",
         "search": "searching",
-        **dict.fromkeys(("tuned", "untuned", "unaided", "best"), "validating on fresh seeds"),
-        **dict.fromkeys(("sample", "incumbent", "probe"), "sampling the settings"),
+        **dict.fromkeys(
+            ("tuned", "untuned", "early", "late", "unaided", "best"), "validating on fresh seeds"
+        ),
+        **dict.fromkeys(("sample", "probe"), "sampling the settings"),
         **dict.fromkeys(("ablation", "path"), "following the ablation path"),
     }
     products = {"tuned.toml": "The tuned settings, for `eet run`"}
@@ -67,6 +70,7 @@ class TunePlan(SearchPlan):
             parameters=[len(x.space.parameters) for x in self.tunables],
             training=[x for name, x in instances.items() if name not in held_out],
             held_out=[instances[name] for name in held_out],
+            has_starts=any(x.starts for x in self.tunables),
         )
         effort = replace(effort_of(self._own, self._where), capping=self._caps)
         algorithms = len(self.config.algorithms)
@@ -221,7 +225,8 @@ class TunePlan(SearchPlan):
     def _conduct(
         self, problems: Sequence[ScoredProblem], findings: Findings
     ) -> Procedure[Findings]:
-        yield from self._divide_hours(problems)
+        batches: set[Batch] = set()
+        yield from noting(self._divide_hours(problems), batches)
         study, warnings = self._study(problems), list(self._warnings())
         for warning in (
             *self.origin.cautions,
@@ -234,12 +239,24 @@ class TunePlan(SearchPlan):
         )
 
         def answered(tuning: TuningOutcome) -> None:
-            found = self._with_tuning(findings, tuning)
+            found = self._with_tuning(findings, tuning, batches)
             self.interim = replace(found, warnings=[*found.warnings, _UNFINISHED])
 
-        return self._with_tuning(findings, (yield from study.run(answered)))
+        outcome = yield from noting(study.run(answered), batches)
+        return self._with_tuning(findings, outcome, batches)
 
-    def _with_tuning(self, findings: Findings, tuning: TuningOutcome) -> Findings:
+    def _times_in(self, batches: Iterable[Batch]) -> list[float]:
+        """Return the time of each run. One that stands for several counts once."""
+        representative, times = representatives(self), {}
+        for batch in batches:
+            for x, result in zip(map(representative, batch.specs), batch.results, strict=True):
+                times[x.algorithm, x.problem, x.stage, x.run, x.seed, repr(x.setting)] = result.time
+        return list(times.values())
+
+    def _with_tuning(
+        self, findings: Findings, tuning: TuningOutcome, batches: Iterable[Batch]
+    ) -> Findings:
+        times = self._times_in(batches)
         bare = replace(findings, warnings=[], stopping=None)
         tuned = self._reported(bare, tuning.tuned, self._tuned_suite) if self.pairs else None
         defaults = tuning.defaults.others
@@ -258,7 +275,7 @@ class TunePlan(SearchPlan):
             suite=self._suite(tuning.defaults.overall, "default"),
             tuned=tuned,
             others=others,
-            tuning=tuning.findings,
+            tuning=replace(tuning.findings, runs=len(times), seconds=math.fsum(times)),
             steps=[*findings.steps, *tuning.findings.steps],
             warnings=[*findings.warnings, *(tuned.warnings if tuned else ())],
         )

@@ -11,10 +11,11 @@ from eet_bench.experimental.schedule import round_numbers
 from eet_bench.model.errors import InputError
 from eet_bench.model.numbers import count, listing
 from eet_bench.sensitivity.costs import Size, Span
-from eet_bench.sensitivity.effort import Effort, shape_for
+from eet_bench.sensitivity.effort import FIRST_LOOK, MOST_TUNINGS, Effort, shape_for
 
-_FIRST_LOOK = 8  # Fewer tunings than this can show nothing, once looks share alpha.
-_FEWEST_SAMPLES, _MOST_TUNINGS = 8, 100
+_FEWEST_SAMPLES = 8
+_TRIALS = 50  # Of samplers that repeat each setting. The model needs fewer.
+_TRIALS_OF_MODEL = 25
 _SIZES = ("trials", "runs_per_trial", "repeats", "samples", "validation_runs")
 _SEARCH_TO_VALIDATION = 3  # A smaller search is not worth repeating.
 _UNCERTAIN_SHARE = 0.09  # Of a budget: what is set aside for runs that may not be needed.
@@ -63,11 +64,15 @@ def effort_of(table: TuningTable, where: str) -> Effort:
             where, "one fresh run of one tuning shows nothing.", "Raise validation_runs."
         )
     repeats = table.repeats
-    names = "trials", "runs_per_trial", "seconds", "batch", "validation_runs", "samples", "target"
+    budgets = {"max_total_runs": table.max_total_runs, "max_total_hours": table.max_total_hours}
+    names = "runs_per_trial", "seconds", "batch", "validation_runs", "samples", "target"
     return Effort(
         **{name: getattr(table, name) for name in names},
         looks=(repeats,) if repeats else _looks_up_to(table.max_repeats),
         adds_tunings=not repeats,
+        trials=table.trials or (_TRIALS_OF_MODEL if table.sampler == "model" else _TRIALS),
+        budget=next(((key, x) for key, x in budgets.items() if x), None),
+        states_size=bool(table.trials) or "runs_per_trial" in table.model_fields_set,
     )
 
 
@@ -106,7 +111,7 @@ class Spending:
         seconds, pace = _PLANNED_SHARE * seconds, max(pace, 1e-6)
         cost = self.in_runs(int(seconds / pace))
         effort, size = cost.effort, cost.size
-        tunings, of_winner = effort.looks[-1] * size.tuned, size.runs_of_winner(effort)
+        tunings, of_winner = effort.looks[-1] * size.tuned, size.runs_of_finds(effort)
         others = cost.total[1] - cost.stages["search"][1] - tunings * of_winner
         return cost.with_effort(
             seconds=(seconds - others * pace) / tunings,
@@ -115,7 +120,7 @@ class Spending:
 
     @property
     def _states_size(self) -> bool:
-        return bool({"trials", "runs_per_trial"} & self.table.model_fields_set)
+        return self.wanted.effort.states_size
 
     def _leanest(self, runs: int) -> TuningCost:
         """With one look at the defaults, and a landscape only if `samples` asks for it."""
@@ -140,11 +145,11 @@ class Spending:
         if table.repeats:
             return planned(table.repeats, 1)
         has_open_end = self._states_size and "max_repeats" not in table.model_fields_set
-        most = _MOST_TUNINGS if has_open_end else table.max_repeats
+        most = MOST_TUNINGS if has_open_end else table.max_repeats
         least = -(
             -_SEARCH_TO_VALIDATION * size.runs_of_validation(usual.effort) // len(size.training)
         )
-        numbers = range(min(_FIRST_LOOK, most), most + 1)
+        numbers = range(min(FIRST_LOOK, most), most + 1)
         full = [planned(n, max(usual.effort.rounds, least)) for n in reversed(numbers)]
         small = [planned(n, least) for n in numbers]
         fitting = (x for x in (*full, *small) if x.total[1] <= runs)
@@ -174,4 +179,4 @@ def _of_landscape(cost: TuningCost) -> int:
 
 
 def _looks_up_to(most: int) -> tuple[int, ...]:
-    return tuple(round_numbers(min(_FIRST_LOOK, most), most))
+    return tuple(round_numbers(min(FIRST_LOOK, most), most))

@@ -131,8 +131,8 @@ def test_a_chosen_test_a_target_and_later_changes_are_owned_up_to(tmp_path):
 
 
 def test_a_tuning_says_who_was_tuned_and_what_each_stage_rests_on(tmp_path):
-    keys = {"out": tmp_path, "trials": 3, "repeats": 2, "samples": 0, "runs": 4, "n_jobs": 1}
-    keys["report"] = {"names": {"new": "DE-X", "r": "Rastrigin"}}
+    keys = {"out": tmp_path, "trials": 3, "repeats": 2, "samples": 0, "runs": 4, "sampler": "tpe"}
+    keys |= {"n_jobs": 1, "report": {"names": {"new": "DE-X", "r": "Rastrigin"}}}
     study = eet.tune(algorithms={"new": TUNABLE, "old": DE}, problems=TWO, budget=15, **keys)
     text, tuned = text_of(study), next(x for x in study.comparisons if x.stage == "tuned")
     for claim in (

@@ -64,8 +64,8 @@ def test_the_runs_of_each_stage_are_as_planned():
         "defaults": ("default",),
         "search": ("search",),
         "validation": ("tuned", "untuned", "unaided"),
+        "effort curve": ("early", "late"),
         "landscape": ("best", "sample", "probe"),
-        "trials to target": ("incumbent",),
         "ablation": ("ablation", "path"),
     }
     for name, prefixes in names.items():

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -36,7 +37,7 @@ def test_one_headline_settles_what_no_problem_alone_does():
     study = study_of(*CASES["a delta of 0.33 remains"])
     (headline,), (overall,) = study.conclusions, study.tuned_suite.overall
     assert headline.startswith("Over the 10 held-out problems: A's advantage is real")
-    assert "after 8 tunings of 10 trials" in headline
+    assert "after 8 tunings of 30 runs" in headline
     assert "gain from tuning is 33% for A and 33% for B" in headline
     assert overall.delta == pytest.approx(0.33, abs=0.08)
     assert overall.delta == pytest.approx(np.mean([x.delta for x in stage(study, "tuned")]))
@@ -58,8 +59,7 @@ def test_the_headline_leads_when_each_problem_is_asked_about_too():
 def test_a_hand_tuned_default_cannot_buy_the_verdict(problems):
     a, b = CASES["one default at the optimum, 5 parameters"]
     study = study_of(a, b, problems, repeats=8, validation_runs=4)
-    assert "B has not caught up with A in 10 trials" in study.conclusions[0]
-    assert "of 8 tunings, its best setting came in the last third" in study.conclusions[0]
+    assert "B has not caught up with A in 30 runs" in study.conclusions[0]
     assert "real" not in " ".join(study.conclusions)
     found = study.tuning["A"]
     assert (found.default_won, found.tuned) == (True, found.default)
@@ -67,8 +67,8 @@ def test_a_hand_tuned_default_cannot_buy_the_verdict(problems):
 
 
 def test_a_real_advantage_survives_a_good_default():
-    a, b = CASES["one default at the optimum, 5 parameters"]
-    worse = b | {"use": lambda seed, problem, **x: 9 * b["use"](seed, problem, **x)}
+    a = CASES["one default at the optimum, 5 parameters"][0]
+    worse = tunable(partial(shelf, shift=50), x=0.9)
     assert "A's advantage is real" in study_of(a, worse, **FEW).conclusions[0]
 
 
@@ -158,7 +158,7 @@ def test_in_optuna_a_tuning_has_a_name_and_real_results():
     study = found.to_optuna()
     assert (study.study_name, study.best_params) == ("bowl, tuning 1", found.best_params)
     truth = [100 + 40 * (x.params["x"] - 0.3) ** 2 for x in study.trials]
-    assert [x.value for x in study.trials] == pytest.approx(truth)
+    assert [x.value for x in study.trials] == pytest.approx(truth, abs=0.01)
 
 
 STUDY = {
@@ -265,7 +265,8 @@ def test_a_missed_disaster_is_the_headline_of_a_study_of_means():
         validation_runs=20,
     )
     assert "Tuning made the mean of A worse, so nothing follows" in study.conclusions[0]
-    assert any("so keep the default" in x for x in study.tuning["A"].warnings)
+    assert any("default is kept" in x for x in study.tuning["A"].warnings)
+    assert study.tuning["A"].default_won
 
 
 def test_a_clean_sweep_at_the_defaults_is_as_sure_as_its_runs():

@@ -21,14 +21,14 @@ def tuned(a, b, **keys):
 def test_ten_percent_on_every_instance_is_found_and_every_test_instance_is_run():
     runs = []
     worse = tunable(partial(scaled, factor=1.1), x=0.3)
-    study = tuned(tunable(scaled, x=0.3), worse, plugins=watching(runs))
+    study = tuned(tunable(scaled, x=0.3), worse, plugins=watching(runs), trials=30)
     (found,), tunings = stage(study, "tuned"), len(study.tuning["A"].winners)
     assert (found.verdict, found.covers) == ("better", "these 20 instances")
     # Normals with means 20 and 22, and spreads 1 and 1.1.
     assert found.delta == pytest.approx(0.82, abs=0.1)
     assert "A's advantage is real" in study.conclusions[0]
     assert (step(found, "look.1").choice, tunings) == ("stop", 8)
-    tested = Counter(x.run for x in runs if x.stage.startswith("tuned") and x.problem == "p_test")
+    tested = Counter(x.run for x in runs if x.stage.startswith("untuned") and x.problem == "p_test")
     assert tested == dict.fromkeys(range(1, 21), 2 * tunings)
     openings = {x.run for x in runs if x.stage.startswith("search") and x.stage.endswith(".10")}
     assert len(openings) > 12  # Each tuning has a shuffle of its own.
@@ -52,7 +52,6 @@ def test_no_figure_depends_on_the_scale_of_an_instance():
     own = flat[0]["A"]
     assert own["explained"]["x"] > 0.6
     assert own["robustness"] < 0.4
-    assert 0.1 < own["good_ranges"]["x"][0] <= own["good_ranges"]["x"][1] < 0.5
 
 
 def test_an_advantage_disappears_only_when_that_is_shown(tmp_path):

@@ -123,7 +123,7 @@ def test_workers_change_nothing_and_stored_proposals_resume_exactly():
 
 def test_a_larger_batch_keeps_more_workers_busy():
     _, executor = driven(searching(batch=20, trials=40), bowl, workers=20)
-    assert executor.busy_share(1) > 0.9
+    assert executor.busy_share(21) > 0.9  # Until the final race.
 
 
 @pytest.mark.parametrize("runs", [1, 2, 3, 5, 13])

@@ -165,7 +165,7 @@ def test_shards_make_the_landscapes_first_runs_and_none_to_spare(tmp_path):
     config, out, keys, runs = write(tmp_path, FILES), tmp_path / "out", {"samples": 8}, []
     for index in (1, 2):
         Session.prepare("tune", config, keys).carry_out_shard(Shard(index, 2), out, 1)
-    assert sum(x["stage"].startswith("sample") for x in stored_runs(out)) == 8 * 6
+    assert sum(x["stage"].startswith("sample") for x in stored_runs(out)) == 8 * 4
     alone = eet.tune(config, plugins=watching(runs), **keys)
     assert eet.tune(config, out=out, **keys).tuning == alone.tuning
     assert len(stored_runs(out)) == len(runs)
@@ -181,7 +181,7 @@ def test_a_choice_comes_back_as_it_was_given(tmp_path, choices, best):
 
     space = {"shape": {"choice": choices}, "x": UNIT | {"when": {"shape": [best]}}}
     algorithm = {"use": solver, "params": {"shape": choices[0]}, "space": space}
-    eet.tune(algorithms={"a": algorithm}, out=tmp_path, **PLAIN | {"trials": 4, "samples": 8})
+    eet.tune(algorithms={"a": algorithm}, out=tmp_path, **PLAIN | {"trials": 4, "samples": 16})
     tuned = eet.load(tmp_path).tuning["a"]
     shapes = tuned.best_params["shape"], tuned.winners[0]["shape"], *tuned.good_ranges["shape"]
     assert list(map(repr, shapes)) == [repr(best)] * 3

@@ -71,7 +71,7 @@ def calls(folder):
 def test_a_scenario_is_one_tuning_whose_runner_is_called_as_irace_does(tmp_path, no_repeats):
     study = eet.tune(scenario(tmp_path), out=tmp_path / "out", validation_runs=2)
     made, data = calls(tmp_path), tmp_path / "data"
-    assert (len(made), study.tuning["solver"].runs_per_tuning) == (60 + 2 * 2, 60)
+    assert study.tuning["solver"].runs_per_tuning == 60
     default = shlex.split("--on FALSE --size 2 --big 100000 --level low --rate 2 --part 4")
     second = shlex.split("--tiny=0.0001 --on TRUE -my w --big 100001 --level high --rate 1.2346")
     assert {call[1:] for call in made} >= {

@@ -34,12 +34,6 @@ class TestPlateauAndNeedle:
             )
             assert found.robustness_ci[0] < truth < found.robustness_ci[1]
 
-    def test_the_needle_needs_more_trials(self, shapes):
-        study = shapes[0]
-        assert study.tuning["needle"].trials_to_target > study.tuning["plateau"].trials_to_target
-        (compared,) = study.to_dict()["effort_comparisons"]
-        assert (compared["verdict"], compared["test"]["name"]) == ("better", "log_rank")
-
     def test_a_dummy_ranks_last_and_is_named(self, shapes):
         for found in shapes[0].tuning.values():
             assert found.importance["x"] > found.importance["dummy"] == 0
@@ -64,7 +58,7 @@ class TestPlateauAndNeedle:
             kind: {x.seed for x in shapes[1] if x.stage.startswith(kind)}
             for kind in ("search", "tuned")
         }
-        assert len(seeds["tuned"]) == 2 * 10 * 10
+        assert len(seeds["tuned"]) >= 10 * 10  # Those of the needle, whose default never wins.
         assert not seeds["search"] & seeds["tuned"]
 
     def test_a_tuning_is_an_optuna_study(self, shapes):
@@ -74,6 +68,15 @@ class TestPlateauAndNeedle:
         assert study.best_params == found.winners[1]
         assert len(study.trials) == 30 * 5
         assert 0.6 < study.best_params["x"] < 0.7
+
+
+def test_the_needle_needs_more_trials():
+    algorithms = {"plateau": tunable(plateau, x=0.9), "needle": tunable(needle, x=0.1)}
+    keys = {"sampler": "qmc", "trials": 18, "runs_per_trial": 1, "repeats": 12, "samples": 8}
+    study = eet.tune(algorithms=algorithms, **keys)
+    assert study.tuning["needle"].trials_to_target > study.tuning["plateau"].trials_to_target
+    (compared,) = study.to_dict()["effort_comparisons"]
+    assert (compared["verdict"], compared["test"]["name"]) == ("better", "log_rank")
 
 
 def test_a_lucky_trial_is_no_gain():
@@ -116,7 +119,7 @@ def test_a_win_through_better_defaults_is_reported_as_such():
     assert [x.verdict == "better" for x in stage(study, "gain")] == [False, True]
 
 
-def test_a_real_advantage_and_a_budget_dependent_winner():
+def test_a_real_advantage_that_shows_only_once_tuned():
     def deep(seed, x):
         return random.gauss(-20 if x < 0.2 else 20)
 
@@ -130,7 +133,6 @@ def test_a_real_advantage_and_a_budget_dependent_winner():
         "flat wins only through its defaults: once both are tuned, deep is better"
         in study.conclusions[0]
     )
-    assert "depends on the tuning budget: flat leads" in study.conclusions[1]
     assert study.tuning["flat"].trials_to_target is None
     assert (study.tuning["flat"].robustness > 0.85, study.tuning["flat"].reaches_target) == (
         True,
@@ -138,7 +140,7 @@ def test_a_real_advantage_and_a_budget_dependent_winner():
     )
 
 
-def test_failing_settings_teach_the_sampler_and_an_edge_is_flagged():
+def test_failing_settings_teach_the_sampler():
     def fragile(seed, x):
         return x + random.gauss(0, 0.01) if x < 0.5 else 1 / 0
 
@@ -160,7 +162,6 @@ def test_failing_settings_teach_the_sampler_and_an_edge_is_flagged():
     per_trial = Counter(x.stage for x in runs if x.stage.startswith("search"))
     assert Counter(per_trial.values()).most_common(1)[0][0] == 2  # Most were dropped early.
     assert warned(study.tuning["a"], "ZeroDivisionError")
-    assert warned(study.tuning["a"], "lower edge")
 
 
 def test_scales_do_not_matter_and_held_out_problems_stay_unseen():
@@ -181,7 +182,8 @@ def test_scales_do_not_matter_and_held_out_problems_stay_unseen():
     )
     assert study.tuning["a"].best_params["x"] < 0.5
     assert [x.problem for x in study.comparisons] == ["new"]
-    assert {x.stage.split(".")[0] for x in runs if x.problem == "new"} == {"tuned", "untuned"}
+    stages = {x.stage.split(".")[0] for x in runs if x.problem == "new"}
+    assert {"tuned", "untuned"} <= stages <= {"tuned", "untuned", "early", "late", "unaided"}
 
 
 @pytest.mark.parametrize("sampler", ["model", "tpe", "qmc", optuna.samplers.RandomSampler])

@@ -1,15 +1,36 @@
 """The figures of a tuning and of an operator search."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from eet_bench.report.figures import style
+from eet_bench.sensitivity.conclusions import EffortPoint
 from eet_bench.sensitivity.findings import Tuned
-from eet_bench.sensitivity.parameters import is_number
+from eet_bench.sensitivity.parameters import Parameter, is_number
+from eet_bench.suite.across import MOST_PAIRS
 
 _MOST_PANELS = 12
+
+
+def effort(points: Sequence[EffortPoint]) -> Figure:
+    figure, (axes,) = style.panels(1, 2.6)
+    pairs = list(dict.fromkeys((x.a, x.b) for x in points))[:MOST_PAIRS]
+    for index, pair in enumerate(pairs):
+        own = [x for x in points if (x.a, x.b) == pair]
+        runs, (low, high) = [x.runs for x in own], np.transpose([x.delta_ci for x in own])
+        axes.plot(runs, [x.delta for x in own], **style.line(index), marker="o", markersize=3)
+        axes.fill_between(runs, low, high, color=style.color(index), alpha=0.15, linewidth=0)
+    efforts = sorted({x.runs for x in points})
+    axes.axhline(0, color="0.5", linewidth=0.6)
+    axes.set_xscale("symlog", linthresh=efforts[1], linscale=0.45)
+    axes.set_xticks(efforts, ["defaults", *(f"{x:,}" for x in efforts[1:])])
+    axes.minorticks_off()
+    axes.set(xlabel="runs of one tuning", ylabel="Cliff's delta", ylim=(-1.05, 1.05))
+    style.legend(figure, [f"{style.short(a)} against {style.short(b)}" for a, b in pairs])
+    return figure
 
 
 def tuning_curves(algorithms: Mapping[str, Tuned], trials: int) -> Figure:
@@ -75,50 +96,60 @@ def robustness_and_importance(algorithms: Mapping[str, Tuned]) -> Figure:
     return figure
 
 
-def landscape(found: Tuned, index: int) -> Figure:
+def landscape(algorithms: Mapping[str, Tuned]) -> Figure:
     """Each sampled setting's median on the first training problem, against each parameter."""
-    explored = found.landscape
+    most = max(_MOST_PANELS // len(algorithms), 1)
+    shown = [
+        (index, found, parameter)
+        for index, found in enumerate(algorithms.values())
+        for parameter in sorted(found.parameters, key=lambda p: -found.explained[p.name])[:most]
+    ]
+    figure, panels = style.panels(len(shown), 1.9)
+    for axes, (index, found, parameter) in zip(panels, shown, strict=True):
+        _against_parameter(axes, found, parameter, index)
+    explored = shown[0][1].landscape
     assert explored is not None
-    parameters = sorted(found.parameters, key=lambda p: -found.importance[p.name])[:_MOST_PANELS]
-    medians, good = np.array(explored.medians), np.array(explored.good)
-    failed = np.array(explored.failed) | ~np.isfinite(medians)
-    figure, panels = style.panels(len(parameters), 1.9)
-    for axes, parameter in zip(panels, parameters, strict=True):
-
-        def place(value: object, choices: tuple[object, ...] = parameter.choices) -> object:
-            if choices:
-                return choices.index(value) if value in choices else np.nan
-            return value if is_number(value) else np.nan
-
-        xs = np.array([place(x.get(parameter.name)) for x in explored.settings], dtype=float)
-        axes.plot(xs[~good], medians[~good], "o", color="0.6", markerfacecolor="none", markersize=3)
-        axes.plot(xs[good], medians[good], "o", color=style.color(index), markersize=3.5)
-        axes.plot(
-            xs[failed],
-            np.full(failed.sum(), 0.98),
-            "kx",
-            markersize=3,
-            transform=axes.get_xaxis_transform(),
-        )
-        best = np.array(
-            place(parameter.label_of(found.best_params.get(parameter.name))), dtype=float
-        )
-        axes.axvline(float(best), color=style.color(index), linewidth=0.7, linestyle="--")
-        if parameter.choices:
-            axes.set_xticks(
-                range(len(parameter.choices)),
-                [style.short(str(x), 14) for x in parameter.choices],
-                rotation=30,
-                ha="right",
-            )
-        elif parameter.log:
-            axes.set_xscale("log")
-            style.log_ticks(axes.xaxis, parameter.low, parameter.high)
-        style.fit_scale(axes, "y", medians)
-        axes.set_xlabel(style.short(parameter.name))
     where = f" on {style.short(explored.problem, 16)}" if explored.problem else ""
     panels[0].set_ylabel(f"median rank{where}" if explored.by_rank else f"median{where}")
+    style.legend(figure, list(algorithms))
     return figure
+
+
+def _against_parameter(axes: Axes, found: Tuned, parameter: Parameter, index: int) -> None:
+    explored, choices = found.landscape, parameter.choices
+    assert explored is not None
+    medians, good = np.array(explored.medians), np.array(explored.good)
+    failed = np.array(explored.failed) | ~np.isfinite(medians)
+
+    def place(value: object) -> object:
+        if choices:
+            return choices.index(value) if value in choices else np.nan
+        return value if is_number(value) else np.nan
+
+    xs = np.array([place(x.get(parameter.name)) for x in explored.settings], dtype=float)
+    axes.plot(xs[~good], medians[~good], "o", color="0.6", markerfacecolor="none", markersize=3)
+    axes.plot(xs[good], medians[good], "o", color=style.color(index), markersize=3.5)
+    axes.plot(
+        xs[failed],
+        np.full(failed.sum(), 0.98),
+        "kx",
+        markersize=3,
+        transform=axes.get_xaxis_transform(),
+    )
+    best = np.array(place(parameter.label_of(found.best_params.get(parameter.name))), dtype=float)
+    axes.axvline(float(best), color=style.color(index), linewidth=0.7, linestyle="--")
+    if parameter.choices:
+        axes.set_xticks(
+            range(len(parameter.choices)),
+            [style.short(str(x), 14) for x in parameter.choices],
+            rotation=30,
+            ha="right",
+        )
+    elif parameter.log:
+        axes.set_xscale("log")
+        style.log_ticks(axes.xaxis, parameter.low, parameter.high)
+    style.fit_scale(axes, "y", medians)
+    axes.set_xlabel(style.short(parameter.name))
 
 
 def search(scores: list[float], winner: int) -> Figure:

@@ -10,6 +10,8 @@ from eet_bench.model.notes import on_problem
 from eet_bench.model.numbers import count, from_to, listing, percent
 from eet_bench.report.blocks import Block, Paragraph
 from eet_bench.report.findings import Findings
+from eet_bench.report.wording.searches import keys_text
+from eet_bench.sensitivity.findings import TuningFindings
 
 
 def runs_to_add(findings: Findings) -> Iterator[Block]:
@@ -53,35 +55,41 @@ def what_to_change(findings: Findings) -> Iterator[Block]:
     unsettled = [x for x in findings.comparisons if x.more_runs and not x.estimate_only]
     if any(x.basis.of_problems for x in unsettled):  # More runs would not help.
         return
-    of_tunings = [x for x in unsettled if x.stage in ("tuned", "gain")]
-    if headlines := (findings.tuned and findings.tuned.suite and findings.tuned.suite.overall):
-        if any(x.needs_runs for x in headlines):  # They are the answer, and the rest is detail.
-            yield Paragraph(_more_tunings(findings.stopping))
-        return
-    if of_runs := [x for x in unsettled if x.stage not in ("tuned", "gain")]:
-        yield Paragraph(_more_runs(of_runs, findings.stopping))
+    if findings.tuning:
+        yield from map(Paragraph, _in_a_tuning(findings, findings.tuning, unsettled))
+    elif unsettled:
+        yield Paragraph(_more_runs(unsettled, findings.stopping))
     elif _overall_needs_runs(findings):
         yield Paragraph(f"To settle the overall verdict, {_how_to_add(findings.stopping)}")
-    if of_tunings:
-        if any(x.basis.tunings for x in of_tunings):
-            yield Paragraph(_more_tunings(findings.stopping))
-        else:
-            yield Paragraph(
-                "To settle the gain, raise validation_runs under [tuning], and tune again with "
-                "--confirm."
-            )
 
 
-def _more_tunings(plan: StoppingPlan | None) -> str:
-    safe = (
-        " Unless repeats is set, the stopping rule allows for it."
-        if plan and plan.is_open_ended
-        else ""
-    )
-    return (
-        "To settle what is inconclusive after tuning, raise max_repeats (or repeats, if it is set) "
-        f"under [tuning], and tune again. Stored runs are reused.{safe}"
-    )
+def _in_a_tuning(
+    findings: Findings, tuning: TuningFindings, unsettled: Sequence[ComparisonRecord]
+) -> Iterator[str]:
+    """Advise only on the answer: the tuned pairs, or else the gain."""
+    headlines = findings.tuned.overall if findings.tuned else ()
+    at_defaults = [x for x in unsettled if x.stage == "default"]
+    if at_defaults and not (headlines or tuning.has_budget):
+        yield _more_runs(at_defaults, findings.stopping)
+    stage = "tuned" if findings.tuned else "gain"
+    is_open = any(x.stage == stage for x in unsettled)
+    if tuning.tunings == 1 and is_open:
+        yield (
+            "To settle the gain, raise validation_runs under [tuning], and tune again with "
+            "--confirm."
+        )
+    elif tuning.more_tunings and (any(x.needs_runs for x in headlines) if headlines else is_open):
+        plan, is_fixed = findings.stopping, "repeats" in tuning.more_tunings
+        how = (
+            ". Stored runs are reused, and the stopping rule allows for it."
+            if plan and plan.is_open_ended and not is_fixed
+            else " with --confirm."
+        )
+        instead = " in place of any max_repeats," if is_fixed else ""
+        yield (
+            f"To settle what is inconclusive after tuning, set {keys_text(tuning.more_tunings)} "
+            f"under [tuning],{instead} and tune again{how}"
+        )
 
 
 def _more_runs(unsettled: Sequence[ComparisonRecord], plan: StoppingPlan | None) -> str:

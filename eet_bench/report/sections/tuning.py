@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.model.layout import Printed
 from eet_bench.model.notes import told
-from eet_bench.model.numbers import from_to, listing
+from eet_bench.model.numbers import count, duration, from_to, listing
 from eet_bench.report.blocks import (
     Block,
     Caution,
@@ -15,7 +16,6 @@ from eet_bench.report.blocks import (
     Figure,
     Fold,
     Paragraph,
-    file_name,
     relabeled,
 )
 from eet_bench.report.findings import Findings
@@ -23,9 +23,12 @@ from eet_bench.report.sections import suite
 from eet_bench.report.sections import tuning_tables as tables
 from eet_bench.report.sections.account import Account
 from eet_bench.report.sections.answer import cautions, under, verdicts, warnings_of
-from eet_bench.report.wording.searches import tuning_conclusions
-from eet_bench.report.wording.verdicts import comparison_sentence
+from eet_bench.report.wording.searches import robustness_sentence, tuning_conclusions
+from eet_bench.report.wording.verdicts import comparison_sentence, paragraph
 from eet_bench.sensitivity.findings import Tuned, TuningFindings
+
+if TYPE_CHECKING:
+    import matplotlib.figure
 
 _STAGES = {
     "default": "At their defaults, in runs of their own",
@@ -42,13 +45,22 @@ class TuningAccount(Account):
     def answer(self, findings: Findings, overall: Sequence[Block]) -> Iterator[Block]:
         tuning = self.tuning
         leading = tuning_conclusions(tuning, findings.printed)[: tuning.headlines or None]
+        spent = f"{count(tuning.runs, 'run')} and {duration(tuning.seconds)} of CPU time"
+        cost = [f"The study took {spent}."] if tuning.runs else []
+        if tuning.effort_curve:
+            leading[-1] = paragraph(leading[-1], *cost)
         yield from (Paragraph(sentence, lead=True) for sentence in leading)
+        if tuning.effort_curve:
+            yield from (_curve(tuning, findings.printed), tables.results(tuning, findings.printed))
         if not tuning.headlines:
             yield from _by_stage(findings)
         elif findings.tuned:
             verdicts_after = findings.tuned.overall
             yield from (Caution(x) for found in verdicts_after for x in found.warnings)
             yield from warnings_of(findings.comparisons, findings.printed)
+        for x in under(findings.printed, tuning.robustness_comparisons):
+            yield Paragraph(robustness_sentence(x))
+        yield from () if tuning.effort_curve else map(Paragraph, cost)
 
     def after_the_table(self, findings: Findings) -> Iterator[Block]:
         tuning, printed = self.tuning, findings.printed
@@ -60,7 +72,7 @@ class TuningAccount(Account):
         )
         if len(rest) <= _SPELLED_OUT:
             yield from map(Paragraph, rest)
-        if not tuning.headlines:
+        if not (tuning.headlines or tuning.effort_curve):
             yield tables.results(tuning, printed)
         if tuning.samples:
             yield from _sensitivities(tuning, printed)
@@ -77,7 +89,7 @@ class TuningAccount(Account):
     def evidence(self, findings: Findings) -> Iterator[Block]:
         tuning, printed = self.tuning, findings.printed
         if tuning.headlines:
-            yield tables.results(tuning, printed)
+            yield from () if tuning.effort_curve else [tables.results(tuning, printed)]
             after = findings.tuned.suite if findings.tuned else None
             each = map(Paragraph, tuning_conclusions(tuning, findings.printed)[tuning.headlines :])
             said = [*suite.overall(findings.suite, printed), *suite.overall(after, printed)]
@@ -120,7 +132,13 @@ class TuningAccount(Account):
                 "its variance taken between tunings. "
             )
         if self.tuning.advantages and self.tuning.tunings > 1:
-            yield "An advantage counted as real only if it also held without the defaults. "
+            yield "An advantage counted as real only if it also held without the defaults"
+            yield (
+                ", and its delta was shown to be over twice that which the rival's searches gained "
+                "in their last two thirds. "
+                if self.tuning.effort_curve
+                else ". "
+            )
         if self.tuning.samples:
             yield "The expected best of n trials"
             yield Cite("expected_best")
@@ -128,7 +146,24 @@ class TuningAccount(Account):
 
     @property
     def other_comparisons(self) -> list[ComparisonRecord]:
-        return list(self.tuning.effort_comparisons)
+        return [*self.tuning.effort_comparisons, *self.tuning.robustness_comparisons]
+
+
+def _curve(tuning: TuningFindings, printed: Printed) -> Figure:
+    def draw() -> "matplotlib.figure.Figure":
+        from eet_bench.report.figures import tuning as drawing  # matplotlib is slow to import.
+
+        return drawing.effort(tuning.effort_curve)
+
+    return Figure(
+        name="effort",
+        caption=(
+            "The delta over the effort of tuning, on fresh runs, with a pointwise band. Between "
+            "the ends, each side has its searches' own best settings, or its default if that is "
+            "better."
+        ),
+        draw=draw,
+    )
 
 
 def _by_stage(findings: Findings) -> Iterator[Block]:
@@ -151,7 +186,7 @@ def _schemas(tuning: TuningFindings, printed: Printed) -> Iterator[Block]:
 def _sensitivities(tuning: TuningFindings, printed: Printed) -> Iterator[Block]:
     yield tables.tunability(tuning, printed)
     for x in under(printed, tuning.effort_comparisons):
-        yield Paragraph(f"Fewer trials being better, {comparison_sentence(x)}")
+        yield Paragraph(f"Defaults aside, and fewer trials being better, {comparison_sentence(x)}")
     yield from _schemas(tuning, printed)
 
 
@@ -188,14 +223,12 @@ def _figures(tuning: TuningFindings, printed: Printed) -> Iterator[Block]:
         ),
         draw=partial(drawing.robustness_and_importance, tuned),
     )
-    for index, (name, found) in enumerate(tuned.items()):
-        if not found.landscape:
-            continue
+    if all(found.landscape for found in tuned.values()):
         yield Figure(
-            name=file_name("landscape", index + 1, printed(name)),
+            name="landscape",
             caption=(
-                f"{printed(name)}: the sampled settings. Filled ones are as good as the best, "
-                "whose value is dashed. A cross at the top failed."
+                "The sampled settings. Filled ones are as good as the best, whose value is dashed. "
+                "A cross at the top failed."
             ),
-            draw=partial(drawing.landscape, found, index),
+            draw=partial(drawing.landscape, tuned),
         )

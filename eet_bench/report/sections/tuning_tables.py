@@ -21,11 +21,9 @@ from eet_bench.sensitivity.parameters import Parameter
 def results(tuning: TuningFindings, printed: Printed) -> Table:
     caption = f"The {tuning.average} result on fresh seeds, and by how much tuning improved it."
     if tuning.has_instances and tuning.average == "median":
-        caption += " With instances: the mean of their medians, and the gain on the median one."
+        caption += " With instances: the mean of their medians, geometric if all are positive."
     if tuning.tunings > 1:
         caption += f" Tuned runs are pooled over the winners of {tuning.tunings} tunings."
-    if kept := [printed(name) for name, x in tuning.algorithms.items() if x.default_won]:
-        caption += f" For {listing(kept)} the default was best, so its runs stand in both columns."
     rows = []
     for name, found in tuning.algorithms.items():
         for problem, own in found.by_problem.items():
@@ -80,7 +78,8 @@ def tunability(tuning: TuningFindings, printed: Printed) -> Table:
     return Table(
         name="tunability",
         caption="Robustness is the share of settings as good as the algorithm's own tuned one. "
-        "Then the share that reach the common target, and the median trials to reach it.",
+        "Then the share that reach the common target, and the median trials that a search needed "
+        "for it, as seen at a ninth, a third and all of its effort.",
         header=[
             "algorithm",
             "robustness",
@@ -188,6 +187,8 @@ def _trials_needed(found: Tuned) -> list[str]:
 
 def _good(parameter: Parameter, found: Tuned) -> str:
     intervals = found.good_intervals[parameter.name]
+    if not intervals:
+        return "too few to say"
     if parameter.choices:
         return ", ".join(map(value_text, intervals[0]))
     return " and ".join(from_to(number(low), number(high)) for low, high in intervals)

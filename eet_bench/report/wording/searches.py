@@ -1,6 +1,7 @@
 """The conclusions of a tuning and of an operator search."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
 
@@ -17,18 +18,56 @@ from eet_bench.model.numbers import (
     setting_text,
     shortened,
 )
-from eet_bench.report.wording.verdicts import margin_in_words, paragraph
+from eet_bench.report.wording.verdicts import be, margin_in_words, paragraph
 from eet_bench.sensitivity.conclusions import Advantage, Conclusion
 from eet_bench.sensitivity.findings import TuningFindings
+from eet_bench.sensitivity.novelty import Undone
 from eet_bench.suite.overall import Overall
 
 
 def tuning_conclusions(tuning: TuningFindings, printed: Printed = str) -> list[str]:
     """The first `tuning.headlines` of them are over all the problems."""
-    verdicts = [_conclusion(_under(x, printed)) for x in tuning.verdicts]
+    verdicts, unsaid = [], list(tuning.undone)
+    for x in tuning.verdicts:
+        own = [y for y in unsaid if {y.algorithm, y.rival} == {x.advantage.a, x.advantage.b}]
+        unsaid = [y for y in unsaid if y not in own]
+        findings = [_undone(y, tuning.tunings, printed) for y in own]
+        verdicts.append(_conclusion(_under(x, printed), findings))
     headlines, each = verdicts[: tuning.headlines], verdicts[tuning.headlines :]
     plain = [_plain(tuning, name, printed) for name in tuning.stated_plainly]
+    plain += [_undone(x, tuning.tunings, printed) for x in unsaid]
     return [*headlines, *plain, *each, *(told(x, printed) for x in tuning.remarks)]
+
+
+def _undone(x: Undone, tunings: int, printed: Printed) -> str:
+    near = "at or near" if isinstance(x.value, float) or x.value == 0 else "at"
+    finding = f"{printed(x.algorithm)}'s {x.parameter} ended {near} {x.value}"
+    if tunings > 1:
+        finding += f" in {x.tunings} of {tunings} tunings"
+    if x.is_rivals:
+        return f"{finding}. That is {printed(x.rival)}'s value, so tuning undoes this difference."
+    return f"{finding}. If that switches a part off, the tuned results owe little to that part."
+
+
+def robustness_sentence(x: ComparisonRecord) -> str:
+    steady, other = (x.a, x.b) if x.delta > 0 else (x.b, x.a)
+    loses = "loses less against its own best when its setting is drawn from them"
+    verb = be(tentative=x.basis.is_tentative)
+    claim = {
+        "equivalent": f"{x.a} {verb} as robust as {x.b}, within a margin of {x.margin:g}",
+        "inconclusive": f"neither {x.a} nor {x.b} is shown to be more robust",
+        "mixed": f"{x.a} and {x.b} differ, but neither is more robust",
+    }.get(x.verdict, f"{steady} {verb} more robust than {other}: it {loses}")
+    if any(step.node == "robustness.level" for step in x.trace):
+        claim += f": {steady} {loses}, and yet does worse there"
+    return (
+        f"Within the stated ranges, {claim} ({x.a}'s delta is {delta_text(x.delta)}, "
+        f"{delta_range(x.delta_ci)}). Other ranges may give another answer."
+    )
+
+
+def keys_text(keys: Mapping[str, float]) -> str:
+    return listing([f"{key} = {value:.12g}" for key, value in keys.items()])
 
 
 def _plain(tuning: TuningFindings, name: str, printed: Printed) -> str:
@@ -58,19 +97,19 @@ def _under(x: Conclusion, printed: Printed) -> Conclusion:
         untuned=tuple(map(printed, x.untuned)),
         harmed=tuple(map(printed, x.harmed)),
         lost_in_the_mean=tuple(map(printed, x.lost_in_the_mean)),
-        late_finds={printed(name): n for name, n in x.late_finds.items()},
+        parameters={printed(name): n for name, n in x.parameters.items()},
         gains={printed(name): gain for name, gain in x.gains.items()},
     )
 
 
-def _conclusion(x: Conclusion) -> str:
+def _conclusion(x: Conclusion, findings: Sequence[str]) -> str:
     pair = x.advantage
     opening = f"On {pair.problem}:" if pair.problem else ""
     if x.problems:
         opening = f"Over the {x.problems} {'held-out' if x.held_out else 'training'} problems:"
     order = {"better": (pair.a, pair.b), "worse": (pair.b, pair.a)}
     before, after = order.get(x.default or ""), order.get(x.tuned or "")
-    effort = f"{count(x.tunings, 'tuning')} of {count(x.trials, 'trial')}"
+    effort = f"{count(x.tunings, 'tuning')} of {_effort(x)}"
     looks_like_a_test = pair.before_ci[0] * pair.before_ci[1] > 0 and x.default and not before
     gains = [
         f"{number(gain, 2)}% for {name}"
@@ -81,12 +120,42 @@ def _conclusion(x: Conclusion) -> str:
     return paragraph(
         opening,
         _claim(x, before, after),
+        *findings,
+        _course(x, before, after),
         _deltas(pair, (before or after or (pair.a,))[0], effort),
         "The first is from other runs than the defaults' verdict, and is no test."
         if looks_like_a_test
         else "",
         f"The gain from tuning is {listing(gains)}." if gains else "",
+        _sizes(x.parameters) if x.curve else "",
     )
+
+
+def _effort(x: Conclusion) -> str:
+    return count(x.curve[-1].runs, "run") if x.curve else count(x.trials, "trial")
+
+
+def _sizes(parameters: Mapping[str, int]) -> str:
+    (a, own), (b, other) = parameters.items()
+    return f"{a} has {count(own, 'parameter')} to tune, and {b} has {other}."
+
+
+def _course(x: Conclusion, before: tuple[str, str] | None, after: tuple[str, str] | None) -> str:
+    """Say from which effort on the curve stays where it ends, if that is not where it began."""
+    if after and after != before and _lasts(x):
+        sign = 1 if after[0] == x.advantage.a else -1
+        event, holds = f"{after[0]} leads", [min(sign * y for y in p.delta_ci) > 0 for p in x.curve]
+    elif before and x.tuned == "equivalent":
+        event = f"{before[1]} draws level"
+        holds = [abs(p.delta) < x.margin and math.prod(p.delta_ci) <= 0 for p in x.curve]
+    else:
+        return ""
+    runs = next((point.runs for n, point in enumerate(x.curve) if all(holds[n:])), 0)
+    return f"{event} after about {count(runs, 'run')} of tuning." if runs else ""
+
+
+def _lasts(x: Conclusion) -> bool:
+    return x.unaided == x.tuned and (x.closing is None or x.closing.outlook == "lasting")
 
 
 def _deltas(pair: Advantage, side: str, effort: str) -> str:
@@ -103,33 +172,40 @@ def _deltas(pair: Advantage, side: str, effort: str) -> str:
 
 def _level(x: Conclusion) -> str:
     if x.tuned == "equivalent":
-        return f"are equivalent, within a margin of {x.margin:g}"
+        return f"{'look' if x.is_tentative else 'are'} equivalent, within a margin of {x.margin:g}"
     where = f" on {listing(shortened(x.differs_on, 4))}" if x.differs_on else ""
     return f"differ{where}, but neither wins clearly more often"
 
 
 def _not_caught_up(x: Conclusion, leader: str, rival: str) -> str:
+    claim = f"{rival} has not caught up with {leader} in {_effort(x)} of tuning, but"
+    keys = keys_text(x.larger_effort)
+    advice = f" Try {keys} under [tuning], with --confirm." if x.larger_effort else ""
+    if x.closing and x.unaided == x.tuned:
+        gain = (
+            f"the last two thirds of its search gave it a delta of "
+            f"{delta_text(x.closing.rival_gain)} against itself"
+        )
+        if x.closing.outlook == "closing":
+            return f"{claim} it is still improving, and the gap may close: {gain}.{advice}"
+        return f"{claim} whether the gap would outlast more tuning is not settled: {gain}.{advice}"
     unaided = {
         "inconclusive": f"{leader} is not shown to be better",
         "equivalent": "neither has an advantage",
         "mixed": "neither wins clearly more often",
-    }.get(x.unaided, f"{rival} is better")
-    claim = (
-        f"{rival} has not caught up with {leader} in {count(x.trials, 'trial')}, but that "
-        f"may be only the head start of {leader}'s default: between searches that never saw a "
-        f"default, {unaided}."
-    )
-    if (late := x.late_finds.get(rival)) is None:
-        return claim
-    trend = "was still improving" if 2 * late > x.tunings else "shows little sign of improving"
+    }.get(x.unaided, f"{rival} {be(tentative=x.is_tentative)} better")
     return (
-        f"{claim} The search for {rival} {trend}: in {late} of {x.tunings} tunings, its best "
-        "setting came in the last third of the trials."
+        f"{claim} that may be only the head start of {leader}'s default: between searches that "
+        f"never saw a default, {unaided}.{advice}"
     )
+
+
+def _does(x: Conclusion, verb: str) -> str:
+    return f"seems to {verb}" if x.is_tentative else f"{verb}s"
 
 
 def _claim(x: Conclusion, before: tuple[str, str] | None, after: tuple[str, str] | None) -> str:
-    a, b = x.advantage.a, x.advantage.b
+    a, b, verb = x.advantage.a, x.advantage.b, be(tentative=x.is_tentative)
     once = "after tuning" if {a, b} & set(x.untuned) else "once both are tuned"
     if x.tuned is None:
         return (
@@ -151,18 +227,18 @@ def _claim(x: Conclusion, before: tuple[str, str] | None, after: tuple[str, str]
         if before == after:
             when, doubt = "before and after", "the advantage is not shown to be real"
         return (
-            f"{after[0]} is better than {after[1]} {when} tuning, but {after[1]} could not be "
+            f"{after[0]} {verb} better than {after[1]} {when} tuning, but {after[1]} could not be "
             f"tuned, so {doubt}."
         )
-    if after and x.unaided != x.tuned:
+    if after and not _lasts(x):
         return _not_caught_up(x, *after)
     if before:
         return _fate_of_advantage(x, *before, after, once)
     if after and x.advantage.moved_towards(after[0]):
-        return f"{after[0]} is better than {after[1]}, but this shows only {once}."
+        return f"{after[0]} {verb} better than {after[1]}, but this shows only {once}."
     if after:
         return (
-            f"{after[0]} is better than {after[1]} {once}. Whether tuning made the difference "
+            f"{after[0]} {verb} better than {after[1]} {once}. Whether tuning made the difference "
             "is not settled."
         )
     if x.tuned in ("equivalent", "mixed"):
@@ -173,34 +249,36 @@ def _claim(x: Conclusion, before: tuple[str, str] | None, after: tuple[str, str]
 def _fate_of_advantage(
     x: Conclusion, leader: str, rival: str, after: tuple[str, str] | None, once: str
 ) -> str:
-    shrank = x.advantage.moved_towards(rival)
+    shrank, verb = x.advantage.moved_towards(rival), be(tentative=x.is_tentative)
     by_defaults = x.advantage.gained_more == rival
     as_well = once if once == "after tuning" else f"once {rival} is tuned as well"
     if after and after[0] == leader:
         smaller = ", though it is smaller" if shrank else ""
         when = as_well.replace("once", "when", 1)
-        return f"{leader}'s advantage is real: it remains {when}{smaller}."
+        return f"{leader}'s advantage {verb} real: it remains {when}{smaller}."
     if leader in x.harmed and shrank:
         return (
             f"Tuning made {leader} worse here, so the tuned verdict says nothing against its "
             "advantage at the defaults. Train on more instances, or with more runs."
         )
     if after and shrank:
-        return f"{leader} wins only through its defaults: {once}, {rival} is better."
+        wins = _does(x, "win")
+        return f"{leader} {wins} only through its defaults: {once}, {rival} {verb} better."
     if after:
-        return f"{rival} is better {once}. That {leader} led at the defaults is not confirmed."
+        return f"{rival} {verb} better {once}. That {leader} led at the defaults is not confirmed."
     if x.tuned in ("equivalent", "mixed"):
         if shrank:
             cause = ": it came from better defaults" if by_defaults else ""
-            return f"{leader}'s advantage disappears {as_well}{cause}. They {_level(x)}."
+            goes = _does(x, "disappear")
+            return f"{leader}'s advantage {goes} {as_well}{cause}. They {_level(x)}."
         return (
             f"{once.capitalize()}, {leader} and {rival} {_level(x)}. Whether {leader}'s "
             "advantage at the defaults has shrunk is not settled."
         )
     if shrank and by_defaults:
         return (
-            f"{leader}'s advantage shrinks {as_well}, so at least part of it came from better "
-            "defaults. Whether any remains is not settled: that needs more tunings."
+            f"{leader}'s advantage {_does(x, 'shrink')} {as_well}, so at least part of it came "
+            "from better defaults. Whether any remains is not settled: that needs more tunings."
         )
     return (
         f"Whether {leader}'s advantage remains {as_well} is not settled: that needs more tunings."
@@ -220,12 +298,13 @@ def design_conclusion(
 
 
 def _design_headline(overall: Overall, candidates: int, rival: str) -> str:
+    verb = be(tentative=overall.basis.is_tentative)
     claim = {
-        "equivalent": f"the new operator is equivalent to {rival}, within "
+        "equivalent": f"the new operator {verb} equivalent to {rival}, within "
         + margin_in_words(overall.margin),
         "mixed": f"the new operator and {rival} differ, but neither wins clearly more often",
         "inconclusive": f"whether the new operator is better than {rival} is not settled",
-    }.get(overall.verdict, f"the new operator is {overall.verdict} than {rival}")
+    }.get(overall.verdict, f"the new operator {verb} {overall.verdict} than {rival}")
     return (
         f"Over the {len(overall.deltas)} held-out problems, after "
         f"{count(candidates, 'candidate')} against as many trials, {claim} (mean delta "
@@ -242,14 +321,15 @@ def _design_tally(
         verdict: [printed(x.problem) for x in comparisons if x.verdict == verdict]
         for verdict in get_args(Verdict)
     }
+    verb = be(tentative=comparisons[0].basis.is_tentative)
     if wins := where.pop("better"):
         problems = count(len(comparisons), "held-out problem")
         where_better = f"on {len(wins)} of {problems}: {listing(wins)}"
-        yield f"The new operator is better than {rival} {where_better}."
+        yield f"The new operator {verb} better than {rival} {where_better}."
     else:
         yield (
             f"Nothing better was found: the search's best operator does not beat {rival} on any "
             "held-out problem."
         )
     if rest := [f"{verdict} on {listing(names)}" for verdict, names in where.items() if names]:
-        yield f"It is {'; '.join(rest)}."
+        yield f"It {verb} {'; '.join(rest)}."
