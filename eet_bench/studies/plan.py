@@ -416,6 +416,7 @@ class Plan(ABC):
 
     def _under(self, problem: str, measure: int = 0) -> ScoredProblem:
         scorer = self.scorings[measure][problem]
+        everyone = {*self.config.algorithms, *(x.name for x in self.facts.ablations)}
         return ScoredProblem(
             name=problem,
             score=scorer,
@@ -423,6 +424,8 @@ class Plan(ABC):
             budget=scorer.budget,
             penalizes=bool(scorer.measure.penalty),
             unsuited=frozenset(name for name, x in self.facts.absent if x == problem),
+            stochastic=frozenset(everyone.difference(self.facts.deterministic)),
+            is_solved_by=scorer.is_solved_by,
             instances=self.scorers[problem].instances,
             average="mean" if self._asks_for_means else "median",
         )

@@ -118,19 +118,13 @@ class RunPlan(Plan):
         return make_stopping(table, self.origin)
 
     def _under(self, problem: str, measure: int = 0) -> ScoredProblem:
-        everyone = {*self.config.algorithms, *(x.name for x in self.facts.ablations)}
         scorer, published = self.scorings[measure][problem], {}
         for name, own in self.facts.published.items():
             if runs := own.get(problem):
                 scores = scorer(runs.results, runs.numbers)
                 were_printed = scorer.measure.name in ("value", "error")
                 published[name] = runs, runs.as_published(scores, were_printed=were_printed)
-        return replace(
-            super()._under(problem, measure),
-            published=published,
-            stochastic=frozenset(everyone.difference(self.facts.deterministic)),
-            is_solved_by=scorer.is_solved_by,
-        )
+        return replace(super()._under(problem, measure), published=published)
 
     def _ablation(self, problems: Sequence[ScoredProblem]) -> AblationStudy:
         return AblationStudy(

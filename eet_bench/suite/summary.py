@@ -9,7 +9,7 @@ from scipy import special
 
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.notes import Note, joined, listed
-from eet_bench.model.numbers import count, number
+from eet_bench.model.numbers import count
 from eet_bench.model.samples import Floats
 from eet_bench.model.steps import Step
 from eet_bench.suite.cycles import Cycle
@@ -17,8 +17,6 @@ from eet_bench.suite.grid import Grid, tied_within
 from eet_bench.suite.improvement import RESAMPLES
 from eet_bench.suite.means import Mean, Request, choose_mean, weighted_mean
 from eet_bench.suite.ranks import rank_table
-
-_WIDE_FACTOR = 2.0  # A geometric standard deviation beyond which one number says little.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -128,7 +126,7 @@ def summarize_grid(
         if mean == "geometric"
         else table.std(axis=0, ddof=ddof)
     )
-    warnings += _misleading(grid, mean, table, weights, values, spread, higher_is_better)
+    warnings += _misleading(grid, mean, table, weights, values, higher_is_better)
     plain = base is not None and not normalized and mean != "ranks" and values[base] != 0
     return Summary(
         mean=mean,
@@ -206,16 +204,9 @@ def _misleading(
     table: Floats,
     weights: Floats,
     values: Floats,
-    spread: Floats,
     higher_is_better: bool,
 ) -> Iterator[str]:
     n, names = len(table), grid.algorithms
-    if mean == "geometric" and spread.max() > _WIDE_FACTOR:
-        yield Note.of(
-            "One number misleads here: {name} varies between problems by a "
-            f"typical factor of {number(spread.max(), 2)}. Read the problems one by one.",
-            name=names[spread.argmax()],
-        )
     if mean in ("total", "arithmetic", "harmonic") and n > 2:
         parts = weights[:, None] * (1 / table if mean == "harmonic" else np.abs(table))
         shares = parts / np.maximum(parts.sum(axis=0), np.finfo(float).tiny)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import eet_bench as eet
-from tests.support import normal, run_noting, watching
+from tests.support import normal, run_noting, stage, watching
 
 pytestmark = pytest.mark.usefixtures("no_reports", "no_repeats")
 BALL = {"p": {"use": lambda x: float(x @ x), "bounds": [-5, 5], "n_var": 2}}
@@ -60,6 +60,16 @@ def test_a_script_with_a_fixed_seed_is_tuned_only_as_a_deterministic_one():
     with pytest.raises(eet.StudyError, match="same run under different seeds"):
         eet.tune(algorithms={"a": table}, **keys)
     assert eet.tune(algorithms={"a": table | {"deterministic": True}}, **keys).tuning["a"]
+
+
+def test_a_default_without_randomness_has_one_run_though_other_settings_have_some():
+    def annealing(seed, heat=0.0):
+        return 9 - heat * random.random()
+
+    table = {"use": annealing, "space": {"heat": {"float": [0, 1]}}}
+    keys = {"trials": 4, "samples": 0, "repeats": 1, "runs": 10}
+    study = eet.tune(algorithms={"a": table, "b": normal(20)}, **keys)
+    assert [(x.verdict, x.n_a) for x in stage(study, "default")] == [("inconclusive", 1)]
 
 
 def test_each_of_a_few_paths_counts_once():
