@@ -198,8 +198,17 @@ def compare_sources(
             query_pairs(results)
         return prepare_values(results, stated)
 
-    outcome = settled(prepare, verdicts_of, ask, in_python=origin.name.startswith("eet."))
-    findings = outcome.case(quietly=False)
+    in_full: dict[Case, Findings] = {}
+
+    def tried(case: Case) -> object:
+        """The first reading is the cautious one, which is usually kept, so it is analysed once."""
+        if in_full or interactive:
+            return verdicts_of(case(quietly=True))
+        in_full[case] = case(quietly=False)
+        return verdicts_of(in_full[case])
+
+    outcome = settled(prepare, tried, ask, in_python=origin.name.startswith("eet."))
+    findings = in_full.get(outcome.case) or outcome.case(quietly=False)
     return replace(findings, steps=[*findings.steps, *outcome.steps])
 
 

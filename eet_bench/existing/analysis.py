@@ -23,7 +23,7 @@ from eet_bench.model.numbers import count
 from eet_bench.model.samples import Sample
 from eet_bench.model.steps import Step
 from eet_bench.report.findings import Findings
-from eet_bench.suite.across import analyze_suite
+from eet_bench.suite.across import Suite, analyze_suite
 from eet_bench.suite.grid import Grid, mean_warnings
 from eet_bench.suite.means import Request
 from eet_bench.suite.overall import Overall
@@ -37,6 +37,7 @@ class Existing:
     cells: Cells  # With their missing values, which the Core layer records as it drops them.
     policies: Mapping[str, Policy]
     table: AnalysisTable
+    verdicts_only: bool = False  # The trial of a reading needs no ranks or means.
 
     @property
     def grid(self) -> Grid:
@@ -132,6 +133,9 @@ class Existing:
         first_runs: int | None = None,
         warnings: Sequence[str] = (),
     ) -> Findings:
+        if self.verdicts_only:
+            bare = Suite(overall=tuple(overall))
+            return replace(self.findings, comparisons=comparisons, suite=bare)
         # The user may have settled a direction when asked.
         rules = {**self.grid.rules, **{x.problem: samples_of(x).rules for x in comparisons}}
         grid = replace(self.grid, rules=rules)

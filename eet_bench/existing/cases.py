@@ -62,7 +62,7 @@ def prepare_comparison(
 
     def analyze(*, quietly: bool) -> Findings:
         policies = {k: quiet(x) if quietly else x for k, x in existing.policies.items()}
-        case = replace(existing, policies=policies)
+        case = replace(existing, policies=policies, verdicts_only=quietly)
         if not isinstance(table, StoppingTable):
             return replace(case.compared(request, origin), layout=layout)
         require_suite(table, len(results.problems), origin)
@@ -72,9 +72,8 @@ def prepare_comparison(
     return analyze
 
 
-def verdicts_of(case: Case) -> object:
+def verdicts_of(findings: Findings) -> object:
     """Return all that the findings claim, without the figures behind it."""
-    findings = case(quietly=True)
     return [
         (
             {(x.a, x.b, x.problem): x.verdict for x in measure.comparisons},
