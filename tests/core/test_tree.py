@@ -184,7 +184,7 @@ def test_a_terminal_is_asked_what_a_missing_value_means_and_a_batch_job_is_not(t
 
     from tests.support import EET
 
-    write(tmp_path, {"runs.csv": "a,b\n2,6\nNA,9\n1,5\n4,7\nNA,8\n3,6\n"})
+    write(tmp_path, {"runs.csv": "a,b\n" + "".join(f"{n % 5},9\nNA,8\n" for n in range(10))})
     assert "--missing failure" in eet_here("compare", "runs.csv", cwd=tmp_path, status=2).stderr
     ours, theirs = pty.openpty()
     os.write(ours, b"failure\n")
