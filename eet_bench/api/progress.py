@@ -19,6 +19,7 @@ from eet_bench.model.runs import RunResult, RunSpec
 from eet_bench.model.steps import Step
 from eet_bench.report.blocks import printable
 from eet_bench.report.sections.answer import title_of
+from eet_bench.report.sides import mirrored, mirrored_step
 from eet_bench.studies.session import Session
 
 _QUIET_SECONDS = 1  # A shorter study shows nothing.
@@ -77,6 +78,7 @@ class Progress:
         events, self._whole = session.plan.events, session.plan.stopping.question == "overall"
         self._penalizes = any(x.measure.penalty for x in session.plan.scorers.values())
         self._races, self._layout = session.plan.stopping.races, session.plan.layout
+        self._subject = self._layout.told_first(session.plan.pairs)
         events.on("notice", say)
         events.on("runs_asked", self._runs_asked)
         events.on("run_finished", self._run_finished)
@@ -111,6 +113,8 @@ class Progress:
         self._activity = "writing the reports"
 
     def _look_taken(self, names: Names, step: Step) -> None:
+        if names.b == self._subject and not self._races:
+            names, step = Names(names.b, names.a, names.problem), mirrored_step(step)
         names, seen = self._printed(names), step.evidence
         interval = delta_range((float(seen["low"]), float(seen["high"])))
         place = Names(names.a, "") if self._races else names
@@ -127,10 +131,9 @@ class Progress:
 
     def _verdict(self, found: ComparisonRecord) -> None:
         if not found.estimate_only:
-            line = (
-                f"{title_of(found, self._layout.printed)}: {found.verdict} after {found.n_a} runs"
-            )
-            self._settle(self._printed(Names(found.a, found.b, found.problem)), line)
+            x = mirrored(found) if found.b == self._subject != found.a else found
+            line = f"{title_of(x, self._layout.printed)}: {x.verdict} after {x.n_a} runs"
+            self._settle(self._printed(Names(x.a, x.b, x.problem)), line)
 
     def _printed(self, names: Names) -> Names:
         return Names(*map(self._layout.printed, (names.a, names.b, names.problem)))

@@ -211,7 +211,7 @@ class Study:
         Example:
             >>> import eet_bench as eet
             >>> study = eet.compare({"new": range(6), "old": range(7, 13)})
-            >>> "2.50E+00" in study.to_latex(style="ieee", names={"new": "Ours"})
+            >>> "2.50" in study.to_latex(style="ieee", names={"new": "Ours"})
             True
         """
         given = {key: x for key, x in locals().items() if key != "self" and x is not None}
@@ -366,7 +366,7 @@ class Comparison(core.ComparisonRecord):
 
         Example:
             >>> import eet_bench as eet
-            >>> "2.5E+00" in eet.compare(range(6), range(7, 13)).to_latex(digits=2)
+            >>> "2.5 " in eet.compare(range(6), range(7, 13)).to_latex(digits=2)
             True
         """
         return self._as_study().to_latex(**options)

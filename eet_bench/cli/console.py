@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 AsJson = Annotated[
     bool, typer.Option("--json", help="Print one JSON object, and nothing else, on stdout.")
 ]
-Explain = Annotated[bool, typer.Option("--explain", help="Show every decision as a tree.")]
+Explain = Annotated[
+    bool, typer.Option("--explain", help="Show the long answer, and every decision as a tree.")
+]
 Jobs = Annotated[int, typer.Option("--jobs", "-j", help="Workers; -1 is every core.")]
 Settings = Annotated[
     list[str] | None,
@@ -105,7 +107,7 @@ def print_blocks(blocks: Iterable["Block"]) -> None:
 
 
 def show(findings: "Findings", folder: Path | None, *, as_json: bool, explain: bool) -> None:
-    from eet_bench.report.blocks import Caution, Paragraph
+    from eet_bench.report.blocks import Caution, Paragraph, walk
     from eet_bench.report.document import brief
     from eet_bench.report.formats.text import to_tree
     from eet_bench.report.sections.answer import title_of
@@ -118,14 +120,17 @@ def show(findings: "Findings", folder: Path | None, *, as_json: bool, explain: b
     if explain and findings.suite:
         pairs = (x for x in findings.suite.overall or () if x.trace)
         trees[:0] = [to_tree(f"{x.a} against {x.b}, overall", x.trace) for x in pairs]
+    answer = brief(findings)
     if as_json:
-        warnings = (f"Warning: {x.text}" for x in brief(findings) if isinstance(x, Caution))
+        warnings = (f"Warning: {x.text}" for x in answer if isinstance(x, Caution))
         for text in filter(None, (gist, reading, *warnings, *trees)):
             say(text)
         print_json(findings.to_dict())
     else:
         opening = [Paragraph(gist), Paragraph("")] if gist else []
-        print_blocks([*opening, *brief(findings), Paragraph(""), Paragraph(reading)])
+        print_blocks(
+            [*opening, *(walk(answer) if explain else answer), Paragraph(""), Paragraph(reading)]
+        )
         print(*(f"\n{tree}\n" for tree in trees), sep="", end="")
     if folder:
         sys.stdout.flush()

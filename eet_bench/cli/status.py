@@ -60,11 +60,13 @@ def _comparisons(status: Status) -> Table:
                 x.problem or ("(overall)" if status.question == "overall" else ""),
                 x.a,
                 x.b,
-                x.verdict,
+                f"looks {x.verdict}"
+                if status.is_exploratory and x.verdict in ("better", "worse", "equivalent")
+                else x.verdict,
                 str(x.runs),
                 "" if x.delta is None else delta_text(x.delta),
             ]
-            for x in status.comparisons
+            for x in (position.told_from(status.subject) for position in status.comparisons)
         ],
         align="llllrr",
     )

@@ -166,7 +166,7 @@ def _announce_cost(session: "Session", jobs: int, folder: Path) -> None:
         pace, is_lower_bound = seconds_per_run(session)
         estimate = cost(session, pace, job_count(jobs))
         amount = span(estimate.runs, estimate.seconds, estimate.jobs)
-        console.say(f"Estimated cost: {amount}{', or longer' * is_lower_bound}.")
+        console.say(f"Estimated cost: {amount}{', or longer' if is_lower_bound else ''}.")
 
 
 def _requeue(runs_made: int) -> None:

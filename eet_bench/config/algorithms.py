@@ -178,7 +178,8 @@ def _program(table: AlgorithmTable, schema: Schema, origin: Origin, where: str) 
     runner = [table.target_runner] if isinstance(table.target_runner, str) else table.target_runner
     command = list(table.command or runner or ())
     if runner and "{params}" not in runner:
-        command += [*IRACE_ARGUMENTS, *["{bound}"] * (table.bound_digits is not None), "{params}"]
+        bound = [] if table.bound_digits is None else ["{bound}"]
+        command += [*IRACE_ARGUMENTS, *bound, "{params}"]
     for script in (
         word for word in command[1:] if re.fullmatch(r"[\w./-]+\.(py|R|jl|jar|sh)", word)
     ):

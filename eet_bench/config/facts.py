@@ -18,6 +18,7 @@ class StudyFacts:
     # By algorithm and setting: its values, with the problems that have each, where they differ.
     varying: dict[str, dict[str, dict[str, list[str]]]] = field(default_factory=dict)
     deterministic: list[str] = field(default_factory=list)  # Algorithms, by the user's word.
+    users: list[str] = field(default_factory=list)  # Algorithms that have code of the user's.
     implementations: dict[str, str] = field(default_factory=dict)  # By algorithm.
     # By algorithm: the parameters that it is not given where a setting leaves them inactive.
     optional: dict[str, list[str]] = field(default_factory=dict)

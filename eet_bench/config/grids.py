@@ -59,7 +59,7 @@ def _values(table: AlgorithmTable, where: str) -> dict[str, dict[str, Any]]:
 def _text(value: object) -> str:
     if isinstance(value, dict) and "use" in value:
         options = ";".join(f"{key}={_text(x)}" for key, x in value.items() if key != "use")
-        return _text(value["use"]) + f"({options})" * bool(options)
+        return _text(value["use"]) + (f"({options})" if options else "")
     if isinstance(value, bool | float):
         return str(value).lower() if isinstance(value, bool) else f"{value:.6g}"
     return str(to_json(value))

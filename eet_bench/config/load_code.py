@@ -96,6 +96,7 @@ def load_code(config: Config, origin: Origin) -> tuple[LoadedCode, StudyFacts]:
     cautions = [caution for cell in first.items() for caution in code.cautions(*cell)]
     cautions += dict.fromkeys(doubts)
     everyone = algorithms | {part.name: x for part, x in ablated.items()}
+    identities = replace(code, problems={}).identities()["algorithms"]
     return replace(code, algorithms=everyone), StudyFacts(
         problems=facts,
         trained_on=trained_on,
@@ -109,6 +110,7 @@ def load_code(config: Config, origin: Origin) -> tuple[LoadedCode, StudyFacts]:
         uncounted=uncounted,
         deterministic=[name for name, x in everyone.items() if x.deterministic],
         own_measures=own_measures,
+        users=[name for name, x in identities.items() if x.is_users],
     )
 
 

@@ -1,5 +1,6 @@
 """How far a study has come, whether it is running or stopped."""
 
+import tomllib
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import closing
@@ -9,9 +10,11 @@ from pathlib import Path
 from eet_bench.execution import slurm
 from eet_bench.execution.shards import ShardStatus, shards_in
 from eet_bench.model.json import unlisted
+from eet_bench.model.layout import Layout
 from eet_bench.model.progress import Position, Progress, TuningProgress
 from eet_bench.store.folder import Folder, is_in_use
 from eet_bench.store.record import read_record
+from eet_bench.store.standing import standing_of
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,6 +33,8 @@ class Status:
     slurm_jobs: dict[str, str]  # The state of each that Slurm still holds.
     tunings: Sequence[TuningProgress]
     trials: int = unlisted(int)  # Of each tuning.
+    subject: str = unlisted(str)  # From whose side the reports speak, if not from A's.
+    is_exploratory: bool = unlisted(bool)
 
 
 def status(path: Path) -> Status:
@@ -61,7 +66,15 @@ def status(path: Path) -> Status:
         shards=shards,
         tunings=progress.tunings,
         trials=progress.trials,
+        subject="" if progress.question == "best" else _subject(folder, progress),
+        is_exploratory=standing_of(folder.manifest).name == "exploratory",
     )
+
+
+def _subject(folder: Folder, progress: Progress) -> str:
+    stated = tomllib.loads(folder.manifest["resolved"]).get("report", {}).get("subject")
+    pairs = dict.fromkeys((x.a, x.b) for x in progress.comparisons)
+    return Layout(subject=stated).told_first(list(pairs))
 
 
 def _progress(folder: Folder, had: Counter[tuple[str, str]]) -> tuple[Progress, tuple[int, int]]:

@@ -119,9 +119,9 @@ def verify_archive(
             raise InputError(str(path), what, "Read that code, and leave --statistics-only out.")
         if not statistics_only:
             say(f"This runs the code in {path}. --statistics-only runs none of it.")
-        why = f"No run was repeated, since {listing(shortened(lacking, 3))} was left out." * bool(
-            lacking
-        )
+        why = ""
+        if lacking:
+            why = f"No run was repeated, since {listing(shortened(lacking, 3))} was left out."
         if not (statistics_only or why):
             try:
                 session_of(StoredStudy.open(results))

@@ -62,6 +62,22 @@ class Layout:
     def printed_names(self) -> dict[str, str]:
         return {name: self.printed(name) for name in (*self.names, *self.published)}
 
+    def subject_among(self, pairs: Sequence[tuple[str, str]]) -> tuple[str, bool]:
+        """Return whom the table's signs are about, and whether sentences speak from that side.
+
+        Unless one is stated, it is the baseline, or else the first algorithm. But a lone rival of a
+        baseline is the one that the study is about.
+        """
+        speaks = self.subject != "" and (self.subject is not None or len(pairs) != 1)
+        rivals = {b for _, b in pairs}
+        common = rivals.pop() if len(rivals) == 1 else ""
+        return self.subject or common or (pairs[0][0] if pairs and speaks else ""), speaks
+
+    def told_first(self, pairs: Sequence[tuple[str, str]]) -> str:
+        """Return the algorithm that is put first in any pair, if there is one."""
+        subject, speaks = self.subject_among(pairs)
+        return subject if speaks else ""
+
     def number(self, value: float, digits: int) -> str:
         text = scientific(value, digits)
         return re.sub(r"E([-+])0?", r"e\1", text) if self.preset == "platemo" else text

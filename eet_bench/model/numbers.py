@@ -50,6 +50,19 @@ def number(value: float, digits: int = 3) -> str:
 
 
 @rounds
+def grouped(value: float, digits: int = 3) -> str:
+    """As `number`, but with every whole digit, in groups of three.
+
+    >>> grouped(1040.2), grouped(18660188), grouped(1040.25, 5), grouped(0.5)
+    ('1,040', '18,660,188', '1,040.2', '0.500')
+    """
+    if not 999.5 <= abs(value) < 1e12:
+        return number(value, digits)
+    decimals = 0 if value == int(value) else max(digits - len(f"{abs(value):.0f}"), 0)
+    return f"{value:,.{decimals}f}"
+
+
+@rounds
 def scientific(value: float, digits: int) -> str:
     """As the field's tables have it: 1.23E+02."""
     return number(value) if math.isinf(value) else f"{value + 0.0:.{digits - 1}E}"

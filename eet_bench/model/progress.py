@@ -1,7 +1,7 @@
 """How far a study has come. `eet status` reads it without loading any statistics."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from eet_bench.model.runs import Setting
@@ -24,6 +24,12 @@ class Position:
     verdict: str  # "open" until it is settled.
     runs: int
     delta: float | None
+
+    def told_from(self, name: str) -> Self:
+        if not name or self.b != name:
+            return self
+        verdict = {"better": "worse", "worse": "better"}.get(self.verdict, self.verdict)
+        return replace(self, a=name, b=self.a, verdict=verdict, delta=self.delta and -self.delta)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

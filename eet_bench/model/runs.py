@@ -110,8 +110,11 @@ def _rebuilt(*values: Any) -> RunResult:
 
 DETAILS = ("trace", "trace_seconds", "solutions", "snapshots", "recorded")
 _FRONTS = ("front", "final")
-_SINCE_FORMAT_2 = ("instance", "dimension", "solutions", "recorded")
-_SINCE_FORMAT_3 = ("final", "population")
+# A stored run that lacks one of these fields was not recorded with those beside it.
+_RECORDED_WITH = {
+    "cpu_seconds": ("instance", "dimension", "solutions", "recorded"),
+    "population": ("final", "population"),
+}
 _AS_ASKED = ("thinned_for", "snapshots")  # By the measures of the day.
 _INCIDENTAL: tuple[str, ...] = ("seconds", "cpu_seconds", "trace_seconds", "printed")
 _INCIDENTAL += ("error", "killed", "leaks", "isolated", "path", "lapse", "refereed")
@@ -123,15 +126,15 @@ def run_difference(before: RunResult, after: RunResult, *, exactly: bool = True)
 
     If not `exactly`, numbers may differ as another machine's rounding makes them.
     """
-    for name in (x.name for x in fields(RunResult) if x.name not in _INCIDENTAL):
+    unknown = [
+        x for key, own in _RECORDED_WITH.items() if getattr(before, key) is None for x in own
+    ]
+    skipped = {*_INCIDENTAL, *_AS_ASKED, *unknown}
+    for name in (x.name for x in fields(RunResult) if x.name not in skipped):
         old, new = getattr(before, name), getattr(after, name)
         if name == "trace" and before.thinned_for != after.thinned_for:
             shared = dict(old).keys() & dict(new).keys()
             old, new = ([point for point in trace if point[0] in shared] for trace in (old, new))
-        if name in _AS_ASKED or (name in _SINCE_FORMAT_2 and before.cpu_seconds is None):
-            continue
-        if name in _SINCE_FORMAT_3 and before.population is None:
-            continue
         if not exactly and _are_close(old, new):
             continue
         if name in DETAILS:  # By repr, in which NaN equals NaN.

@@ -5,62 +5,18 @@ from collections.abc import Iterable, Iterator
 from eet_bench.model.numbers import listing, shortened
 from eet_bench.report.blocks import Block, Caution, Figure, Fold, Heading, Listing, Paragraph, Table
 from eet_bench.report.findings import Findings
-from eet_bench.report.sections import answer, decisions, measures, next_steps, race, standing, suite
+from eet_bench.report.sections import answer, decisions, measures, race, suite
 from eet_bench.report.sections.ablation import ablation_blocks
-from eet_bench.report.sections.account import Account
 from eet_bench.report.sections.anytime import anytime_blocks
-from eet_bench.report.sections.design import DesignAccount
 from eet_bench.report.sections.instances import instance_tables
 from eet_bench.report.sections.methods import methods
 from eet_bench.report.sections.methods.setup import parameters
+from eet_bench.report.sections.opening import account_of, opening, remarks
 from eet_bench.report.sections.results import results_tables
-from eet_bench.report.sections.tuning import TuningAccount
 from eet_bench.report.sides import as_told, from_subject
 
 DETAILS = "details.html"
 _UNFOLDED_ROWS = 40
-
-
-def account_of(findings: Findings) -> Account | None:
-    if findings.tuning:
-        return TuningAccount(findings.tuning)
-    return DesignAccount(findings.design) if findings.design else None
-
-
-def _answer(findings: Findings) -> Iterator[Block]:
-    yield from next_steps.runs_to_add(findings)
-    if not findings.is_of_this_release:
-        yield Paragraph(
-            f"These verdicts are those of eet-bench {findings.release}, under revision "
-            f"{findings.rules} of the rules. Resuming the study judges its runs by today's."
-        )
-    yield from standing.in_the_answer(findings)
-    if findings.others:
-        yield Paragraph(f"By the {answer.quantity_of(findings)}:")
-    yield from _verdicts(findings)
-    current = (x for x in findings.warnings if x not in findings.history.edits)
-    yield from answer.cautions(current, findings.printed)
-    yield from measures.answers(findings.tuned or findings)
-    yield from answer.promise(findings)
-    yield from race.promise(findings)
-    yield from next_steps.what_to_change(findings)
-    yield from next_steps.runs_saved(findings)
-
-
-def _verdicts(findings: Findings) -> Iterator[Block]:
-    comparisons, printed = findings.comparisons, findings.printed
-    overall = list(suite.overall(findings.suite, printed))
-    if account := account_of(findings):
-        yield from account.answer(findings, overall)
-    elif findings.best and (findings.is_race or not findings.baseline):  # Its pairs are details.
-        yield from race.answer(findings)
-        yield from answer.warnings_of(comparisons, printed)
-        if not findings.is_race:
-            yield Paragraph("Name a baseline to see the verdicts against it here.")
-    else:
-        yield from race.answer(findings)
-        yield from overall
-        yield from answer.verdicts(comparisons, printed, lead=not (overall or findings.best))
 
 
 def _each_warning_once(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -71,24 +27,30 @@ def _each_warning_once(blocks: Iterable[Block]) -> Iterator[Block]:
         said |= {block} if isinstance(block, Caution) else set()
 
 
-def brief(findings: Findings) -> Iterator[Block]:
-    """Yield what the terminal and a notebook show."""
-    analyzed = findings.laid_out(findings.layout)
-    yield from _each_warning_once(_brief(as_told(analyzed), analyzed))
+def brief(findings: Findings) -> list[Block]:
+    """Return what a terminal and a notebook show: the answer, the table, and the rest folded."""
+    told = as_told(findings.laid_out(findings.layout))
+    shown, rest = list(opening(told, short=True)), list(remarks(told, short=True))
+    tables = list(race.tables(told, brief=True) if told.best else main_tables(told, brief=True))
+    ablation, across = list(ablation_blocks(told)), []
+    if told.suite and not told.best:
+        across = list(suite.headline(told.suite, told.printed))
+    if told.is_search and _first(Table, shown):
+        rest += tables
+    else:
+        shown += tables
+    if told.overall:
+        rest += across
+    else:  # With one value a problem, this is the answer.
+        shown += across
+    shown = [x for x in shown if not isinstance(x, Figure)]
+    rest = [x for x in rest if x not in shown]
+    more = [Fold("More", rest)] if rest else []
+    return list(_each_warning_once([*shown, *ablation, *more]))
 
 
-def _brief(findings: Findings, analyzed: Findings) -> Iterator[Block]:
-    yield from _answer(findings)
-    if findings.best:
-        yield from race.tables(findings, brief=True)
-        yield from ablation_blocks(findings)
-        return
-    if len(findings.comparisons) == 1 and not (findings.is_search or findings.others):
-        yield Paragraph(decisions.second_opinion(analyzed.comparisons[0], findings.printed))
-    yield from main_tables(findings, brief=True)
-    yield from ablation_blocks(findings)
-    if findings.suite:
-        yield from suite.headline(findings.suite, findings.printed)
+def _first(kind: type[Table | Figure], blocks: Iterable[Block]) -> Block | None:
+    return next((x for x in blocks if isinstance(x, kind)), None)
 
 
 def main_tables(findings: Findings, *, brief: bool = False) -> Iterator[Block]:
@@ -126,17 +88,21 @@ def full(findings: Findings, *, detailed: bool) -> Iterator[Block]:
 
 
 def _results_section(findings: Findings, *, detailed: bool) -> Iterator[Block]:
+    """Yield the answer, one picture and the table, before any detail."""
+    said = list(opening(findings, short=False))
+    rest = [
+        *_of_many(findings),
+        *main_tables(findings),
+        *_evidence_for(findings, detailed=detailed),
+    ]
+    is_complete = findings.is_search and _first(Table, said)
+    picture = None if _first(Figure, said) else _first(Figure, rest)
+    table = None if is_complete else _first(Table, rest)
     yield Heading("Answer", is_open=True)
-    yield from _answer(findings)
-    yield from _of_many(findings)
-    tables = list(main_tables(findings))
-    first = tables if findings.is_search else tables[: 0 if findings.best else 1]
-    rest = [*tables[len(first) :], *_evidence_for(findings, detailed=detailed)]
-    has_one = findings.best or (findings.tuning and findings.tuning.effort_curve)
-    figure = None if has_one else next((x for x in rest if isinstance(x, Figure)), None)
-    yield from (*first, *filter(None, [figure]), *ablation_blocks(findings))
-    yield Heading("More tables")
-    yield from (x for x in rest if x is not figure)
+    yield from (*said, *filter(None, [picture, table]), *ablation_blocks(findings))
+    yield Heading("Details")
+    yield from remarks(findings, short=False)
+    yield from (x for x in rest if x is not picture and x is not table)
 
 
 def _evidence_for(findings: Findings, *, detailed: bool) -> Iterator[Block]:
@@ -161,7 +127,6 @@ def _evidence_for(findings: Findings, *, detailed: bool) -> Iterator[Block]:
 
 
 def _record(findings: Findings, *, detailed: bool) -> Iterator[Block]:
-    """Of the pairs as they were analysed, and as result.json has them."""
     yield Heading("Decisions")
     yield from _decisions(findings, detailed=detailed)
     if detailed:
@@ -247,8 +212,9 @@ def _decisions(findings: Findings, *, detailed: bool) -> Iterator[Block]:
             f"{DETAILS} has every comparison with its decisions, and each problem's runs."
         )
         return
-    for own in (findings.tuned and findings.tuned.suite, across):
-        yield from map(decisions.overall_decisions, (own and own.overall) or ())
-    yield from map(decisions.decisions_of, findings.comparisons)
+    told = as_told(findings)
+    for verdicts in (told.tuned.overall if told.tuned else (), told.overall):
+        yield from map(decisions.overall_decisions, verdicts)
+    yield from map(decisions.decisions_of, told.comparisons, findings.comparisons)
     if account := account_of(findings):
-        yield from map(decisions.decisions_of, account.other_comparisons)
+        yield from (decisions.decisions_of(x, x) for x in account.other_comparisons)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+import numpy as np
+
 from eet_bench import __version__
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.policy import Policy
@@ -137,6 +139,14 @@ class Findings:
         others = [x.laid_out(layout) for x in self.others]
         tuned = self.tuned and self.tuned.laid_out(layout)
         return replace(self, layout=layout, grid=grid, others=others, tuned=tuned)
+
+    @cached_property
+    def has_everyday_values(self) -> bool:
+        """Whether a table reads well without exponents, as one of tours or makespans does."""
+        cells = self.grid.cells.values() if self.grid else ()
+        sizes = np.abs(np.concatenate([[], *(x.values for x in cells)]))
+        sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+        return bool(((sizes >= 0.1) & (sizes < 1e12)).all())
 
     def as_tentative(self) -> "Findings":
         """Return the findings of an exploratory study, whose verdicts are only how things look."""

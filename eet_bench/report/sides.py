@@ -10,7 +10,6 @@ from eet_bench.core.samples import turned
 from eet_bench.core.verdict import Verdict
 from eet_bench.model.steps import Step
 from eet_bench.report.findings import Findings
-from eet_bench.report.sections.decisions import looks_of
 from eet_bench.report.sections.signs import Signs
 from eet_bench.suite.anytime import OverBudget
 from eet_bench.suite.improvement import Improvement
@@ -54,7 +53,7 @@ def as_told(findings: Findings) -> Findings:
     return replace(
         findings,
         comparisons=[
-            _mirrored(x) if x.b == signs.subject != x.a else x for x in findings.comparisons
+            mirrored(x) if x.b == signs.subject != x.a else x for x in findings.comparisons
         ],
         tuned=findings.tuned and as_told(findings.tuned),
         suite=suite,
@@ -67,8 +66,8 @@ def _from_subject_if_any(findings: Findings, pairs: Any) -> Any:
     return pairs and tuple(from_subject(findings, pairs))
 
 
-def _mirrored(x: ComparisonRecord) -> ComparisonRecord:
-    """What the tree found is not turned, so decisions are shown of the pair as it was analysed."""
+def mirrored(x: ComparisonRecord) -> ComparisonRecord:
+    """What the tree found is not turned."""
     return replace(
         x,
         a=x.b,
@@ -79,15 +78,18 @@ def _mirrored(x: ComparisonRecord) -> ComparisonRecord:
         delta=0.0 - x.delta,
         delta_ci=(0.0 - x.delta_ci[1], 0.0 - x.delta_ci[0]),
         a12=1 - x.a12,
-        trace=tuple(map(_mirrored_look, looks_of(x))),
+        trace=tuple(map(mirrored_step, x.trace)),
         basis=x.basis.turned(),
         samples=x.samples and turned(x.samples),
     )
 
 
-def _mirrored_look(step: Step) -> Step:
+def mirrored_step(step: Step) -> Step:
+    if not step.node.startswith("look."):
+        return step
     seen: Any = step.evidence
     opposite = {"delta": -seen["delta"], "low": -seen["high"], "high": -seen["low"]}
+    opposite["verdict"] = _OPPOSITE.get(seen["verdict"], seen["verdict"])
     return replace(step, evidence={**seen, **opposite})
 
 
@@ -107,6 +109,7 @@ def _turned(x: P) -> P:
         verdict=_OPPOSITE.get(x.verdict, x.verdict),
         delta=-x.delta,
         delta_ci=(-x.delta_ci[1], -x.delta_ci[0]),
+        trace=tuple(map(mirrored_step, x.trace)),
         leads=x.trails,
         trails=x.leads,
         deltas={problem: -delta for problem, delta in x.deltas.items()},

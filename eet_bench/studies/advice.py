@@ -124,7 +124,7 @@ def optimum_warnings(scorers: Mapping[str, Scorer], done: Experiment) -> Iterato
             Note.of(
                 "{problem} (by {amount})",
                 problem=problem or "the problem",
-                amount=number(-error) + "%" * scorers[problem].needs(Need.BEST_KNOWN),
+                amount=number(-error) + ("%" if scorers[problem].needs(Need.BEST_KNOWN) else ""),
             )
             for problem, error in beaten.items()
             if bool(scorers[problem].best_known) == is_record

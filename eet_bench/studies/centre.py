@@ -119,10 +119,9 @@ def is_biased(centred: Sequence[RunResult], shifted: Sequence[RunResult]) -> boo
     return bool(duels.net_a.sum() > 0 and split_p(duels.pooled_scores, len(near)) / 2 <= _ALPHA)
 
 
-def centre_warnings(
-    problems: Mapping[str, ProblemFacts], done: Experiment, negligible: float
-) -> Iterator[str]:
-    """If most of a winner's wins are on centred problems, and it has no real lead elsewhere."""
+def centre_warnings(facts: StudyFacts, done: Experiment, negligible: float) -> Iterator[str]:
+    """Warn if the user's own algorithm wins on centred problems, and has no real lead elsewhere."""
+    problems = facts.problems
     by_winner: dict[tuple[str, str], list[tuple[ComparisonRecord, int]]] = defaultdict(list)
     for x in done.comparisons:
         by_winner[x.a, x.b].append((x, 1))
@@ -143,7 +142,8 @@ def centre_warnings(
             for x, side in own
             if x.problem not in centred and not problems[x.problem].centred
         ]
-        if 2 * len(centred) > len(wins) and np.mean(elsewhere or [0.0]) < negligible:
+        leads_elsewhere = np.mean(elsewhere or [0.0]) >= negligible
+        if name in facts.users and 2 * len(centred) > len(wins) and not leads_elsewhere:
             suspects[name][rival] = centred
     for name, by_rival in suspects.items():
         yield Note.of(

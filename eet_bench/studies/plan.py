@@ -360,7 +360,7 @@ class Plan(ABC):
             *first.warnings,
             *optimum_warnings(self.scorers, done),
             *front_warnings(self.scorings, done.runs),
-            *centre_warnings(self.facts.problems, done, self.policy.negligible),
+            *centre_warnings(self.facts, done, self.policy.negligible),
         ]
         return replace(first, others=others, warnings=warnings)
 

@@ -102,9 +102,8 @@ class Submission:
             return text
         asked = tasks * table.cpus * seconds / 3600
         jobs = f"{count(tasks, 'job')} of {count(table.cpus, 'core')} for {duration(seconds)}"
-        again = f", so it may be requeued {count(math.ceil(most / asked) - 1, 'time')}" * (
-            most > asked
-        )
+        requeues = math.ceil(most / asked) - 1
+        again = f", so it may be requeued {count(requeues, 'time')}" if most > asked else ""
         return f"{text} It asks for {number(asked, 2)}: {jobs}{again}."
 
     @cached_property

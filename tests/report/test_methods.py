@@ -9,8 +9,9 @@ import pytest
 
 import eet_bench as eet
 from eet_bench.report.blocks import Cite, Table
-from eet_bench.report.document import account_of, full
+from eet_bench.report.document import full
 from eet_bench.report.sections.methods import methods
+from eet_bench.report.sections.opening import account_of
 from tests.in_process import eet_here
 
 pytestmark = pytest.mark.usefixtures("no_reports")

@@ -5,9 +5,12 @@ import html
 import json
 import re
 
+import numpy as np
 import pytest
 
 import eet_bench as eet
+from eet_bench.report.blocks import Fold
+from eet_bench.report.document import full
 from tests.report.test_reports import compile_tex, needs_chromium, needs_tex, open_in_chromium
 
 PROBLEMS = {x: {"use": f"pymoo:{x}", "shift": True} for x in ("sphere", "ackley", "griewank")}
@@ -130,3 +133,20 @@ def test_the_preset_of_cec_has_its_five_figures(paper):
     expected = [own.min(), own.max(), own.median(), own.mean(), own.std()]
     assert printed[:5] == pytest.approx(expected, rel=5e-3)
     assert "best & worst & median & mean & sd" in table
+
+
+def test_an_ordinary_study_is_told_in_150_words_from_one_side():
+    rng = np.random.default_rng(0)
+    results = {
+        name: {f"f{n}": rng.normal(1040 + shift, 10, 12).round() for n in range(6)}
+        for name, shift in (("mine", 0), ("de", 15), ("ga", 40))
+    }
+    text = str(study := eet.compare(results, baseline="mine"))
+    assert len(text.split()) <= 150
+    assert text.startswith("Overall, on these 6 problems, mine is better than de")
+    assert "Warning" not in text
+    assert "1,04" in text
+    assert "1,04" in study.to_latex()
+    folds = [x.title for x in full(study._findings, detailed=True) if isinstance(x, Fold)]
+    assert "mine against ga on f0: better" in folds
+    assert not [x for x in folds if "against mine" in x]

@@ -58,7 +58,8 @@ def problem_figure(findings: Findings, grid: Grid, problem: str) -> Figure:
 def strip(axes: Axes, grid: Grid, problem: str) -> None:
     labels, shown = [], []
     for row, name in enumerate(grid.algorithms):
-        labels.append(style.short(name, 18) + " (n/a)" * ((name, problem) in grid.not_applicable))
+        label = style.short(name, 18)
+        labels.append(f"{label} (n/a)" if (name, problem) in grid.not_applicable else label)
         if not len(sample := grid.cells.get((name, problem), ())):
             continue
         scores = grid.scores(name, problem)

@@ -27,7 +27,7 @@ def to_page(title: str, blocks: Iterable[b.Block], svgs: Mapping[str, bytes]) ->
     sections = [x for x in sections if x[1]]
     links = "".join(f'<a href="#part{n}">{_text(x.text)}</a>' for n, (x, _) in enumerate(sections))
     body = "\n".join(
-        f'<details class="part" id="part{n}"{" open" * x.is_open}>'
+        f'<details class="part" id="part{n}"{" open" if x.is_open else ""}>'
         f"<summary>{_block(x, svgs)}</summary>\n{to_html(own, svgs)}\n</details>"
         for n, (x, own) in enumerate(sections)
     )

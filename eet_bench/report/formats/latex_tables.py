@@ -117,9 +117,8 @@ def floats(table: Table, page: Page, study: str = "") -> str:
     labels = list(dict.fromkeys([_label(table), _label(table, study)]))
     texts: list[str] = []
     title, note = _title_and_note(table)
-    notes = [f"\\par\\smallskip\\parbox{{\\linewidth}}{{\\scriptsize {breakable(note)}}}\n"] * bool(
-        note
-    )
+    small_print = f"\\par\\smallskip\\parbox{{\\linewidth}}{{\\scriptsize {breakable(note)}}}\n"
+    notes = [small_print] if note else []
     parts = list(_parts(table, page.text / page.digit))
     name = "table" if all(x.width * page.digit <= page.column for x in parts) else "table*"
     for part in parts:

@@ -32,7 +32,7 @@ def to_text(blocks: Iterable[Block], width: int | None = None) -> str:
                 "",
                 wrapped(block.caption_with("*")),
                 *_table(replace(block, rows=block.rows[:_MOST_ROWS])),
-                *[f"  The report has {more:,} more rows."] * (more > 0),
+                *([f"  The report has {more:,} more rows."] if more > 0 else []),
                 "",
             ]
         elif isinstance(block, Caution):

@@ -24,9 +24,6 @@ MARKS = {
 }
 SPELLED_OUT = 12  # With more comparisons than this, the answer gives tallies instead.
 _PAIRS_IN_SENTENCES = _MOST_NAMED = 4
-_AFTER_OVERALL = 3
-
-
 _FEW_COMPARISONS = 3  # Up to this many each keep their own figures.
 _MOST_WARNINGS = 8
 
@@ -63,7 +60,7 @@ def verdicts(
             "The question is about the suite, so each problem has an estimate and no verdict. "
             'For verdicts, set question = "each": it reuses these runs.'
         )
-    elif len(comparisons) <= (SPELLED_OUT if lead else _AFTER_OVERALL):
+    elif len(comparisons) <= SPELLED_OUT and (lead or len({x.problem for x in comparisons}) == 1):
         for comparison in comparisons:
             yield Paragraph(comparison_sentence(comparison), lead=lead)
             own = (x for x in warnings if len(x.holders) == 1 and x.holders[0] is comparison)

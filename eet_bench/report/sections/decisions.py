@@ -56,7 +56,7 @@ def comparisons_table(findings: Findings) -> Table:
     optional = [key for key in ("stage", "problem") if any(getattr(x, key) for x in comparisons)]
     is_tested = not all(x.estimate_only for x in comparisons)
     size = "problems" if any(x.basis.of_problems for x in comparisons) else "runs"
-    numbers = ["delta", "interval", *["p"] * is_tested, size]
+    numbers = ["delta", "interval", *(["p"] if is_tested else []), size]
     return Table(
         name="comparisons",
         caption="Cliff's delta, positive in favour of A. "
@@ -84,12 +84,18 @@ def comparisons_table(findings: Findings) -> Table:
     )
 
 
-def decisions_of(comparison: ComparisonRecord) -> Fold:
-    return Fold(f"{title_of(comparison)}: {verdict_text(comparison)}", list(_decisions(comparison)))
+def decisions_of(told: ComparisonRecord, analyzed: ComparisonRecord) -> Fold:
+    """The tree's steps cannot be turned to the report's side, so they name theirs."""
+    blocks: list[Block] = [Paragraph(comparison_sentence(told)), *map(Caution, told.warnings)]
+    if not told.estimate_only:
+        blocks.append(Paragraph(second_opinion(analyzed)))
+    sides = f"Here A is {analyzed.a}, and B is {analyzed.b}." if told.a != analyzed.a else ""
+    blocks += _trace(looks_of(told), analyzed.trace, sides)
+    return Fold(f"{title_of(told)}: {verdict_text(told)}", blocks)
 
 
 def overall_decisions(found: Overall) -> Fold:
-    blocks = [Paragraph(overall_sentence(found)), *_trace(found)]
+    blocks = [Paragraph(overall_sentence(found)), *_trace(looks_of(found), found.trace)]
     verdict = verdict_in_words(found.verdict, tentative=found.basis.is_tentative)
     return Fold(f"{found.a} against {found.b}, overall: {verdict}", blocks)
 
@@ -100,16 +106,7 @@ def verdict_text(comparison: ComparisonRecord) -> str:
     return verdict_in_words(comparison.verdict, tentative=comparison.basis.is_tentative)
 
 
-def _decisions(comparison: ComparisonRecord) -> Iterator[Block]:
-    yield Paragraph(comparison_sentence(comparison))
-    yield from map(Caution, comparison.warnings)
-    if not comparison.estimate_only:
-        yield Paragraph(second_opinion(comparison))
-    yield from _trace(comparison)
-
-
-def _trace(comparison: ComparisonRecord | Overall) -> Iterator[Block]:
-    looks = looks_of(comparison)
+def _trace(looks: Sequence[Step], steps: Sequence[Step], caption: str = "") -> Iterator[Block]:
     if looks:
         yield Table(
             header=[
@@ -126,8 +123,8 @@ def _trace(comparison: ComparisonRecord | Overall) -> Iterator[Block]:
             rows=[_look_row(step) for step in looks],
             align="lrrrrrrlw",
         )
-    if others := [step for step in comparison.trace if not step.node.startswith("look.")]:
-        yield steps_table(others)
+    if others := [step for step in steps if not step.node.startswith("look.")]:
+        yield steps_table(others, caption)
 
 
 def _look_row(step: Step) -> list[str]:

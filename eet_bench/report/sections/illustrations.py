@@ -34,9 +34,8 @@ def _named(findings: Findings, name: str, file: str, caption: str, *, wide: bool
 def of_many(findings: Findings) -> Iterator[Block]:
     named, studies = partial(_named, findings), findings.grid_studies
     if findings.is_race and findings.best and findings.stopping and findings.stopping.adaptive:
-        some = f" The last {race.MOST_ENTRANTS} to stop are shown." * (
-            len(findings.best.entrants) > race.MOST_ENTRANTS
-        )
+        is_cut = len(findings.best.entrants) > race.MOST_ENTRANTS
+        some = f" The last {race.MOST_ENTRANTS} to stop are shown." if is_cut else ""
         yield named("race", "race", f"The race: how long each algorithm ran.{some}")
     if studies:
         caption = (

@@ -56,9 +56,9 @@ def _of_values(findings: Findings, instances: Sequence[Instance]) -> Iterator[Ta
     known = "best known" if all(x.stated_best is not None for x in instances) else "best found"
     runs = [run for x in instances for own in x.runs.values() for run in own if not run.failed]
     traced = {bool(run.trace_seconds) for run in runs if not run.violation}
-    until = " to the best solution" * (True in traced) + ", or a program's in all" * (
-        len(traced) > 1
-    )
+    until = " to the best solution" if True in traced else ""
+    if len(traced) > 1:
+        until += ", or a program's in all"
     legend = f"Hits are the runs that reach it, and time is the mean CPU seconds{until}."
     if any(x.lost for x in outcomes.values()):
         legend += " In brackets are the runs without a feasible result, which the means leave out."

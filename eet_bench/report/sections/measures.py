@@ -15,17 +15,18 @@ from eet_bench.report.sections.unmeasured import legend_of
 from eet_bench.suite.overall import Overall
 
 
-def answers(findings: Findings) -> Iterator[Block]:
+def answers(findings: Findings, *, short: bool) -> Iterator[Block]:
     if not findings.others:
         return
     for other in findings.others:
         yield Paragraph(f"By the {answer.quantity_of(other)}:")
-        overall = list(
-            race.answer(other) if other.best else suite.overall(other.suite, other.printed)
-        )
-        yield from named_after(other, overall)
-        if not other.best and not any(x.estimate_only for x in other.comparisons):
-            yield from answer.verdicts(other.comparisons, other.printed, lead=not overall)
+        if other.best:
+            yield from race.answer(other)
+        elif other.overall:
+            yield from named_after(other, suite.overall(other.suite, other.printed, short=short))
+            yield from answer.warnings_of(other.comparisons, other.printed)
+        else:
+            yield from answer.verdicts(other.comparisons, other.printed)
         yield from answer.cautions(other.warnings, other.printed)
     if findings.stopping and findings.stopping.adaptive and any(map(_is_open, findings.others)):
         yield Paragraph(

@@ -14,6 +14,7 @@ from eet_bench.model.numbers import (
     digits_to_tell_apart,
     fixed,
     from_to,
+    grouped,
     number,
     percent,
     scientific,
@@ -28,6 +29,7 @@ from eet_bench.report.sections.unmeasured import Unmeasured, legend_of
 from eet_bench.suite.across import mean_rank, shown_best
 from eet_bench.suite.grid import Grid
 
+_EASY_TO_COUNT = 8  # Problems, on a screen.
 _PUBLISHED = " Publ. marks a published mean (sd), which enters no test or rank."
 
 
@@ -100,7 +102,9 @@ def _cells(
     present = [name for name in grid.algorithms if len(grid.cells.get((name, problem), ()))]
     grid = Unmeasured(findings).left_out_of(grid, problem)
     centers = {name: grid.center(name, problem) for name in present}
-    scorer, decimals = findings.scorers.get(problem), findings.layout.digits - 1
+    layout, scorer = findings.layout, findings.scorers.get(problem)
+    places, decimals = layout.digits, layout.digits - 1
+    is_plain = not digits or (findings.has_everyday_values and not layout.preset)
     in_percent = scorer is not None and scorer.needs(Need.BEST_KNOWN)
     enough = digits_to_tell_apart(list(centers.values()))
 
@@ -112,7 +116,7 @@ def _cells(
     cells = {}
     for name, center in centers.items():
         sample, scores = grid.cells[name, problem], grid.scores(name, problem)
-        text = findings.layout.number(center, digits) if digits else number(center, enough)
+        text = grouped(center, digits or enough) if is_plain else layout.number(center, places)
         text = fixed(center, decimals) if in_percent else text
         spread = ""
         if np.isinf(center) and (sample.censored.any() or sample.violations.any()):
@@ -121,7 +125,7 @@ def _cells(
             text += f" in {lacking}/{len(sample)}" if lacking < len(sample) else ""
         elif len(sample) > 1 and not (sample.censored.any() or grid.is_binary(problem)):
             size = _spread(scores, sample.weights, grid.average)
-            spread = findings.layout.spread(size, digits) if digits else number(size, 2)
+            spread = grouped(size, digits or 2) if is_plain else layout.spread(size, places)
             spread = fixed(size, decimals) if in_percent else spread
         near = center == best or abs(center - best) < grid.rules[problem].tolerance
         cells[name] = text, spread, near and name in eligible
@@ -206,8 +210,8 @@ def _suite_table(findings: Findings, grid: Grid, signs: Signs, digits: int | Non
         [findings.printed(x), *signed_cells(findings, signs, x, digits, with_spread=True).values()]
         for x in grid.problems
     ]
-    footer, legend = [], signs.legend
-    if signs.has_totals:
+    footer, legend = [], signs.legend if digits else signs.short_legend
+    if signs.has_totals and (digits or len(grid.problems) > _EASY_TO_COUNT):
         footer.append([signs.key, *(signs.totals(x, grid.problems) for x in grid.algorithms)])
     if digits and any(overall := [signs.overall(name) for name in grid.algorithms]):
         footer.append(["overall", *overall])

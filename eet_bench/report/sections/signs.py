@@ -32,19 +32,14 @@ class Signs:
 
     @classmethod
     def of(cls, findings: Findings) -> Self:
-        """Without a stated subject: the baseline, or else the first algorithm."""
         by_pair: dict[Pair, dict[str, ComparisonRecord]] = {}
         for x in findings.comparisons:
             by_pair.setdefault((x.a, x.b), {})[x.problem] = x
-        rivals, stated = {b for _, b in by_pair}, findings.layout.subject
-        # A lone rival of a baseline is the one that the study is about.
-        by_column = stated == "" or (stated is None and len(by_pair) == 1)
-        common = next(iter(rivals)) if len(rivals) == 1 else ""
-        first = "" if by_column else next(iter(by_pair), ("", ""))[0]
+        subject, speaks = findings.layout.subject_among(list(by_pair))
         return cls(
-            subject=stated or common or first,
-            from_subject=not (by_column or findings.layout.preset == "platemo"),
-            speaks_for_subject=not by_column,
+            subject=subject,
+            from_subject=speaks and findings.layout.preset != "platemo",
+            speaks_for_subject=speaks,
             comparisons={pair: own for pair, own in by_pair.items() if any(own)},
             suite=findings.overall,
             margin=findings.policy.margin,
@@ -87,6 +82,19 @@ class Signs:
         return list(marks_for(every).values())
 
     @property
+    def short_legend(self) -> str:
+        """Return the key to the signs that the table has, for a screen."""
+        if self._are_estimates or not self.from_subject or not self.pairs:
+            return self.legend
+        given = {
+            self.at(name, x) for name, pair in self.pairs.items() for x in self.comparisons[pair]
+        }
+        *key, last = [f"{verdict} ({x})" for verdict, x in MARKS.items() if x in given] or [""]
+        verdicts = f"{', '.join(key)} or {last}" if key else last
+        subject = f"{self.printed(self.subject)} {be(tentative=self.is_tentative)}"
+        return f"Against the column's algorithm, {subject} {verdicts}."
+
+    @property
     def legend(self) -> str:
         if not self.pairs:
             return ""
@@ -94,8 +102,10 @@ class Signs:
         if not self.from_subject:
             one, other = other if len(self.pairs) > 1 else self.printed(next(iter(self.pairs))), one
         if self._are_estimates:
-            what = "In square brackets is an estimate of delta, if it has the runs for one"
-            return f"{what}; positive favours {one}."
+            every = (x for own in self.comparisons.values() for x in own.values())
+            has_any = any(x.n_a >= _RUNS_FOR_AN_ESTIMATE for x in every)
+            what = f"In square brackets is an estimate of delta; positive favours {one}."
+            return what if has_any else ""
         mixed = " \u00b1 is mixed." if MARKS["mixed"] in self._marks else ""
         return (
             f"Signs are read from the side of {one}: it {be(tentative=self.is_tentative)} better "

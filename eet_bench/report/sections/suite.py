@@ -29,11 +29,11 @@ _SPELLED_OUT = 6
 _MEAN_TITLES = {"total": "total", "ranks": "mean rank"}
 
 
-def overall(suite: Suite | None, printed: Printed = str) -> Iterator[Block]:
+def overall(suite: Suite | None, printed: Printed = str, *, short: bool = False) -> Iterator[Block]:
     verdicts = (suite and suite.overall) or ()
     if len(verdicts) <= _SPELLED_OUT:
         for x in verdicts:
-            yield Paragraph(overall_sentence(x, printed), lead=True)
+            yield Paragraph(overall_sentence(x, printed, short=short), lead=True)
             yield from map(Caution, x.warnings)
     else:
         yield overall_table(verdicts, printed)

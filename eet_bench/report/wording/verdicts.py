@@ -179,7 +179,7 @@ def _runs_to_settle(x: ComparisonRecord) -> str:
     return f"About {more} would probably settle it."
 
 
-def overall_sentence(x: Overall, printed: Printed = str) -> str:
+def overall_sentence(x: Overall, printed: Printed = str, *, short: bool = False) -> str:
     basis, names = x.basis, (printed(x.a), printed(x.b))
     differs = x.verdict in ("better", "worse")
     is_cut_short = basis.leaves_runs_out and x.needs_runs
@@ -191,7 +191,7 @@ def overall_sentence(x: Overall, printed: Printed = str) -> str:
         _failures(basis.failures, *names),
         'To settle it, set question = "overall".' if is_cut_short else "",
         *basis.shortfalls,
-        _on_new_problems(x) if differs else "",
+        _on_new_problems(x) if differs and not short else "",
     )
 
 

@@ -242,8 +242,8 @@ def _passes(findings: Findings) -> Iterator[str]:
                 unrun[problem] = max(unrun.get(problem, []), left, key=len)
     if not times:
         return
-    amount = f"{from_to(min(times), max(times))} run{'s' * (max(times) > 1)}"
-    yield f"Each algorithm had {amount} on each instance{' that was run' * bool(unrun)}"
+    amount = f"{from_to(min(times), max(times))} run{'s' if max(times) > 1 else ''}"
+    yield f"Each algorithm had {amount} on each instance{' that was run' if unrun else ''}"
     yield ", and every average weighs instances equally. " if len(times) > 1 else ". "
     if len(unrun) == 1:
         ((problem, left),) = unrun.items()
