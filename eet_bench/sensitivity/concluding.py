@@ -68,6 +68,7 @@ class Concluder:
                 ),
                 lost_in_the_mean=tuple(k for k, x in self.profiles.items() if x.lost_in_the_mean),
                 gains=self._gains(names) if on_suite else {},
+                runs=round(self._runs),
                 closing=None if is_estimate(after) else stages.closing(look, names, after.verdict),
                 curve=self._curve(names, advantage, on_suite=on_suite) if is_whole else [],
                 parameters={
@@ -75,6 +76,11 @@ class Concluder:
                 },
                 larger_effort=self.effort.larger(tunings),
             )
+
+    @property
+    def _runs(self) -> float:
+        """Of one tuning. Under a budget of time they differ, and this is their mean."""
+        return fmean(x.basics.runs_per_tuning for x in self.profiles.values() if x.tunings)
 
     def _curve(self, names: Names, ends: Advantage, *, on_suite: bool) -> list[EffortPoint]:
         """Its ends are the figures of the headline."""
@@ -86,7 +92,7 @@ class Concluder:
             interval = found.analysis.interval(found.significance)
             points[checkpoint] = found.analysis.root.delta, interval
         points[trials] = ends.after, ends.after_ci
-        runs = fmean(x.basics.runs_per_tuning for x in self.profiles.values() if x.tunings)
+        runs = self._runs
         return [
             EffortPoint(a=names.a, b=names.b, runs=round(runs * n / trials), delta=x, delta_ci=band)
             for n, (x, band) in points.items()

@@ -84,6 +84,7 @@ class Conclusion:
     harmed: tuple[str, ...]  # Those that tuning is shown to have made worse here.
     lost_in_the_mean: tuple[str, ...]  # Those whose winners have a worse mean, if it counts.
     gains: Mapping[str, TuningGain]  # By algorithm.
+    runs: int = 0  # Of one tuning, on all the training problems.
     closing: Closing | None = None  # If the tuned verdict shows a gap.
     curve: Sequence[EffortPoint] = ()  # If it is about all the problems that are judged.
     parameters: Mapping[str, int] = field(default_factory=dict)  # By algorithm: those it tunes.

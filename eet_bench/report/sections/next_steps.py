@@ -72,13 +72,19 @@ def _in_a_tuning(
     if at_defaults and not (headlines or tuning.has_budget):
         yield _more_runs(at_defaults, findings.stopping)
     stage = "tuned" if findings.tuned else "gain"
-    is_open = any(x.stage == stage for x in unsettled)
+    is_open = (
+        any(x.needs_runs for x in headlines)
+        if headlines
+        else any(x.stage == stage for x in unsettled)
+    )
+    leading = tuning.verdicts[: tuning.headlines or None]
+    is_open |= any(x.closing and x.closing.outlook == "unknown" for x in leading)
     if tuning.tunings == 1 and is_open:
         yield (
             "To settle the gain, raise validation_runs under [tuning], and tune again with "
             "--confirm."
         )
-    elif tuning.more_tunings and (any(x.needs_runs for x in headlines) if headlines else is_open):
+    elif tuning.more_tunings and is_open:
         plan, is_fixed = findings.stopping, "repeats" in tuning.more_tunings
         how = (
             ". Stored runs are reused, and the stopping rule allows for it."
@@ -87,7 +93,7 @@ def _in_a_tuning(
         )
         instead = " in place of any max_repeats," if is_fixed else ""
         yield (
-            f"To settle what is inconclusive after tuning, set {keys_text(tuning.more_tunings)} "
+            f"To settle what is open after tuning, set {keys_text(tuning.more_tunings)} "
             f"under [tuning],{instead} and tune again{how}"
         )
 

@@ -132,7 +132,7 @@ def _conclusion(x: Conclusion, findings: Sequence[str]) -> str:
 
 
 def _effort(x: Conclusion) -> str:
-    return count(x.curve[-1].runs, "run") if x.curve else count(x.trials, "trial")
+    return count(x.runs, "run") if x.runs else count(x.trials, "trial")
 
 
 def _sizes(parameters: Mapping[str, int]) -> str:
@@ -182,13 +182,12 @@ def _not_caught_up(x: Conclusion, leader: str, rival: str) -> str:
     keys = keys_text(x.larger_effort)
     advice = f" Try {keys} under [tuning], with --confirm." if x.larger_effort else ""
     if x.closing and x.unaided == x.tuned:
-        gain = (
-            f"the last two thirds of its search gave it a delta of "
-            f"{delta_text(x.closing.rival_gain)} against itself"
+        if x.closing.outlook == "unknown":
+            return f"{claim} whether the gap would last is not settled: that needs more tunings."
+        return (
+            f"{claim} it is still improving, and the gap may close: the last two thirds of its "
+            f"search gave it a delta of {delta_text(x.closing.rival_gain)} against itself.{advice}"
         )
-        if x.closing.outlook == "closing":
-            return f"{claim} it is still improving, and the gap may close: {gain}.{advice}"
-        return f"{claim} whether the gap would outlast more tuning is not settled: {gain}.{advice}"
     unaided = {
         "inconclusive": f"{leader} is not shown to be better",
         "equivalent": "neither has an advantage",
