@@ -25,6 +25,7 @@ nav:
   - How to:
       - Analyse existing results: how-to/existing-results.md
       - Use your own problem: how-to/own-problem.md
+      - Port a DEAP script: how-to/deap.md
       - Run an external solver: how-to/external-solver.md
       - Tune from an irace scenario: how-to/irace-scenario.md
       - Run a Slurm array: how-to/slurm-array.md
@@ -44,6 +45,7 @@ nav:
       - benchmarks.md
   - Topics:
       - config.md
+      - python.md
       - optimisers.md
       - measures.md
       - fronts.md

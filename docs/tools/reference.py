@@ -127,7 +127,7 @@ def _api() -> Iterator[str]:
     yield "# Python API"
     yield (
         "All of these are in the package `eet_bench`. "
-        "[In Python](../config.md#in-python) says what the calls have in common."
+        "[In Python](../python.md) says what the calls have in common."
     )
     for name in sorted(eet.__all__, key=lambda name: name[0].isupper()):
         target = getattr(eet, name)

@@ -208,9 +208,7 @@ def _users_files(
 ) -> tuple[set[Path], set[Path]]:
     """Return those to pack, and the programs that are installed on the system."""
     identities = (x for group in session.code.identities().values() for x in group.values())
-    stated = {
-        Path(os.path.normpath(path.absolute())) for x in identities for path in x.dependencies.files
-    }
+    stated = {Path(os.path.normpath(path.absolute())) for x in identities for path in x.files()}
     installed = {x for x in stated if shutil.which(x.name) == str(x)}
     home = session.plan.origin.folder.resolve()
     ours = [Path(x).resolve() for x in (sys.prefix, sys.base_prefix, *eet_bench.__path__)]

@@ -1,5 +1,6 @@
 """What the kinds of study that search a space have in common."""
 
+import warnings
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -66,7 +67,9 @@ class SearchPlan(Plan):
         )
 
     def check(self, code: LoadedCode) -> None:
-        from eet_bench.sensitivity.samplers import make_sampler  # Optuna is slow to import.
+        # Optuna is slow to import, and in Jupyter it asks for widgets that are not used here.
+        with warnings.catch_warnings(action="ignore"):
+            from eet_bench.sensitivity.samplers import make_sampler
 
         super().check(code)
         spaces = self.spaces()

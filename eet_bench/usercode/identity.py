@@ -7,6 +7,7 @@ a field enters it. docs/results.md describes the record.
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from eet_bench.model.json import to_json
@@ -29,6 +30,14 @@ class Identity:
     def is_users(self) -> bool:
         """Whether it has code or files of the user's, which may depend on more than is seen."""
         return bool(self.objects or self.dependencies.files)
+
+    def files(self) -> set[Path]:
+        """Return those of the user's that it depends on, through its objects too."""
+        needs = Dependencies()
+        for value in self.objects.values():
+            for module in fingerprint(value).modules:
+                needs.add_module(module)
+        return {*needs.files, *self.dependencies.files}
 
     def record(self) -> IdentityRecord:
         """A user can vouch for a change of `code` or `libraries`, but not of the `definition`."""

@@ -64,9 +64,14 @@ def test_each_table_and_figure_of_the_report_has_its_name(kind, request):
         assert found.plot(f"{figure.name}.pdf").axes
 
 
-def test_a_tuning_has_its_results_and_its_robustness(tuning):
+def test_a_tuning_has_its_tables_and_figures(tuning):
     assert tuning.table().equals(tuning.table("tuned-results"))
-    assert tuning.plot("robustness")._repr_png_().startswith(b"\x89PNG")
+    assert (
+        tuning.table("tunability").loc["a", "robustness low"] == tuning.tuning["a"].robustness_ci[0]
+    )
+    assert tuning.plot("effort")._repr_png_().startswith(b"\x89PNG")
+    assert tuning.plot("landscape").axes
+    assert tuning.plot("robustness").axes
     with pytest.raises(eet.InputError, match="schema-01, schema-02"):
         tuning.table("schema")
 

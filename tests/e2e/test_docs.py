@@ -50,12 +50,23 @@ def test_the_how_to_for_slurm(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_notebook_shows_a_table_and_a_figure(tmp_path):
+def test_the_notebook_shows_progress_a_table_and_a_figure(tmp_path):
     import nbclient  # `make test` does not install these.
     import nbformat
 
     notebook = nbformat.read(DOCS / "notebook.ipynb", as_version=4)
-    nbclient.execute(notebook, cwd=tmp_path, extra_arguments=["--transport=ipc"])
+    updates = []
+
+    class Watching(nbclient.NotebookClient):
+        def process_message(self, msg, cell, cell_index):
+            if msg["msg_type"] == "update_display_data":
+                updates.append(msg["content"]["data"]["text/html"])
+            return super().process_message(msg, cell, cell_index)
+
+    here = {"metadata": {"path": tmp_path}}
+    Watching(notebook, resources=here, extra_arguments=["--transport=ipc"]).execute()
+    assert any("runs made" in x for x in updates)
+    assert updates[-1] == ""
     outputs = [x for cell in notebook.cells for x in cell.get("outputs", ())]
     assert {"text/html", "image/png"} <= {kind for x in outputs for kind in x.get("data", ())}
     assert not [x.text for x in outputs if x.get("name") == "stderr"]

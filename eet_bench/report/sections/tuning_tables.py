@@ -7,6 +7,7 @@ from eet_bench.model.numbers import (
     delta_range,
     delta_text,
     digits_to_tell_apart,
+    formatted,
     from_to,
     listing,
     number,
@@ -102,7 +103,7 @@ def schema(index: int, name: str, found: Tuned) -> Table:
     for parameter in found.parameters:
         rows.append([parameter.name, _range(parameter), _best(parameter, found)])
         if landscape:
-            rows[-1] += [_good(parameter, found), f"{found.explained[parameter.name]:.0%}"]
+            rows[-1] += [_good(parameter, found), formatted(found.explained[parameter.name], ".0%")]
     meaning = (
         " A good range spans sampled settings that were as good as the best. Importance is the "
         "share of the variation between settings that the parameter explains alone."
@@ -152,7 +153,7 @@ def details(tuning: TuningFindings, printed: Printed) -> Iterator[Block]:
                 f"{found.runs_per_tuning:,}",
                 "not counted"
                 if found.evaluations_per_tuning is None
-                else f"{found.evaluations_per_tuning:,.0f}",
+                else formatted(found.evaluations_per_tuning, ",.0f"),
                 f"{found.borderline} of {tuning.samples}" if tuning.samples else "",
             ]
             for name, found in tuned.items()
@@ -201,7 +202,8 @@ def _percent(value: float | None) -> str:
 def _share(value: float | None, interval: tuple[float, float] | None) -> str:
     assert value is not None
     assert interval is not None
-    return f"{value:.0%} ({interval[0]:.0%} to {interval[1]:.0%})"
+    share, low, high = (formatted(x, ".0%") for x in (value, *interval))
+    return f"{share} ({low} to {high})"
 
 
 def _tunability_row(name: str, found: Tuned, trials: int) -> list[str]:
