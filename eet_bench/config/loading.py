@@ -9,12 +9,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from eet_bench.config.objects import as_space, as_use, with_objects
+from eet_bench.config.objects import Unloaded, as_space, as_use, with_objects
 from eet_bench.config.scenario import is_scenario, read_scenario
 from eet_bench.config.schema import Config, ExperimentTable, keys_of
 from eet_bench.config.validation import Origin, validated
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.usercode.files import MEGABYTE, read_typed_text
+from eet_bench.usercode.loading import find
 from eet_bench.usercode.options import title_of
 
 _LARGEST_CONFIG = 4 * MEGABYTE
@@ -120,8 +121,10 @@ def load_config(
     if config.root:
         origin = replace(origin, folder=origin.folder / config.root)
     if loads_objects:
-        config = validated(Config, with_objects(data, origin), origin)
-    return config, origin
+        data = with_objects(data, lambda use: find(use, origin.folder, origin.name).load())
+    else:  # A plug-in or a measure stays a name, to be loaded if it is needed.
+        data["algorithms"] = with_objects(data.get("algorithms", {}), Unloaded)
+    return validated(Config, data, origin), origin
 
 
 def _with_value(table: object, path: list[str], value: object) -> Any:

@@ -2,18 +2,25 @@
 
 import inspect
 import os
+import re
 import sys
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from eet_bench.config.validation import Origin
 from eet_bench.usercode.dependencies import is_library, statements
-from eet_bench.usercode.loading import AS_OBJECT, find
+from eet_bench.usercode.loading import AS_OBJECT
+
+
+class Unloaded:
+    """Stands for a function or a class where a folder is opened without the user's code."""
+
+    def __init__(self, use: str) -> None:
+        self.use, self.__name__ = use, re.split("[:.]", use)[-1]
 
 
 def as_use(use: object, where: str) -> object:
@@ -44,6 +51,8 @@ def _comes_from(package: str, value: object) -> bool:
 
 def name_of(value: object, folder: Path) -> str | None:
     """Return what `use` would call a function or a class, if another process can load it."""
+    if isinstance(value, Unloaded):
+        return value.use
     if not (inspect.isclass(value) or inspect.isroutine(value)):
         return None
     module, name = sys.modules.get(getattr(value, "__module__", "")), value.__qualname__
@@ -77,15 +86,15 @@ def _is_safe_to_load(script: ModuleType, file: Path, name: str) -> bool:
     return bool(lines) and not runs_this and name.partition(".")[0] in defined
 
 
-def with_objects(value: Any, origin: Origin) -> Any:
-    """Return a config's data with the code that was given as objects loaded as objects again.
+def with_objects(value: Any, make: Callable[[str], object]) -> Any:
+    """Return a config's data with an object for each name of code that was given as one.
 
-    Named in the usual way, it would have another identity than its stored runs have.
+    Named in the usual way, it would have another identity and label than its stored runs have.
     """
     if isinstance(value, dict):
-        return {key: with_objects(item, origin) for key, item in value.items()}
+        return {key: with_objects(item, make) for key, item in value.items()}
     if isinstance(value, list):
-        return [with_objects(item, origin) for item in value]
+        return [with_objects(item, make) for item in value]
     if isinstance(value, str) and value.startswith(AS_OBJECT):
-        return find(value, origin.folder, origin.name).load()
+        return make(value.removeprefix(AS_OBJECT))
     return value

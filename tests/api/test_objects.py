@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tomllib
 from contextlib import chdir
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -165,3 +166,32 @@ def test_a_function_that_no_file_holds_is_named_with_the_fix(tmp_path):
     said = eet_here("pack", "out", "--out", "a.zip", cwd=tmp_path, status=2).stderr
     assert "local can be found only" in said
     assert "module" in said
+
+
+STEPS = """
+import random
+def near(x):
+    return x
+def far(x):
+    return x + 9
+def walk(seed, step=far):
+    return step(random.random())
+"""
+
+
+@pytest.mark.usefixtures("no_reports")
+@pytest.mark.parametrize("key", ["grid", "space"])
+def test_functions_among_the_choices_keep_their_names_in_the_folder(tmp_path, monkeypatch, key):
+    write(tmp_path, {f"steps_{key}.py": STEPS})
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    steps = import_module(f"steps_{key}")
+    both = [steps.near, steps.far]
+    if key == "grid":
+        eet.run(algorithms={"a": {"use": steps.walk, "grid": {"step": both}}}, runs=6, out="out")
+    else:
+        space = {"a": {"step": {"choice": both}}}
+        eet.tune(algorithms={"a": steps.walk}, space=space, out="out", **SMALL_TUNING)
+        runs = eet.run("out/tuned.toml", runs=3).runs().groupby("algorithm")["value"].max()
+        assert runs["a"] < 1 < runs["a_default"]
+    eet_here("verify", "out", "--statistics-only", cwd=tmp_path)
