@@ -12,6 +12,10 @@ import numpy as np
 import pytest
 from scipy.special import ndtri
 
+from eet_bench.report.blocks import walk
+from eet_bench.report.document import brief
+from eet_bench.report.formats.text import to_text
+
 ROOT = Path(__file__).parents[1]
 R = json.loads((ROOT / "tests/reference/r_reference.json").read_text())
 EET = [sys.executable, "-m", "eet_bench"]
@@ -66,6 +70,11 @@ def stage(study, name):
 
 def watching(runs):
     return [lambda template: template.on("run_finished", lambda spec, result: runs.append(spec))]
+
+
+def long_answer(study):
+    """What `--explain` prints before the decisions, on one line."""
+    return " ".join(to_text(walk(brief(study._findings))).split())
 
 
 def warned(result, words):

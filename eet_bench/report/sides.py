@@ -89,7 +89,8 @@ def mirrored_step(step: Step) -> Step:
         return step
     seen: Any = step.evidence
     opposite = {"delta": -seen["delta"], "low": -seen["high"], "high": -seen["low"]}
-    opposite["verdict"] = _OPPOSITE.get(seen["verdict"], seen["verdict"])
+    if seen.get("verdict") in _OPPOSITE:
+        opposite["verdict"] = _OPPOSITE[seen["verdict"]]
     return replace(step, evidence={**seen, **opposite})
 
 

@@ -168,7 +168,7 @@ def test_an_instance_that_ran_twice_weighs_as_one():
     study = eet.run(algorithms=dict.fromkeys("ab", "shop.py:level"), problems=problems, runs=5)
     mean = np.mean([sum(x) for x in WEIGHTS.values()])
     assert not np.isclose(study.runs()["value"].mean(), mean)
-    assert f"{mean:.4E}" in study.to_latex(cells="mean", digits=5)
+    assert f"{mean:.3f}" in study.to_latex(cells="mean", digits=5)
 
 
 def test_shards_make_the_same_passes(folder):

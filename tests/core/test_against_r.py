@@ -18,7 +18,8 @@ def close(value, rel=1e-8):
 
 
 def run(case, **keys):
-    return eet.compare(floats(case["a"]), floats(case["b"]), maximize=True, **keys)
+    a, b = floats(case["a"]), floats(case["b"])
+    return eet.compare(a, b, maximize=True, failed="none", **keys)
 
 
 def having(kind, key, keep=lambda case: True):

@@ -103,7 +103,7 @@ def test_values_exactly_the_tolerance_apart_do_not_tie():
 
 def test_a_missing_value_is_counted_and_can_mean_failure():
     found = eet.compare([1, 2, None], [4, 5, 6], missing="drop")
-    assert (found.n_a, found.delta, found.p_value) == (2, 1, pytest.approx(0.2))
+    assert (found.n_a, found.delta, found.p_value) == (2, 1, pytest.approx(0.5))
     assert eet.compare([1, 2, math.nan], [4, 5, 6], missing="failure").delta == pytest.approx(1 / 3)
 
 

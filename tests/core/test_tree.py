@@ -74,8 +74,8 @@ def test_skew_kurtosis_and_balance_each_change_the_choice():
 
 
 def test_the_size_of_a_small_sample_is_configurable():
-    assert step(compare("n8"), "size").choice == "small"
-    assert step(compare("n8", small_sample=8), "size").choice != "small"
+    assert "fewer than 20" in step(compare("n8"), "size").reason
+    assert "fewer than" not in step(compare("n8", small_sample=8), "size").reason
 
 
 def test_by_default_the_smaller_p_is_not_taken_and_disagreement_is_flagged():

@@ -60,9 +60,9 @@ def test_the_schema_offers_names_and_explains_every_key(validator):
         assert [name for name, key in table["properties"].items() if not key["description"]] == []
 
 
-@pytest.mark.parametrize("name", [x for x in STARTERS if x != "operator"])
+@pytest.mark.parametrize("name", [x for x in STARTERS if x not in ("operator", "irace")])
 def test_a_how_to_runs_the_commands_that_a_starter_suggests(name, tmp_path):
-    """test_docs.py follows each how-to, and test_examples.py runs the first starter."""
+    """test_docs.py follows each how-to, and test_examples.py runs the other starters."""
     pages = (path.read_text("utf-8") for path in (ROOT / "docs/how-to").glob("*.md"))
     (page,) = (text for text in pages if f"$ eet init --starter {name}\n" in text)
     _, *commands = eet_here("init", "--starter", name, cwd=tmp_path).stdout.splitlines()

@@ -97,3 +97,10 @@ def test_an_install_from_a_git_url_runs_a_starter(tmp_path):
     call(eet, "init", "work", "--starter", "results", cwd=tmp_path)
     (command,) = STARTERS["results"].commands
     call(eet, *command.split()[1:], cwd=tmp_path / "work")
+
+
+def test_the_irace_starter_runs_as_it_suggests(tmp_path):
+    _, *commands = eet_here("init", "--starter", "irace", cwd=tmp_path).stdout.splitlines()
+    for command in commands:
+        eet_here(*command.split()[1:], cwd=tmp_path)
+    assert list(tmp_path.glob("results/*/tuned.toml"))

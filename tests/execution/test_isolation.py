@@ -49,7 +49,7 @@ def test_each_failure_is_recorded_against_its_run_with_its_cause(tmp_path, no_re
         return len(bytearray(3 * 10**9)) if number == 5 else float(os.environ["OMP_NUM_THREADS"])
 
     eet.experiment(
-        troubled, lambda seed: 0, runs=9, n_jobs=2, timeout=3, memory=2, out=tmp_path / "out"
+        troubled, lambda seed: 2, runs=9, n_jobs=2, timeout=3, memory=2, out=tmp_path / "out"
     )
     found = sorted(
         (x for x in stored_runs(tmp_path / "out") if x["algorithm"] == "A"), key=lambda x: x["run"]

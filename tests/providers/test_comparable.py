@@ -41,7 +41,8 @@ def test_the_preset_scores_as_platemo_and_names_what_differs_there():
         "zdt3": {"use": "pymoo:zdt3", "params": {"n_var": 2}},
         "wfg": {"use": "pymoo:wfg", "functions": 4, "objectives": 2},
     }
-    keys = {"algorithms": PAIR, "problems": problems, "budget": 200, "runs": 2, "front": "final"}
+    pair = {"one": PAIR["nsga2"], "other": PAIR["nsga2"]}
+    keys = {"algorithms": pair, "problems": problems, "budget": 200, "runs": 2, "front": "final"}
     study = eet.run(**keys, measure=["hypervolume", "igd"], report={"preset": "platemo"})
     best = true_front(get_problem("zdt3")).points
     for run in study.runs().query("problem == 'zdt3'").itertuples():

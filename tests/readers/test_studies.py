@@ -47,7 +47,10 @@ def test_two_versions_are_compared_within_instances(v1, tmp_path):
     wins = (duels.value_x < duels.value_y) + (duels.value_x == duels.value_y) / 2
     assert found.a12 == pytest.approx(wins.mean())
     flags = "--rename", "v2/mine=new", "--baseline", "v1/mine"
-    assert "v1/mine against new" in eet_here("compare", v1, v2, *flags, cwd=tmp_path).stdout
+    assert (
+        "v1/mine is inconclusive against random and new"
+        in eet_here("compare", v1, v2, *flags, cwd=tmp_path).stdout
+    )
 
 
 def test_a_study_that_could_stop_early_is_named(v1, tmp_path):

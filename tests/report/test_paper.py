@@ -271,7 +271,7 @@ def test_every_fragment_compiles_in_the_journals_classes_and_the_report_is_short
 
 
 def test_a_pattern_names_many_and_solved_rows_keep_the_format():
-    solved = {name: {"cec_f1_d10": RUNS * 0, "cec_f12_d10": RUNS + 1} for name in ("a", "b")}
+    solved = {name: {"cec_f1_d10": RUNS * 0, "cec_f12_d10": RUNS / 1e4} for name in ("a", "b")}
     study = eet.compare(solved)
     rows = cells(study.to_latex(names={"cec_f12_d10": "Last", "cec_f*_d10": "F*"}, cells="mean"))
     assert [row[0] for row in rows[1:3]] == ["F1", "Last"]

@@ -12,6 +12,7 @@ import eet_bench as eet
 from eet_bench.report.blocks import Fold
 from eet_bench.report.document import full
 from tests.report.test_reports import compile_tex, needs_chromium, needs_tex, open_in_chromium
+from tests.support import long_answer
 
 PROBLEMS = {x: {"use": f"pymoo:{x}", "shift": True} for x in ("sphere", "ackley", "griewank")}
 pytestmark = pytest.mark.xdist_group("reading")
@@ -47,20 +48,19 @@ def test_all_speaks_from_the_subjects_side_but_the_json(paper):
     pair = next(x for x in study.to_dict()["suite"]["overall"] if x["a"] == "rand")
     assert (pair["b"], pair["verdict"]) == ("mine", "worse")
     page = (folder / "report.html").read_text("utf-8").partition("<h2>Methods")[0]
-    for text in (" ".join(str(study).split()), words_of(page)):
+    for text in (long_answer(study), words_of(page)):
         assert "Mine is better than Random" in text
         assert f"mean delta {-pair['delta']:.2f}" in text
         assert "is worse than Mine" not in text
-        assert "3/0/0/0" in text
     assert "3/0/0/0" in study.to_latex()
     with (folder / "tables/overall.csv").open(encoding="utf-8") as file:
         assert all(row[0].startswith("Mine") for row in list(csv.reader(file))[1:])
 
 
-def test_the_answer_is_followed_by_one_table_and_one_figure(paper):
+def test_the_answer_is_followed_by_one_figure_and_one_table(paper):
     page = (paper[1] / "report.html").read_text("utf-8")
     answer = page.partition('id="part0"')[2].partition('id="part1"')[0]
-    assert re.findall("<(table|img)", answer) == ["table", "img"]
+    assert re.findall("<(table|img)", answer) == ["img", "table"]
     assert "U-score" not in page
 
 

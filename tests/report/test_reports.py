@@ -193,7 +193,7 @@ def test_numbers_are_rounded_with_care():
         "0.53",
     ]
     assert [delta_text(x) for x in (0.0004, -0.9999, 1.0)] == ["0.0004", "-0.999", "1.00"]
-    assert "1000000.1" in str(eet.compare({"a": [1000000.1] * 5, "b": [1000000.2] * 5}))
+    assert "1,000,000.1" in str(eet.compare({"a": [1000000.1] * 5, "b": [1000000.2] * 5}))
 
 
 def test_notebook_forms(tmp_path):

@@ -11,7 +11,7 @@ from benchmarks.practice import SPELLINGS
 from eet_bench.report.blocks import Best
 from eet_bench.report.sections.results import results_tables
 from eet_bench.suite.families import families_of
-from tests.support import normal, public, warned, write
+from tests.support import long_answer, normal, public, warned, write
 
 RNG = np.random.default_rng
 
@@ -202,7 +202,7 @@ def test_nothing_is_marked_best_that_is_not_shown_to_be():
     marks, table = bold(early)
     assert not np.any(marks)
     assert "mean rank" not in [row[0] for row in table.footer]
-    assert "Mean ranks are left out, since they would rest on" in str(early)
+    assert "Mean ranks are left out, since they would rest on" in long_answer(early)
     data = {
         "a": {"clear": RNG(1).normal(0, 1, 20), "close": RNG(2).normal(0, 1, 20)},
         "b": {"clear": RNG(3).normal(3, 1, 20), "close": RNG(4).normal(0.1, 1, 20)},
@@ -216,7 +216,7 @@ def test_mean_ranks_that_contradict_the_overall_verdict_are_left_out():
     data["b"] = {f"f{n}": runs + (50 if n < 4 else -0.5) for n in range(9)}
     study = eet.compare(data)
     assert study.suite.mean_ranks["b"] < study.suite.mean_ranks["a"]
-    assert "would put b ahead of a, against the overall verdict" in " ".join(str(study).split())
+    assert "would put b ahead of a, against the overall verdict" in long_answer(study)
 
 
 def test_rounding_that_swallows_the_spread_is_seen_in_python_too():

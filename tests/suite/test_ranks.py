@@ -112,4 +112,4 @@ def test_the_table_has_a_mark_for_each_verdict_and_the_tally():
         "same": "=",
         "few": "?",
     }
-    assert ["+/-/=/?", "1/1/1/1"] in rows
+    assert "1/1/1/1" in eet.compare({"new": new, "old": old}, baseline="old").to_latex()

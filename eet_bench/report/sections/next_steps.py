@@ -57,6 +57,8 @@ def what_to_change(findings: Findings) -> Iterator[Block]:
         return
     if findings.tuning:
         yield from map(Paragraph, _in_a_tuning(findings, findings.tuning, unsettled))
+    elif unsettled and len(findings.comparisons) == 1:  # Its sentence has the number.
+        yield Paragraph(f"For that, {_how_to_add(findings.stopping)}")
     elif unsettled:
         yield Paragraph(_more_runs(unsettled, findings.stopping))
     elif _overall_needs_runs(findings):

@@ -10,6 +10,7 @@ from eet_bench.report.wording.verdicts import be, is_rough
 from eet_bench.suite.overall import Overall
 
 Pair = ComparisonRecord | Overall
+_NO_WINNER = {"equivalent": "equivalent to", "inconclusive": "inconclusive against"}
 
 
 def is_plain(x: Pair) -> bool:
@@ -30,18 +31,18 @@ def headline(pairs: Sequence[Pair], where: str, printed: Printed = str) -> str:
     """Word plain verdicts, which are all about the same problems."""
     first = next((x for x in pairs if x.verdict in ("better", "worse")), None)
     verb = be(tentative=pairs[0].basis.is_tentative)
-    claims = [
-        f"{printed(name)} {verb} {listing([_against(x, printed, x is first) for x in own])}"
-        for name, own in groupby(pairs, key=lambda x: x.a)
-    ]
+    claims = []
+    for name, of_one in groupby(pairs, key=lambda x: x.a):
+        own = list(of_one)
+        parts = [_difference(x, printed, x is first) for x in own if x.verdict not in _NO_WINNER]
+        for verdict, words in _NO_WINNER.items():
+            if rivals := [printed(x.b) for x in own if x.verdict == verdict]:
+                parts.append(f"{words} {listing(rivals)}")
+        claims.append(f"{printed(name)} {verb} {listing(parts)}")
     return f"{where}{'; '.join(claims)}."
 
 
-def _against(x: Pair, printed: Printed, spelled_out: bool) -> str:
-    if x.verdict == "equivalent":
-        return f"equivalent to {printed(x.b)}"
-    if x.verdict == "inconclusive":
-        return f"inconclusive against {printed(x.b)}"
+def _difference(x: Pair, printed: Printed, spelled_out: bool) -> str:
     wins = percent((1 + x.delta) / 2)
     if isinstance(x, Overall) and is_rough(x):
         wins = " to ".join(percent((1 + end) / 2) for end in x.delta_ci)
