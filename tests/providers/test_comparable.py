@@ -4,6 +4,7 @@ import csv
 import io
 from itertools import combinations
 
+import moocore
 import numpy as np
 import pandas as pd
 import pytest
@@ -44,13 +45,13 @@ def test_the_preset_scores_as_platemo_and_names_what_differs_there():
     pair = {"one": PAIR["nsga2"], "other": PAIR["nsga2"]}
     keys = {"algorithms": pair, "problems": problems, "budget": 200, "runs": 2, "front": "final"}
     study = eet.run(**keys, measure=["hypervolume", "igd"], report={"preset": "platemo"})
-    best = true_front(get_problem("zdt3")).points
+    best = moocore.filter_dominated(true_front(get_problem("zdt3")).points)  # pymoo has a few.
     for run in study.runs().query("problem == 'zdt3'").itertuples():
         front = np.array(run.final_front)
         origin = np.minimum(front.min(axis=0), 0)
         shown = (front - origin) / (1.1 * (best.max(axis=0) - origin))
         assert run.hypervolume == pytest.approx(HV(ref_point=np.ones(2))(shown), rel=1e-5)
-        assert run.igd == pytest.approx(cdist(best, front).min(axis=1).mean(), rel=1e-3)
+        assert run.igd == pytest.approx(cdist(best, front).min(axis=1).mean(), rel=1e-9)
     assert "PlatEMO has WFG4" in study.to_latex()
     assert "not PlatEMO" not in study.to_latex()
     assert "not PlatEMO" in eet.run(**keys).to_latex(preset="platemo")
