@@ -26,7 +26,7 @@ FIXED_NODES: Mapping[str, tuple[str, ...]] = {
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Policy:
     alpha: float = 0.05
-    measures: int = 1  # So many share alpha.
+    shares: int = 1  # It has one of so many parts of alpha, as a further measure does.
     margin: float = 0.33
     negligible: float = 0.147
     overall_margin: float = 0.1

@@ -24,6 +24,8 @@ from eet_bench.store.provenance import environment
 from eet_bench.suite.families import families_of
 from eet_bench.suite.grid import Grid
 
+# So many shares keep alpha even if each side stopped at the analysis that suits it best.
+_FOR_ANY_STOP = 20
 _NOTHING_AT_0 = {"hv", "hypervolume", "aocc"}  # They give 0 to every run that is too poor.
 
 
@@ -38,6 +40,8 @@ def prepared(
     _require_algorithms(results, baseline, least)
     size = len(pairs_among(results.algorithms, baseline)) * len(results.problems)
     policy = replace(policy, may_share_seeds=True).among(size)
+    if any(x.node == "input.stopping" for x in results.trace):
+        policy = replace(policy, shares=_FOR_ANY_STOP)
     runs, paired = lined_up(results, paired=table.paired)
     cells: Cells = {cell: x.sample for cell, x in runs.items()}
     stated, floor_steps = "direction" in policy.overrides, list[Step]()

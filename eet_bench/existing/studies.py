@@ -47,10 +47,8 @@ def read_study(path: Path, reading: Reading, *, metric: str | None) -> Piece:
     if damaged := stored.folder.store.damaged:
         reading.warnings.append(damage_in_words(damaged))
     if stored.may_stop_early:
-        reading.warnings.append(
-            f"{path} stopped when its verdicts settled, but is analysed here as if its number of "
-            "runs had been fixed. For verdicts among its own algorithms, quote its own report."
-        )
+        reason = f"{path} stopped when its verdicts settled. The p-values allow for that."
+        reading.note("stopping", "early", reason)
     return Piece(
         source=str(path),
         title=title_of(path),

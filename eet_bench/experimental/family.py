@@ -111,11 +111,11 @@ class Family:
     ) -> list[Share]:
         stopping, size, alpha = self._stopping, self._sizes[group], analyses[0].policy.alpha
         alone = [x.p_values(adaptive=stopping.adaptive) for x in analyses]
-        measures = analyses[0].policy.measures
+        parts = analyses[0].policy.shares
         two_sided, one_sided = stopping.tables(analyses[0].policy)
         (differences, among), (equivalences, among_alike) = (
             share_alpha(
-                np.minimum(measures * table.repeated_p(look, p_values), 1),
+                np.minimum(parts * table.repeated_p(look, p_values), 1),
                 size,
                 shown[group] + freed,
                 alpha,
@@ -133,8 +133,8 @@ class Family:
                 Significance(
                     p_value=float(differences[i]),
                     equivalence_p=float(equivalences[i]),
-                    level=two_sided.nominal(look, alpha / measures / among[i]),
-                    equivalence_level=one_sided.nominal(look, alpha / measures / among_alike[i]),
+                    level=two_sided.nominal(look, alpha / parts / among[i]),
+                    equivalence_level=one_sided.nominal(look, alpha / parts / among_alike[i]),
                 ),
                 among[i].item(),
             )

@@ -180,7 +180,7 @@ class Race:
         cells = self._on_each_problem(a, b)
         found = OnSuite(Names(a, b), cells) if len(cells) > 1 else cells[0]
         tail = self._stopping.race_level(
-            look, self._policy.alpha / self._policy.measures, len(self._algorithms)
+            look, self._policy.alpha / self._policy.shares, len(self._algorithms)
         )
         low, high = found.bounds(tail)
         counts = found.has_fair_instances or look + 1 == len(self._stopping.looks)

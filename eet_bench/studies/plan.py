@@ -327,7 +327,7 @@ class Plan(ABC):
             instances=scorer.instances,
             shuffled=True,
             announces=not measure,
-            measures=len(self.scorings) - 1 if measure else 1,
+            shares=len(self.scorings) - 1 if measure else 1,
         )
 
     def _is_like_first(self, scorer: Scorer, problem: str) -> bool:

@@ -4,7 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy import stats
 
 import eet_bench as eet
 from tests.in_process import eet_here
@@ -53,11 +55,15 @@ def test_two_versions_are_compared_within_instances(v1, tmp_path):
     )
 
 
-def test_a_study_that_could_stop_early_is_named(v1, tmp_path):
-    (warning,) = eet.read(v1, study(tmp_path / "v2", max_runs=12)).warnings
-    assert warning.startswith(f"{tmp_path / 'v2'} stopped when its verdicts settled")
-    assert "eet report" in refusal(tmp_path / "v2")
-    assert eet.compare(tmp_path / "v2", metric="evaluations").comparisons
+def test_the_p_values_of_a_study_that_could_stop_early_allow_for_that(tmp_path):
+    early, fixed = study(tmp_path / "early", max_runs=12), study(tmp_path / "fixed")
+    assert "eet report" in refusal(early)
+    policies = [eet.compare(x, metric="evaluations")._findings.policy for x in (early, fixed)]
+    assert [x.shares for x in policies] == [20, 1]
+    sizes = np.array([8, 10, 12, 15, 20, 25, 30, 35, 40, 45, 50, 60, 70, 80, 90, 100])
+    a, b = np.random.default_rng(0).normal(size=(2, 20_000, 100)).cumsum(2)[..., sizes - 1] / sizes
+    z = np.abs(a[:, :, None] - b[:, None]) / np.sqrt(1 / sizes[:, None] + 1 / sizes)
+    assert (z.max(axis=(1, 2)) > stats.norm.isf(0.025 / policies[0].shares)).mean() < 0.053
 
 
 def test_another_budget_is_refused(v1, tmp_path):

@@ -84,23 +84,29 @@ class Signs:
     @property
     def short_legend(self) -> str:
         """Return the key to the signs that the table has, for a screen."""
-        if self._are_estimates or not self.from_subject or not self.pairs:
+        if self._are_estimates or not self.pairs:
             return self.legend
         given = {
             self.at(name, x) for name, pair in self.pairs.items() for x in self.comparisons[pair]
         }
         *key, last = [f"{verdict} ({x})" for verdict, x in MARKS.items() if x in given] or [""]
         verdicts = f"{', '.join(key)} or {last}" if key else last
-        subject = f"{self.printed(self.subject)} {be(tentative=self.is_tentative)}"
-        return f"Against the column's algorithm, {subject} {verdicts}."
+        one, other = self._sides
+        return f"Against {other}, {one} {be(tentative=self.is_tentative)} {verdicts}."
+
+    @property
+    def _sides(self) -> tuple[str, str]:
+        """Return whom a sign is about, and against whom."""
+        subject, column = self.printed(self.subject), "the column's algorithm"
+        if self.from_subject:
+            return subject, column
+        return column if len(self.pairs) > 1 else self.printed(next(iter(self.pairs))), subject
 
     @property
     def legend(self) -> str:
         if not self.pairs:
             return ""
-        one, other = self.printed(self.subject), "the column's algorithm"
-        if not self.from_subject:
-            one, other = other if len(self.pairs) > 1 else self.printed(next(iter(self.pairs))), one
+        one, other = self._sides
         if self._are_estimates:
             every = (x for own in self.comparisons.values() for x in own.values())
             has_any = any(x.n_a >= _RUNS_FOR_AN_ESTIMATE for x in every)
