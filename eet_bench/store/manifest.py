@@ -1,4 +1,21 @@
-"""What a folder says of its study. Each change is appended to a history that can rebuild it."""
+"""What a folder says of its study. Each change is appended to a history that can rebuild it.
+
+These are its entries:
+
+- `identities` has the `definition`, `code` and `libraries` of each algorithm and problem, and
+  `hashes` the hashes under which their runs are filed. A run's `source` is a hash of those.
+- `aliases` has the earlier hashes that an identity took over, by `--keep-runs` or from an earlier
+  format, and `superseded` those that it still could.
+- `unseen_versions` has the hashes that an identity had through changes that only a repeated run
+  showed. Runs in files numbered below `vouched_before` are kept although they do not repeat.
+- `machines` has the kinds of processor that made runs, from the file `machines_from` on.
+- `confirmations` has each one's `number`, `version`, `first_runs`, `changes_before` and
+  `finished`, and `confirming` is the number of the one in force.
+- `rules` is the revision of the rules under which the runs were last gathered.
+- `survey` has the facts that reports need, `analysis` its settings, and `resolved` the config.
+- `changes` and `provenance` are what reports show of the past, and `winners` are the two of an
+  operator search.
+"""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
