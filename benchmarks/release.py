@@ -1,6 +1,7 @@
 """This checkout beside a released commit, in turns. Each works on a folder that it wrote itself."""
 
 import io
+import os
 import subprocess
 import sys
 import tarfile
@@ -11,15 +12,15 @@ from statistics import median
 
 from benchmarks.generators import parts
 
-RELEASE, _ROOT = "a15cee3", Path(__file__).parents[1]
+RELEASE, _ROOT = "ab31f07", Path(__file__).parents[1]
 _MEASURED = """
 import sys, time
 sys.path.insert(0, {root!r})
 import eet_bench as eet, eet_bench.api.running, pandas
 try:
-    from eet_bench.studies.status import status
+    from eet_bench.folders.status import status
 except ImportError:
-    from eet_bench.api.status import status
+    from eet_bench.studies.status import status
 from pathlib import Path
 def megabytes(field):
     return next(int(line.split()[1]) / 1e3 for line in open("/proc/self/status") if field in line)
@@ -39,6 +40,13 @@ def busy(seed):
     return random.random()
 def descent(seed, problem):
     problem(np.outer(np.linspace(1, random.random(), problem.budget), np.ones(problem.n_var)))
+def bowl(seed, x=0.9):
+    return (x - 0.3) ** 2 + random.gauss(0, 0.05)
+"""
+_TUNING = """
+algorithms.a = { use = "generators.py:bowl", space.x.float = [0, 1] }
+algorithms.b = { extends = "a", params.x = 0.6 }
+tuning = { trials = 20, repeats = 8, samples = 0 }
 """
 _TRACES = """
 budget = 5000
@@ -91,6 +99,28 @@ def beside(
     )
 
 
+def status_of_a_tuning(scratch: Path) -> None:
+    """The whole command's CPU time, on a tuning that each has made of the same config."""
+    config = scratch / "tuning.toml"
+    (scratch / "generators.py").write_text(_CODE)
+    config.write_text(_TUNING)
+
+    def cpu_seconds(root: Path, *words: object) -> float:
+        before = os.times()
+        command = [sys.executable, "-m", "eet_bench", *map(str, words)]
+        subprocess.run(command, cwd=root, capture_output=True, check=True)
+        return sum(os.times()[2:4]) - sum(before[2:4])
+
+    folders = {root: scratch / f"tuned-{n}" for n, root in enumerate((scratch / "release", _ROOT))}
+    for root, out in folders.items():
+        cpu_seconds(root, "tune", config, "--out", out, "--jobs", 1)
+    turns = [[cpu_seconds(root, "status", out) for root, out in folders.items()] for _ in range(5)]
+    old, new = map(median, zip(*turns, strict=True))
+    print(
+        f"status of a finished tuning, in CPU time | {new:.2f} s over {old:.2f} s: {new / old:.2f}"
+    )
+
+
 def main(scratch: Path) -> None:
     archive = subprocess.run(
         ["git", "archive", RELEASE], cwd=_ROOT, capture_output=True, check=True
@@ -113,6 +143,7 @@ def main(scratch: Path) -> None:
             stored=True,
             more=_TRACES,
         ),
+        tuning=partial(status_of_a_tuning, scratch),
         million=partial(case, "resuming a million runs", "instant", 10**6, resume, stored=True),
     )
 
