@@ -53,6 +53,7 @@ def test_the_demo_says_what_the_readme_shows(tmp_path):
     done = eet_here(*shlex.split(recipe[1]), "--out", tmp_path, "--jobs", 1, cwd=ROOT)
     shown = re.search(r"```text\n(Overall.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
     assert_shows(shown[1], done.stdout)
+    assert "Warning" not in done.stdout
     assert_reports_open(tmp_path)
 
 

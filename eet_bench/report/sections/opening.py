@@ -1,7 +1,9 @@
 """What comes before the table: the verdicts, and what a reader must know to believe them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.report.blocks import Block, Paragraph
 from eet_bench.report.findings import Findings
 from eet_bench.report.sections import answer, decisions, measures, next_steps, race, standing, suite
@@ -77,7 +79,13 @@ def _verdicts(findings: Findings, *, short: bool) -> Iterator[Block]:
     else:
         yield from answer.verdicts(comparisons, printed, lead=not findings.best)
         return
+    if overall:  # On a suite, a problem that all solve is no reason to act.
+        comparisons = [replace(x, warnings=()) if _all_tie(x) else x for x in comparisons]
     yield from answer.warnings_of(comparisons, printed)
+
+
+def _all_tie(x: ComparisonRecord) -> bool:
+    return x.basis.tied == 1 and not x.basis.blindness
 
 
 def _headline(findings: Findings) -> str:

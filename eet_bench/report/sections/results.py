@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ from eet_bench.report.sections.unmeasured import Unmeasured, legend_of
 from eet_bench.suite.across import mean_rank, shown_best
 from eet_bench.suite.grid import Grid
 
+_RUNS_FOR_A_SPREAD = 5  # On a screen.
 _EASY_TO_COUNT = 8  # Problems, on a screen.
 _PUBLISHED = " Publ. marks a published mean (sd), which enters no test or rank."
 
@@ -206,10 +208,10 @@ def _one_problem_table(findings: Findings, grid: Grid, problem: str, digits: int
 
 
 def _suite_table(findings: Findings, grid: Grid, signs: Signs, digits: int | None) -> Table:
-    rows = [
-        [findings.printed(x), *signed_cells(findings, signs, x, digits, with_spread=True).values()]
-        for x in grid.problems
-    ]
+    sizes = sorted({len(sample) for sample in grid.cells.values()} - {0}) or [1]
+    with_spread = bool(digits) or sizes[-1] >= _RUNS_FOR_A_SPREAD
+    cells = partial(signed_cells, findings, signs, digits=digits, with_spread=with_spread)
+    rows = [[findings.printed(x), *cells(x).values()] for x in grid.problems]
     footer, legend = [], signs.legend if digits else signs.short_legend
     if signs.has_totals and (digits or len(grid.problems) > _EASY_TO_COUNT):
         footer.append([signs.key, *(signs.totals(x, grid.problems) for x in grid.algorithms)])
@@ -220,7 +222,7 @@ def _suite_table(findings: Findings, grid: Grid, signs: Signs, digits: int | Non
         footer.append(["mean rank", *ranks])
     what = {"median": "Median (IQR)", "mean": "Mean (sd)"}[grid.average]
     what = "Mean" if all(map(grid.is_binary, grid.problems)) else what
-    sizes = sorted({len(sample) for sample in grid.cells.values()} - {0}) or [1]
+    what = what if with_spread else grid.average.capitalize()
     runs = from_to(sizes[0], sizes[-1])
     opening = f"{what} of the {quantity_of(findings)}{f' over {runs} runs' if digits else ''}"
     if sizes == [1]:
