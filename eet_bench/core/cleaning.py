@@ -40,7 +40,7 @@ def clean(a: Sample, b: Sample, recorder: Recorder, *, clusters: int = 0) -> Sam
                 str(names),
                 f"{name} has {count(len(sample), 'usable run')}, which shows nothing of how "
                 "runs vary.",
-                "At least 2 runs of each are needed, 4 to show a difference, and 20 or more "
+                "At least 2 runs of each are needed, 6 to show a difference, and 20 or more "
                 "to have a fair chance of one.",
             )
     a, b = _settle_precision(a, b, recorder)

@@ -1,4 +1,4 @@
-"""Differences that a small delta can hide: in failures, in the share solved, in the worst runs.
+"""Differences that a small delta can hide: in failures, in the share solved, in extreme runs.
 
 A disaster in every seventh run moves delta by only 0.14. So before two algorithms are called
 equivalent, the runs of each such kind are counted. No count needs the problem's scale.
@@ -15,7 +15,7 @@ from eet_bench.core.duels import rounding_error
 from eet_bench.core.samples import Samples
 from eet_bench.model.samples import Bools, Floats, Sample
 
-Kind = Literal["failed", "unsolved", "far_out", "beyond", "problems"]
+Kind = Literal["failed", "unsolved", "far_out", "far_ahead", "beyond", "problems"]
 _FENCE = 2  # A run is far out if it lies so many interquartile ranges above the third quartile.
 _CLEAR_OF_RIVAL = 0.5  # Of the rival's interquartile range, so that no small shift counts.
 _LONE_RUNS = 4  # So many against none have a chance of 1 in 8, which is reason enough to look on.
@@ -31,10 +31,16 @@ class Contrast:
     kind: Kind
     side: int  # 1 if it favours A, and -1 if B.
     p_value: float  # As a single test.
-    counts: tuple[int, int] = (0, 0)  # A's and B's runs of this kind, which are the bad ones.
+    counts: tuple[int, int] = (0, 0)  # A's and B's runs of this kind.
     runs: tuple[int, int] = (0, 0)
     problems: tuple[str, ...] = ()  # Of a suite: where it is seen, if not on all together.
     is_shown: bool = False  # It is significant at the level in force.
+
+    @property
+    def qualifies_a_win(self) -> bool:
+        """Whether the rival's win must mention it. A count of outliers is a fact, shown or not."""
+        are_outliers = self.kind in ("far_out", "far_ahead") and max(self.counts) >= _LONE_RUNS
+        return self.is_shown or are_outliers
 
     def turned(self) -> Self:
         return replace(self, side=-self.side, counts=self.counts[::-1], runs=self.runs[::-1])
@@ -63,15 +69,18 @@ def _suspected(
     fewer, more = sorted(count / size for count, size in zip(counts, runs, strict=True))
     if not more or (more - fewer < _SHARE_THAT_MATTERS and more < 2 * fewer):
         return []
-    worse = int(counts[1] / runs[1] > counts[0] / runs[0])
-    tail = stats.hypergeom.sf(counts[worse] - 1, sum(runs), runs[worse], sum(counts))
+    has_more = int(counts[1] / runs[1] > counts[0] / runs[0])
+    tail = stats.hypergeom.sf(counts[has_more] - 1, sum(runs), runs[has_more], sum(counts))
     p_value = min(2 * float(tail), 1.0)  # Fisher's test.
-    are_many = counts[worse] >= _LONE_RUNS and tail < 0.5**_LONE_RUNS
+    are_many = counts[has_more] >= _LONE_RUNS and tail < 0.5**_LONE_RUNS
     if kind in ("failed", "unsolved"):
         are_many = are_many or more >= _LONE_SHARE
     if p_value > alpha and (fewer or not are_many):
         return []
-    return [Contrast(kind=kind, side=2 * worse - 1, p_value=p_value, counts=counts, runs=runs)]
+    favors_a = bool(has_more) != (kind == "far_ahead")
+    return [
+        Contrast(kind=kind, side=1 if favors_a else -1, p_value=p_value, counts=counts, runs=runs)
+    ]
 
 
 def _counts(samples: Samples) -> Iterator[tuple[Kind, tuple[int, int]]]:
@@ -115,7 +124,9 @@ def _kinds(both: Sample, samples: Samples) -> Iterator[tuple[Kind, Bools]]:
     least_gap = samples.rules.tolerance + float(np.nanmedian(rounding_error(scaled)))
     least_gap = 0.0 if places is not None and has_scales else least_gap
     yield "far_out", _far_out(scaled, least_gap)
-    yield "beyond", _beyond_the_rival(scaled, samples.sizes[0], least_gap)
+    yield "far_ahead", _far_out(-scaled, least_gap)
+    if not failed.any():  # No result is worse than a failure.
+        yield "beyond", _beyond_the_rival(scaled, samples.sizes[0], least_gap)
 
 
 def _from_median(costs: Floats, samples: Samples) -> Floats:

@@ -13,6 +13,8 @@ from eet_bench.model.samples import Floats, Ints, Sample
 
 _ROUNDING = 1e-12
 _EXACT_WHOLE_NUMBERS = 2.0**53
+_RESIDUES = 1e-17, 1e-8
+_RESIDUE_BITS = 12  # Of 53: about 1e-12 of the numbers that were subtracted.
 
 
 def rounding_error(values: Floats) -> Floats:
@@ -20,6 +22,18 @@ def rounding_error(values: Floats) -> Floats:
     sizes = np.abs(values)
     gaps = _ROUNDING * np.minimum(sizes, 1e300)
     return np.asarray(np.where(sizes < _EXACT_WHOLE_NUMBERS, np.minimum(gaps, 0.5), gaps))
+
+
+def without_residues(values: Floats) -> Floats:
+    """Return them with 0 for what rounding leaves of a difference, such as an error of 2^-44.
+
+    Such a number has only a few bits, since the others cancelled.
+    """
+    is_tiny = (np.abs(values) < _RESIDUES[1]) & (np.abs(values) > _RESIDUES[0])
+    if not is_tiny.any():
+        return values
+    mantissas = np.frexp(np.where(is_tiny, values, 0))[0]
+    return np.where(is_tiny & (mantissas * 2**_RESIDUE_BITS % 1 == 0), 0.0, values)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,7 +45,7 @@ class Rules:
 
     def spans(self, sample: Sample) -> tuple[Floats, Floats]:
         """Each result as a range of cost. A run wins if its range lies wholly below the other."""
-        cost = -sample.values if self.maximize else sample.values
+        cost = without_residues(-sample.values if self.maximize else sample.values)
         # Slightly under, so that 0.2 and 0.3 differ at tolerance 0.1 however they were rounded.
         tolerance = self.tolerance * (1 - 1e-9)
         with np.errstate(over="ignore"):

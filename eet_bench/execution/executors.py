@@ -15,7 +15,8 @@ from typing import Protocol
 from threadpoolctl import threadpool_limits
 
 from eet_bench.execution.attribution import Attempt, Judge, Try
-from eet_bench.execution.loaded_code import LoadedCode, restored_global_generators
+from eet_bench.execution.generators import restored_global_generators
+from eet_bench.execution.loaded_code import LoadedCode
 from eet_bench.execution.precautions import Precautions
 from eet_bench.execution.run_log import Log, printing_to
 from eet_bench.execution.supervision import Limits, Worker

@@ -1,11 +1,10 @@
 """A study's algorithms and problems, and the carrying out of one run."""
 
 import math
-import random
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from eet_bench.execution.generators import (
+    restored_global_generators,
+    seed_every_generator,
+    seed_global_generators,
+)
 from eet_bench.execution.precautions import NO_PRECAUTIONS, Precautions
 from eet_bench.measures.scoring import Scorer
 from eet_bench.measures.thinning import thin
@@ -33,6 +37,7 @@ from eet_bench.usercode.dependencies import Dependencies
 from eet_bench.usercode.fingerprint import fingerprint
 from eet_bench.usercode.identity import Identity, identify
 from eet_bench.usercode.loading import user_modules, user_traceback
+from eet_bench.usercode.options import load
 from eet_bench.usercode.parcels import pack
 from eet_bench.usercode.pools import make_importable
 
@@ -184,15 +189,19 @@ class LoadedCode:
 
     def execute(self, spec: RunSpec, precautions: Precautions = NO_PRECAUTIONS) -> RunResult:
         loaded = len(sys.modules)
-        is_noisy = self.problems[spec.problem].noisy or spec.problem in precautions.noisy
-        result = self._execute(spec, is_noisy=is_noisy)
+        result = self._execute(spec, precautions)
         # Imports are paid once in a process, so they are not held against a budget of time.
         if result.status == "timeout" and len(sys.modules) > loaded:
-            result = self._execute(spec, is_noisy=is_noisy)
+            result = self._execute(spec, precautions)
         result.isolated = spec.algorithm in precautions.isolated
         return result
 
-    def _execute(self, spec: RunSpec, *, is_noisy: bool) -> RunResult:
+    def _seed_its_modules(self, spec: RunSpec) -> None:
+        """Call this once the problem is built, so that its data stay the same."""
+        load(getattr(self.algorithms[spec.algorithm].optimizer, "target", None))
+        seed_every_generator(spec.seed)
+
+    def _execute(self, spec: RunSpec, precautions: Precautions) -> RunResult:
         problem, task, returned = self.problems[spec.problem], None, None
         if spec.algorithm not in self._has_descendants:
             make_importable(self._modules)
@@ -201,10 +210,15 @@ class LoadedCode:
         with Descendants() if may_have_some else nullcontext() as descendants:
             started, cpu_started = time.perf_counter(), cpu_time()
             try:
-                result, returned = self._attempt(spec.algorithm, task := self.task(spec))
+                task = self.task(spec)
+                if spec.algorithm in precautions.isolated:
+                    self._seed_its_modules(spec)
+                    started, cpu_started = time.perf_counter(), cpu_time()
+                result, returned = self._attempt(spec.algorithm, task)
             except (Exception, SystemExit) as error:
                 result = _failure(error)
             cpu_seconds, seconds = cpu_time() - cpu_started, time.perf_counter() - started
+        is_noisy = problem.noisy or spec.problem in precautions.noisy
         if task and is_noisy and result.solutions:
             result = self._averaged(spec, result, task.problem.chosen(returned))
         result.cpu_seconds, result.seconds = _time_of(result, spec, cpu_seconds), round(seconds, 7)
@@ -277,22 +291,6 @@ def _time_of(result: RunResult, spec: RunSpec, measured: float) -> float:
 
 def _overran(budget: Budget, seconds: float) -> str:
     return f"It overran its budget of {budget}.\nIt took {seconds:.3g} s."
-
-
-def seed_global_generators(seed: int) -> None:
-    """Users' operators, CMA-ES and DEAP draw from them."""
-    random.seed(seed)
-    np.random.seed(seed)  # noqa: NPY002
-
-
-@contextmanager
-def restored_global_generators() -> Iterator[None]:
-    states = random.getstate(), np.random.get_state()  # noqa: NPY002
-    try:
-        yield
-    finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])  # noqa: NPY002
 
 
 def _failure(error: BaseException) -> RunResult:

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from eet_bench.experimental.copies import copies_among, varies
+from eet_bench.experimental.questions import Cell
 from eet_bench.measures.own import recorded_values
 from eet_bench.measures.scoring import Scorer, name_of_measure
 from eet_bench.model.errors import InputError, suggest
 from eet_bench.model.runs import PILOT
-from eet_bench.model.samples import Sample
+from eet_bench.model.samples import Bools, Sample
 from eet_bench.readers.options import Reading
 from eet_bench.readers.results import Piece, Runs
 from eet_bench.readers.sources import title_of
@@ -49,11 +51,12 @@ def read_study(path: Path, reading: Reading, *, metric: str | None) -> Piece:
     if stored.may_stop_early:
         reason = f"{path} stopped when its verdicts settled. The p-values allow for that."
         reading.note("stopping", "early", reason)
+    copies = _copies_in(by_cell, plan)
     return Piece(
         source=str(path),
         title=title_of(path),
         layout="the stored runs of a study",
-        runs=[_runs_of(cell, plan, scorers, extra) for cell in by_cell.values()],
+        runs=[_runs_of(cell, plan, scorers, extra, copies[key]) for key, cell in by_cell.items()],
         quantity=extra or name_of_measure(scorers),
         has_algorithm_names=True,
         is_study=True,
@@ -85,6 +88,18 @@ def _comparable(runs: Sequence[Stored], path: Path) -> list[Stored]:
     return kept
 
 
+def _copies_in(by_cell: Mapping[Cell, Sequence[Stored]], plan: "Plan") -> dict[Cell, Bools]:
+    """Mark the runs that the study itself counted once."""
+    results = {cell: [run.result for run in own] for cell, own in by_cell.items()}
+    samples = {cell: plan.scorers[cell[1]].unfloored(own) for cell, own in results.items()}
+    seeded = {cell[0] for cell, own in results.items() if varies(own, samples[cell])}
+    problems = {name: plan.under(name) for name in {problem for _, problem in by_cell}}
+    return {
+        (name, x): copies_among(name, own, samples[name, x], problems[x], seeded.__contains__)
+        for (name, x), own in results.items()
+    }
+
+
 def _extras(run: Stored) -> dict[str, float | None]:
     expenses = {name: getattr(run.result, name) for name in _EXPENSES}
     recorded = recorded_values(tuple(run.result.recorded))
@@ -92,7 +107,11 @@ def _extras(run: Stored) -> dict[str, float | None]:
 
 
 def _runs_of(
-    cell: Sequence[Stored], plan: "Plan", scorers: Mapping[str, Scorer], extra: str | None
+    cell: Sequence[Stored],
+    plan: "Plan",
+    scorers: Mapping[str, Scorer],
+    extra: str | None,
+    copies: Bools,
 ) -> Runs:
     algorithm, problem = cell[0].spec.algorithm, cell[0].spec.problem
     scorer, results = scorers[problem], [run.result for run in cell]
@@ -113,7 +132,11 @@ def _runs_of(
     return Runs(
         algorithm,
         problem if plan.config.problems else "",
-        replace(sample, seeds=np.array([run.spec.seed for run in cell], dtype=float)),
+        replace(
+            sample,
+            seeds=np.array([run.spec.seed for run in cell], dtype=float),
+            copies=copies if copies.any() else None,
+        ),
         keys=np.array([f"{x.result.instance}/{x.spec.run}" for x in cell], dtype=object),
         instances=np.array([str(x.instance) for x in results], object) if has_instances else None,
         facts=facts,

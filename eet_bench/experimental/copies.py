@@ -1,7 +1,7 @@
 """Which runs are copies of earlier ones? Under different seeds, those are no further evidence."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -10,6 +10,20 @@ from eet_bench.model.runs import RunResult
 from eet_bench.model.samples import Bools, Sample
 
 _TELLING_TRACE = 3  # Improvements. Fewer may all belong to a start that has no randomness.
+
+
+def copies_among(
+    algorithm: str,
+    results: Sequence[RunResult],
+    sample: Sample,
+    problem: ScoredProblem,
+    uses_its_seed: Callable[[str], bool],
+) -> Bools:
+    """Mark the copies. An algorithm that varies on some problem may well be steady on another."""
+    if algorithm not in problem.stochastic:
+        return np.zeros(len(results), dtype=bool)
+    copies = restated(results, sample, problem)
+    return copies if copies.any() and not uses_its_seed(algorithm) else retraced(results, problem)
 
 
 def retraced(results: Sequence[RunResult], problem: ScoredProblem) -> Bools:

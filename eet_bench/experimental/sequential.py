@@ -11,7 +11,7 @@ import numpy as np
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.core.recorder import Names
 from eet_bench.experimental.audit import audit, require_some_result
-from eet_bench.experimental.copies import restated, retraced, varies
+from eet_bench.experimental.copies import copies_among, varies
 from eet_bench.experimental.findings import Best
 from eet_bench.experimental.questions import Cell, OfRuns, Pairs, SampleAt, rule_for
 from eet_bench.experimental.race import Race
@@ -21,7 +21,7 @@ from eet_bench.experimental.stopping_plan import StoppingPlan
 from eet_bench.model.notes import Note
 from eet_bench.model.procedures import Batch, Procedure, Wait
 from eet_bench.model.runs import RunResult, RunSpec, Setting
-from eet_bench.model.samples import Bools, Sample
+from eet_bench.model.samples import Sample
 from eet_bench.model.seeds import numbered_seeds
 from eet_bench.suite.overall import Overall
 
@@ -91,18 +91,10 @@ class Gathered:
         return sample_at
 
     def _marked(self, look: int, algorithm: str, problem: ScoredProblem, sample: Sample) -> Sample:
-        copies = self._copies(look, algorithm, problem, sample)
-        return replace(sample, copies=copies if copies.any() else None)
-
-    def _copies(self, look: int, algorithm: str, problem: ScoredProblem, sample: Sample) -> Bools:
         batches = self.batches[algorithm, problem.name][: look + 1]
         results = [result for batch in batches for result in batch.results]
-        if algorithm not in problem.stochastic:
-            return np.zeros(len(results), dtype=bool)
-        copies = restated(results, sample, problem)
-        if copies.any() and not self._uses_its_seed(algorithm):
-            return copies
-        return retraced(results, problem)
+        copies = copies_among(algorithm, results, sample, problem, self._uses_its_seed)
+        return replace(sample, copies=copies if copies.any() else None)
 
     def _uses_its_seed(self, algorithm: str) -> bool:
         """Say whether its first runs varied on some problem. On others it may then be steady."""

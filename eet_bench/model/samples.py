@@ -152,6 +152,10 @@ class Sample:
         instances = [part.instances for part in parts if part.instances is not None]
         seeds = [part.seeds for part in parts if part.seeds is not None]
         precisions = {part.precision for part in parts}
+        copies = None
+        if any(x.copies is not None for x in parts):
+            marks = [np.zeros(len(x), dtype=bool) if x.copies is None else x.copies for x in parts]
+            copies = np.concatenate(marks)
         return cls(
             np.concatenate([part.values for part in parts]),
             np.concatenate([part.violations for part in parts]),
@@ -160,6 +164,7 @@ class Sample:
             np.concatenate(instances) if len(instances) == len(parts) else None,
             np.concatenate(seeds) if len(seeds) == len(parts) else None,
             precisions.pop() if len(precisions) == 1 else None,
+            copies,
         )
 
     def __len__(self) -> int:

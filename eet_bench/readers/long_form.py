@@ -31,6 +31,7 @@ def read_long(
     algorithm = table.same([algorithm])[0] if algorithm else None
     naming, instance, sizes = _problem_columns(table, reading)
     number = table.find(names.RUN, options.run_column) or table.find(names.INDEX)
+    naming, sizes = ([x for x in own if not _is_blank(x)] for own in (naming, sizes))
     for column in filter(None, (algorithm, *naming, *sizes)):
         refuse_gaps(table, column)
     labels = [*filter(None, (algorithm, *naming, *sizes, instance, number))]
@@ -169,6 +170,10 @@ def _value_column(
     if table.find(names.RUN) and codes_of(used, len(table)).max() + 1 < len(table):
         answers.insert(0, FRONTS)
     raise DoubtError(table.source, "several columns could hold the result.", answers)
+
+
+def _is_blank(column: Column) -> bool:
+    return set(column.labels.categories) <= {"", "NA"}
 
 
 def refuse_gaps(table: Table, column: Column) -> None:

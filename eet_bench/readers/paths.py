@@ -34,6 +34,9 @@ _NUMBER = r"[-+]?(?:[\d.]*\d(?:[eE][-+]?\d+)?|(?i:nan|inf))"
 _STATED = re.compile(
     rf"{_NAME}(?:[ \t]*[:=][ \t]*([^\s,;]+)|[ \t]+({_NUMBER}m?s?)\b(?![ \t]*[-.]?\d))"
 )
+_TROUBLE = re.compile(  # But not "error: 0.3" or "infeasible moves = 12".
+    rf"(?im)\b(error|exception|{'|'.join(map(re.escape, sorted(cells.FAILURES)))})\b(?!.*\d)"
+)
 _RUN_IN_A_NAME = re.compile(r"(?i)(?<![a-z])(s|seed|r|run|rep|trial)[ _.-]?\d+")
 _FEWEST_LOGS = 4
 _MOST_MEASURES = 4  # More lines than this, of one number each, are a curve.
@@ -99,6 +102,8 @@ def stated_in(text: str) -> Record:
             name, value = f"{name} ({timed[2]})", timed[1]
         if not cells.is_text(value) or names.key(name).endswith("status"):
             record[name].append(value)
+    if record and _TROUBLE.search(text):  # A remark on some runs is asked about if it matters.
+        record["remark"].append("reports trouble")
     height = max(map(len, record.values()), default=0)
     return {name: x[:1] * (height - len(x)) + x for name, x in record.items()}
 

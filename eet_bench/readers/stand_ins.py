@@ -36,7 +36,11 @@ def stand_ins_among(groups: Sequence[tuple[Floats, bool]], measure: str) -> dict
             if not (best.is_integer() or np.isinf(best)):
                 break
             rest = rest[(rest != best) & np.isfinite(rest)]
-            if not (len(rest) and _stands_apart(best, np.unique(rest), measure)):
+            others = np.unique(rest)
+            codes = others[(others < 0) & (others % 1 == 0)]
+            if best < 0 and len(codes) < _MOST_STAND_INS:  # They must not hide each other.
+                others = np.setdiff1d(others, codes)
+            if not (len(others) and _stands_apart(best, others, measure)):
                 break
             runs[best] += int((values == best).sum())
     return {value: times for value, times in runs.items() if times > 1}

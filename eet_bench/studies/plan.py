@@ -411,10 +411,11 @@ class Plan(ABC):
             scale = front_scale(known[problem], self.config, self.origin)
             for scorers in of_fronts:
                 scorers[problem] = replace(scorers[problem], scale=scale)
-        others = [self._under(problem, place) for place in range(1, len(self.scorings))]
-        return replace(self._under(problem), others=others)
+        others = [self.under(problem, place) for place in range(1, len(self.scorings))]
+        return replace(self.under(problem), others=others)
 
-    def _under(self, problem: str, measure: int = 0) -> ScoredProblem:
+    def under(self, problem: str, measure: int = 0) -> ScoredProblem:
+        """Return the problem as one measure scores it."""
         scorer = self.scorings[measure][problem]
         everyone = {*self.config.algorithms, *(x.name for x in self.facts.ablations)}
         return ScoredProblem(

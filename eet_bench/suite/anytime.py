@@ -45,10 +45,6 @@ class OverBudget:
         """At each share: 1 if A is shown to lead, -1 if B is, and else 0."""
         return [(low > 0) - (high < 0) for low, high in self.delta_cis]
 
-    @property
-    def changes_hands(self) -> bool:
-        return {1, -1} <= set(self.leaders)
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Anytime:

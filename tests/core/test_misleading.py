@@ -60,7 +60,31 @@ def test_equal_algorithms_are_still_equivalent(row):
     assert verdicts(row).count("equivalent") >= 33
 
 
+def test_rare_great_runs_are_no_equivalence():
+    a, b = 10 + noise(0, 2, 140) / 2
+    a[::7] -= 9
+    found = eet.compare(a + 0.1, b)
+    assert found.verdict == "mixed"
+    assert "20 of A's 140 runs are far better than the rest" in found.sentence
+
+
+def test_a_win_mentions_the_winners_disasters():
+    a, b = noise(0, 2, 35) + np.array([[5], [10]])
+    a[::7] += 1000
+    found = eet.compare(a, b)
+    assert found.verdict == "better"
+    assert "But 5 of A's 35 runs are far worse" in found.sentence
+
+
+def test_no_result_is_called_worse_than_a_failure():
+    a, b = noise(0, 2, 12) + np.array([[5], [20]])
+    a[2:] = np.nan
+    assert "every run" not in eet.compare(a, b, missing="failure").sentence
+
+
 def test_differences_of_rounding_are_ties():
+    assert eet.compare([0.0] * 20, [np.nextafter(300, 301) - 300] * 20).delta == 0
+    assert eet.compare(1e-14 * (5 + noise(0, 20)), 1e-12 * (5 + noise(1, 20))).delta == 1
     assert eet.compare([0.1 + 0.2 + 0.3] * 20, [0.3 + 0.2 + 0.1] * 20).delta == 0
     assert eet.compare([10**14] * 20, [10**14 + 1] * 20).delta == 1
 

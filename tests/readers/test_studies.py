@@ -1,6 +1,7 @@
 """A study's runs beside another study's, or beside other people's files."""
 
 import json
+import random
 import shutil
 from pathlib import Path
 
@@ -133,3 +134,25 @@ def test_a_studys_errors_beside_raw_values_are_refused(v1, tmp_path):
     paper = saved(tmp_path, "paper.csv", f"algorithm,problem,value\n{rows}")
     assert "--rename value=error" in refusal(v1, paper)
     assert "theirs" in eet.read(v1, paper, rename={"value": "error"}).algorithms
+
+
+def test_copies_count_once_and_an_export_without_problems_is_read(tmp_path, no_reports):
+    algorithms = {"a": lambda seed: random.gauss(10, 1), "b": lambda seed: 8.5}
+    eet.run(algorithms=algorithms, runs=20, out=tmp_path / "out")
+    assert eet.compare(tmp_path / "out").comparisons[0].verdict == "inconclusive"
+    export = saved(tmp_path, "runs.csv", eet_here("export", "out", cwd=tmp_path).stdout)
+    assert eet.read(export).algorithms == ("a", "b")
+
+
+def test_two_codes_for_a_crash_do_not_hide_each_other(tmp_path):
+    rows = "".join(f"new,{-1 - n % 2 if n else 20.5}\nold,{20 + n / 7}\n" for n in range(12))
+    assert "--failed -2,-1" in refusal(saved(tmp_path, "runs.csv", f"algorithm,time\n{rows}"))
+
+
+def test_a_log_that_reports_trouble_is_asked_about(tmp_path):
+    for n in range(20):
+        trouble = "ERROR: solution infeasible\n" if n > 3 else ""
+        saved(tmp_path, f"new.{n}.txt", f"cost: {10 + n * 7 % 20 / 9}\n{trouble}")
+        saved(tmp_path, f"old.{n}.txt", f"cost: {20 + n * 3 % 20 / 9}\n")
+    with pytest.raises(eet.InputError, match="reports trouble"):
+        eet.compare(tmp_path, paths="{algorithm}.{run}.txt")

@@ -226,7 +226,7 @@ def _suite_table(findings: Findings, grid: Grid, signs: Signs, digits: int | Non
     runs = from_to(sizes[0], sizes[-1])
     opening = f"{what} of the {quantity_of(findings)}{f' over {runs} runs' if digits else ''}"
     if sizes == [1]:
-        opening = f"Value of the {quantity_of(findings)}"
+        opening = f"The {quantity_of(findings)}"
     return Table(
         name="results",
         caption=f"{opening}; {direction_of(grid)}. {legend}".strip() + legend_of([findings]),

@@ -21,7 +21,9 @@ def is_plain(x: Pair) -> bool:
     else:
         is_unusual = bool(x.covers or x.stage or x.estimate_only or basis.of_problems)
     side = {"better": 1, "worse": -1}.get(x.verdict, 0)
-    has_caveat = any(c.is_shown and c.side != side for c in basis.contrasts) or side * x.delta < 0
+    has_caveat = (
+        any(c.qualifies_a_win and c.side != side for c in basis.contrasts) or side * x.delta < 0
+    )
     is_small = basis.is_small and x.verdict != "equivalent"
     failures = any(basis.failures.failed)
     return not any((is_unusual, has_caveat, is_small, failures, basis.blindness, basis.same_seed))

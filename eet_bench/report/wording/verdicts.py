@@ -95,6 +95,10 @@ def _contrast(x: Contrast, basis: Basis, names: tuple[str, str], printed: Printe
         ahead = be(tentative=basis.is_tentative) if x.is_shown else "may be"
         return f"{names[0]} {ahead} ahead on {problems}"
     unit, where = "tunings have runs that" if basis.tunings else "runs", on_problem(problems)
+    if x.kind == "far_ahead":
+        good = f"{x.counts[0]} of {names[0]}'s {x.runs[0]} {unit}{where}"
+        rivals = f"{x.counts[1] or 'none'} of {names[1]}'s {x.runs[1]}"
+        return f"{good} are far better than the rest, against {rivals}"
     bad = f"{x.counts[1]} of {names[1]}'s {x.runs[1]} {unit}{where}"
     if x.kind == "beyond":
         return f"{bad} are far worse than every run of {names[0]}"
@@ -105,7 +109,7 @@ def _against_the_winner(
     x: ComparisonRecord | Overall, names: tuple[str, str], printed: Printed
 ) -> str:
     loser = -1 if x.verdict == "better" else 1
-    against = [c for c in x.basis.contrasts if c.is_shown and c.side == loser]
+    against = [c for c in x.basis.contrasts if c.qualifies_a_win and c.side == loser]
     return f"But {_contrast(against[0], x.basis, names, printed)}." if against else ""
 
 
@@ -260,9 +264,8 @@ def _gain(basis: SuiteBasis, a: str, b: str) -> str:
         low, typical, high = (number(x, 2) for x in sizes)
         return f"{opening} {typical} times {b}'s ({low} to {high})."
     low, typical, high = (number(x, 2) for x in sorted(map(abs, sizes)))
-    return (
-        f"{opening} {typical}{unit} {'above' if sizes[1] > 0 else 'below'} {b}'s ({low} to {high})."
-    )
+    side, sign = "above" if sizes[1] > 0 else "below", "%" if unit == "%" else ""
+    return f"{opening} {typical}{unit} {side} {b}'s ({low} to {high}{sign})."
 
 
 def _on_new_problems(x: Overall) -> str:
