@@ -97,7 +97,7 @@ class RunPlan(Plan):
         scaled = yield from together(
             [self._scored_problem(x) for x in shard.take(list(self.scorers))]
         )
-        problems = {name: self._under(name) for name in self.scorers}
+        problems = {name: self.under(name) for name in self.scorers}
         problems |= {problem.name: problem for problem in scaled}
         if (runs := shared_runs(self.stopping, shard)) and self.stopping.adaptive:
             self.events.emit(
@@ -117,14 +117,14 @@ class RunPlan(Plan):
         table = self.config.experiment.model_copy(update=update)
         return make_stopping(table, self.origin)
 
-    def _under(self, problem: str, measure: int = 0) -> ScoredProblem:
+    def under(self, problem: str, measure: int = 0) -> ScoredProblem:
         scorer, published = self.scorings[measure][problem], {}
         for name, own in self.facts.published.items():
             if runs := own.get(problem):
                 scores = scorer(runs.results, runs.numbers)
                 were_printed = scorer.measure.name in ("value", "error")
                 published[name] = runs, runs.as_published(scores, were_printed=were_printed)
-        return replace(super()._under(problem, measure), published=published)
+        return replace(super().under(problem, measure), published=published)
 
     def _ablation(self, problems: Sequence[ScoredProblem]) -> AblationStudy:
         return AblationStudy(
