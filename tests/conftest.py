@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 @pytest.fixture
 def no_reports(monkeypatch):
     """Drawing figures takes seconds, which tests of other things need not wait for."""
-    monkeypatch.setattr("eet_bench.report.files.report_files", lambda *_: {})
+    monkeypatch.setattr("eet_bench.report.files.report_files", lambda *_, **__: {})
 
 
 @pytest.fixture
