@@ -121,10 +121,11 @@ def make_algorithm(name: str, table: AlgorithmTable, schema: Schema, origin: Ori
         parameter: {label: resolved(x, origin, *path, "space") for label, x in labels.items()}
         for parameter, labels in schema.labeled.items()
     }
+    optimizer = _optimizer(table, schema, origin, path)
     return Algorithm(
-        optimizer=_optimizer(table, schema, origin, path),
+        optimizer=optimizer,
         params=resolved(_active(table, schema), origin, *path, "params"),
-        deterministic=table.deterministic,
+        deterministic=table.deterministic or optimizer.is_deterministic,
         labeled=labeled,
         depends_on=files_matching(table.depends_on, origin.folder, origin.at(*path)),
         where=origin.at(*path, "params"),

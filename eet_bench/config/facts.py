@@ -17,7 +17,7 @@ class StudyFacts:
     uncounted: list[str]  # Algorithms that report their own result.
     # By algorithm and setting: its values, with the problems that have each, where they differ.
     varying: dict[str, dict[str, dict[str, list[str]]]] = field(default_factory=dict)
-    deterministic: list[str] = field(default_factory=list)  # Algorithms, by the user's word.
+    deterministic: list[str] = field(default_factory=list)  # Algorithms that have no randomness.
     users: list[str] = field(default_factory=list)  # Algorithms that have code of the user's.
     implementations: dict[str, str] = field(default_factory=dict)  # By algorithm.
     # By algorithm: the parameters that it is not given where a setting leaves them inactive.

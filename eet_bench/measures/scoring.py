@@ -245,6 +245,8 @@ class Scorer:
         return self._at_cutoff(result) if self.is_cut_off else result
 
     def _at_cutoff(self, result: RunResult) -> RunResult:
+        if self.cutoff and result.evaluations is None and not result.trace:
+            return result  # A published table, which is taken only if it is of this cutoff.
         trace = self._trace_of(result)
         result = replace(result, trace=trace)
         if not self.is_cut_off:

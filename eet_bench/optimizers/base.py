@@ -53,6 +53,11 @@ class Optimizer(ABC):
     def implementation(self) -> str:
         """Whose code it is, as a phrase for the methods paragraph."""
 
+    @property
+    def is_deterministic(self) -> bool:
+        """Whether it is known to have no randomness, so that the user need not say so."""
+        return False
+
     @abstractmethod
     def check(self, task: Task) -> None:
         """Raise InputError if the run could not start: UnsuitedError, if the problem is why."""

@@ -44,7 +44,6 @@ class BoxOptimizer(Optimizer):
     name: str
     prefix: ClassVar[str]
     library: ClassVar[str]
-    takes_constraints: ClassVar[bool] = True
     takes_seconds: ClassVar[bool] = False
 
     @abstractmethod
@@ -54,6 +53,10 @@ class BoxOptimizer(Optimizer):
     @abstractmethod
     def search(self, box: Box, seed: int, options: dict[str, Any]) -> None:
         """Search once, until the library stops or the problem ends the run."""
+
+    @property
+    def takes_constraints(self) -> bool:
+        return True
 
     @property
     def use(self) -> str:

@@ -28,6 +28,14 @@ _MOST_FOR_DIRECT = 1_000_000  # It allocates memory for all of its evaluations a
 class ScipyOptimizer(BoxOptimizer):
     prefix, library, takes_seconds = "scipy", "scipy", True
 
+    @property
+    def takes_constraints(self) -> bool:
+        return self.name != "basinhopping"  # Its gradients mean nothing beside a penalty.
+
+    @property
+    def is_deterministic(self) -> bool:
+        return self.name == "direct"
+
     def defaults(self, task: Task) -> dict[str, Any]:
         options = {
             k: x for k, x in accepted(self._function)[0].items() if k not in _SET_BY_THE_HARNESS

@@ -31,6 +31,7 @@ from eet_bench.readers.options import Reading, ReadOptions
 from eet_bench.readers.results import Piece, Results, Runs
 from eet_bench.readers.sources import files_at
 from eet_bench.readers.stand_ins import stand_ins_among
+from eet_bench.readers.table import Table
 from eet_bench.store.folder import holds_study
 from eet_bench.store.runs import Stored
 from eet_bench.studies.plan import Plan
@@ -146,7 +147,7 @@ def _read(paths: tuple[Path, ...]) -> Results:
         files = [file for path in paths for file in files_at(path, reading)]
         were_found = reading.several_files = len(files) > 1
         read = (
-            x if isinstance(x, Piece) else read_table(x, reading, was_found=were_found)
+            x if isinstance(x, Piece) else _piece_of(x, reading, was_found=were_found)
             for x in parse_files(files, reading, were_found=were_found)
         )
         if not (pieces := [x for x in read if x]):
@@ -155,6 +156,21 @@ def _read(paths: tuple[Path, ...]) -> Results:
     except DoubtError as doubt:  # A config has no key for the answer.
         fix = "Save the runs as a table with the columns problem, run, and error or value."
         raise InputError(doubt.where, doubt.what, fix) from None
+
+
+def _piece_of(table: Table, reading: Reading, *, was_found: bool) -> Piece | None:
+    """Refuse a column that is skipped among one file's runs, but matters beside ours."""
+    piece = read_table(table, reading, was_found=was_found)
+    if piece and all(x.curves is None for x in piece.runs):
+        spent = table.find(names.COUNTERS - names.CHECKPOINT)
+        if spent and not table.find(names.BUDGET):
+            what = f"it has '{spent.title}', which may or may not be the budget of its runs."
+            raise InputError(table.source, what, "State the budget in a column called budget.")
+        feasible = table.find({"feasible", "valid", "legal"})
+        if feasible and feasible.is_flag and not feasible.numbers.any():
+            what = f"by '{feasible.title}', none of its runs has a result."
+            raise InputError(table.source, what, "Remove that column if it means something else.")
+    return piece
 
 
 def _entrant(by_name: Mapping[str, T], name: str, where: str) -> T:
@@ -320,7 +336,8 @@ def _are_errors(runs: Runs, results: Results, problem: _Problem) -> bool:
         if are_errors and not (of_errors and scorer.floor >= SOLVED):
             raise _UnknownError('Its files hold errors down to 1e-8. Set measure = "error".')
         if of_errors and not are_errors and not facts.best_known and problem.optimum_on(None):
-            raise _UnknownError('Its results are not called errors. Name their column "error".')
+            fix = 'Set measure = "value", or name their column "error" if they are.'
+            raise _UnknownError(f"Its results are not called errors. {fix}")
     return are_errors
 
 

@@ -97,3 +97,9 @@ def test_an_option_has_an_effect_and_stands_among_the_defaults(use, option, valu
 def test_what_a_library_would_misread_is_refused(use, params, words):
     with pytest.raises(eet.InputError, match=words):
         code_of(use, **params)
+
+
+def test_direct_is_known_to_be_deterministic():
+    study = eet.run(algorithms=["scipy:direct", "eet:random"], problems="pymoo:ackley", budget=200)
+    assert study.comparisons[0].verdict == "better"
+    assert study.runs()["algorithm"].tolist().count("direct") == 1

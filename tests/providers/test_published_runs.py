@@ -37,7 +37,7 @@ def published(source, problem, name="old", **keys):
     plan = Session.prepare(
         "run", None, {"algorithms": algorithms, "problems": {"p": problem}} | keys
     ).plan
-    scores = {x: plan._under(x).published[name][1].values for x in plan.facts.published[name]}
+    scores = {x: plan.under(x).published[name][1].values for x in plan.facts.published[name]}
     return scores, {problem: why for _, problem, why in plan.facts.unsuited}
 
 
@@ -195,3 +195,17 @@ def test_the_folder_holds_them_and_notices_a_change(tmp_path):
     assert eet.load(tmp_path / "out").to_dict() == study.to_dict()
     shutil.move(tmp_path / "gone.csv", tmp_path / "old.csv")
     assert eet.run(config, out=tmp_path / "out").standing == "exploratory"
+
+
+def test_a_table_serves_a_cutoff_as_it_does_that_budget(tmp_path):
+    old = table(tmp_path / "old.csv", np.linspace(0.001, 0.002, 10), budget=100)
+    keys = {"algorithms": {"de": DE, "old": old}, "problems": "pymoo:sphere", "runs": 8}
+    for end in ({"budget": 100}, {"budget": 1000, "cutoff": 100}):
+        assert eet.run(**keys, **end).comparisons[0].verdict == "worse"
+
+
+@pytest.mark.parametrize("column", [{"FEs": 100_000}, {"feasible": False}])
+def test_a_column_that_matters_beside_our_runs_is_not_skipped(column, tmp_path):
+    old = table(tmp_path / "old.csv", np.linspace(0.001, 0.002, 10), **column)
+    with pytest.raises(eet.InputError, match=f"'{min(column)}'"):
+        eet.run(algorithms={"de": DE, "old": old}, problems="pymoo:sphere", budget=100, runs=8)
