@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 SIMULATED = ("bowl", "mixed", "cliff", "seconds")  # Seed 0 gives their cost without noise.
-BOUNDS = {"seconds": 30, "minisat": 0.5}  # Of those whose cost is a time.
+BOUNDS = {"seconds": 30, "minisat": 1}  # Of those whose cost is a time. irace takes whole numbers.
 _INSTANCES = 40  # For training, and again for the test.
 _HERE = Path(__file__).parent
 _PUBLIC = _HERE.parents[2] / "shared" / "public"
