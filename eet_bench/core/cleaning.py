@@ -174,9 +174,6 @@ def _settle_direction(a: Sample, b: Sample, kind: Kind, recorder: Recorder) -> b
         choice, decided_by = recorder.decide(
             "direction", question, FIXED_NODES["direction"], choice, sure=False
         )
-    if ambiguous and decided_by == "rule" and len({*a.values, *b.values} & {0, 1}) > 1:
-        what = "every value is 0 or 1, and it is not said which is better."
-        raise InputError("maximize", what, "Set maximize = true if 1 is a success, or else false.")
     maximize = choice == "maximize"
     reason = f"{'Higher' if maximize else 'Lower'} is better."
     if truth_values:

@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 
 from eet_bench.config.facts import StudyFacts
-from eet_bench.core.comparison import ComparisonRecord
+from eet_bench.core.comparison import ComparisonRecord, samples_of
 from eet_bench.execution.refusals import NO_POPULATION
 from eet_bench.experimental.sequential import Experiment
 from eet_bench.measures.scoring import Need, Scorer
@@ -183,3 +183,14 @@ def with_advice(scorers: Mapping[str, Scorer], done: Experiment) -> list[Compari
             found = replace(found, warnings=(*others, note))  # It says the same, and what to do.
         advised.append(found)
     return advised
+
+
+def require_direction(comparisons: Sequence[ComparisonRecord], where: str) -> None:
+    """Refuse a study whose results are all 0 or 1, unless somebody has said which is better."""
+    steps = (step for x in comparisons for step in x.trace if step.node == "direction")
+    runs = [own for x in map(samples_of, comparisons) for own in (x.runs_a, x.runs_b)]
+    values = {value for own in runs for value in own.values[own.violations == 0].tolist()}
+    is_said = any(step.decided_by != "rule" for step in steps) or any(x.boolean for x in runs)
+    if values == {0, 1} and not is_said:
+        what = "every result is 0 or 1, and it is not said which is better."
+        raise InputError(where, what, "Set maximize = true if 1 is a success, or else false.")

@@ -47,6 +47,7 @@ from eet_bench.studies.advice import (
     front_warnings,
     measure_warnings,
     optimum_warnings,
+    require_direction,
     unsuited_warnings,
     with_advice,
 )
@@ -381,6 +382,7 @@ class Plan(ABC):
         )
 
     def _with_experiment(self, findings: Findings, done: Experiment, measure: int) -> Findings:
+        require_direction(done.comparisons, self.origin.setting("experiment"))
         scorers, grid = findings.scorers, self.grid_of(done.samples, measure)
         as_compared = {x.problem: samples_of(x).rules for x in done.comparisons}
         grid = replace(grid, rules={**grid.rules, **as_compared}).as_judged()

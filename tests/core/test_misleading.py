@@ -102,6 +102,14 @@ def test_the_overall_verdict_uses_the_runs_that_the_problems_asked_for():
     assert found.runs >= 30
 
 
+def test_results_of_0_and_1_need_a_direction():
+    functions = (lambda seed: int(random.random() < 0.9), lambda seed: int(random.random() < 0.1))
+    with pytest.raises(eet.InputError, match="every result is 0 or 1"):
+        eet.experiment(*functions)
+    assert eet.experiment(*functions, maximize=True).verdict == "better"
+    assert eet.experiment(*functions, maximize=False).verdict == "worse"
+
+
 def sampler(seed, shift):
     return random.gauss(shift, 1)
 

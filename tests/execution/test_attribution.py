@@ -181,7 +181,8 @@ def test_a_job_that_is_suspended_whole_times_no_run_out(tmp_path):
         send(signal.SIGSTOP, *family)
         time.sleep(3)
         send(signal.SIGCONT, *family)
-    assert_whole(stored_runs(tmp_path / "out"), tmp_path, attempts=4)
+    # The check for carried state makes one run of each program again.
+    assert_whole(stored_runs(tmp_path / "out"), tmp_path, attempts=4 + 2)
 
 
 def test_a_killed_worker_whose_children_live_on_holds_nothing_up(tmp_path):

@@ -62,7 +62,7 @@ def test_raising_the_limit_while_inconclusive_keeps_the_level():
     def rate(**keys):
         keys |= {"question": "overall"}
         climb = practice.climbs_to_a_false_verdict
-        return np.mean([climb(EVEN["identical"], 8, (5, 10, 30, 100), keys, n) for n in range(400)])
+        return np.mean([climb(EVEN["identical"], 3, (5, 10, 30, 100), keys, n) for n in range(400)])
 
     assert rate() <= 0.055 < rate(spending="pocock")
 

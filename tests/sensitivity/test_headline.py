@@ -199,7 +199,7 @@ def test_it_ends_in_the_papers_results_and_a_config_for_the_test_problems(tmp_pa
     row = next(
         x for x in (out / "tables/tuned-results.csv").read_text().split("\n") if x[:3] == "one"
     )
-    assert f"{runs.groupby('algorithm')['value'].median()['de']:.2E}" in row
+    assert f"{runs.groupby('algorithm')['value'].median()['de']:#.3g} " in row
     measures = json.loads((out / "result.json").read_text())["measures"]
     assert [len(x["tuned_suite"]["overall"]) for x in measures] == [1, 1]
     assert "comparisons of the defaults finished" in eet_here("status", out, cwd=tmp_path).stdout

@@ -228,7 +228,7 @@ def test_operators_are_tuned_and_the_result_is_a_config(tmp_path):
                 [problems.sphere]
                 use = "pymoo:sphere"
                 [experiment]
-                runs = 4
+                runs = 6
                 [tuning]
                 trials = 6
                 repeats = 2
