@@ -213,6 +213,7 @@ class Analysis:
             same_seed=samples.same_seed,
             tunings=samples.clusters,
             tied=self.root.tied,
+            has_deterministic=bool({self.names.a, self.names.b} & {*self.policy.deterministic}),
             failures=Failures.among([samples]),
             blindness=self.blindness if is_open and self._is_blind else None,
             is_small=self._by_delta(significance) == "equivalent",

@@ -45,6 +45,7 @@ class Basis:
     blindness: Blindness | None = None  # If it leaves the verdict open, however many runs come.
     is_small: bool = False  # Delta is shown to lie inside the margin.
     contrasts: tuple[Contrast, ...] = ()  # What else seems to differ.
+    has_deterministic: bool = False  # One run of that algorithm stands for all.
     is_tentative: bool = False  # The study is exploratory.
     labels: Mapping[str, str] = field(default_factory=dict)  # Of the tree's parts, if it decided.
 

@@ -27,6 +27,7 @@ FIXED_NODES: Mapping[str, tuple[str, ...]] = {
 class Policy:
     alpha: float = 0.05
     shares: int = 1  # It has one of so many parts of alpha, as a further measure does.
+    deterministic: tuple[str, ...] = ()  # Algorithms whose one run stands for every run.
     margin: float = 0.33
     negligible: float = 0.147
     overall_margin: float = 0.1

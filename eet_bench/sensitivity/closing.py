@@ -32,7 +32,9 @@ def closing(
     short of that.
     """
     gaps, gains = _deltas(leader, rival, problems), np.diag(_deltas(rival, earlier, problems))
-    excess, tunings = gaps - _TIMES_THE_GAIN * gains, len(gains)
+    # A search that is too short may get worse. Then it has not levelled off either.
+    changes = -gains if gains.mean() < 0 else gains
+    excess, tunings = gaps - _TIMES_THE_GAIN * changes, len(gains)
     error = np.sqrt(sum(excess.mean(axis=side).var(ddof=1) for side in (0, 1)) / tunings)
     gain = float(gains.mean())
     if excess.mean() > error * special.stdtrit(tunings - 1, 1 - problems[0].policy.alpha):

@@ -328,6 +328,7 @@ class Plan(ABC):
             instances=scorer.instances,
             shuffled=True,
             announces=not measure,
+            deterministic=tuple(self.facts.deterministic),
             shares=len(self.scorings) - 1 if measure else 1,
         )
 

@@ -338,7 +338,7 @@ class TunePlan(SearchPlan):
         if self._cost.effort.looks[-1] <= 2 < self._wanted.effort.looks[-1]:
             yield (
                 "The budget is too small for a verdict on what tuning does in general, so it is "
-                "spent on finding a good setting."
+                "spent on finding a good setting. `eet check` without it says what a verdict takes."
             )
 
     def _warnings(self) -> Iterator[str]:

@@ -197,6 +197,7 @@ class SuiteAnalysis:
                 same_seed=all(x.same_seed for x in every),
                 tunings=self._tunings,
                 tied=self.root.tied,
+                has_deterministic=bool({self.names.a, self.names.b} & {*self.policy.deterministic}),
                 failures=Failures.among(every),
                 blindness=self.blindness if verdict == "inconclusive" and self._is_blind else None,
                 is_small=self._by_delta(significance) == "equivalent",

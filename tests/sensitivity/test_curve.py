@@ -139,3 +139,15 @@ def test_values_are_rounded_before_they_run():
     study = eet.tune(algorithms=algorithms, trials=8, repeats=1, samples=0, plugins=watching(runs))
     (validated,) = {x.setting["x"] for x in runs if x.stage.startswith("tuned")}
     assert validated == study.tuning["a"].best_params["x"] == round(validated, 3)
+
+
+def test_a_search_that_is_too_short_to_level_off_makes_no_advantage_real(no_repeats):
+    def bowl(seed, x):
+        return 10 + 40 * (x - 0.3) ** 2 + random.gauss(0, 1)
+
+    algorithms = {name: {"use": bowl, "params": {"x": x}} for name, x in (("A", 0.3), ("B", 0.9))}
+    space = {"A": {"x": {"float": [0, 1]}}, "B": {"x": {"float": [-10, 10]}}}
+    for seed in (1, 3, 5):  # With these, B's later settings are worse than its early ones.
+        keys = {"trials": 6, "samples": 0, "repeats": 8, "seed": seed}
+        study = eet.tune(algorithms=algorithms, space=space, **keys)
+        assert "B has not caught up" in study.conclusions[0]

@@ -184,8 +184,9 @@ def _not_caught_up(x: Conclusion, leader: str, rival: str) -> str:
     if x.closing and x.unaided == x.tuned:
         if x.closing.outlook == "unknown":
             return f"{claim} whether the gap would last is not settled: that needs more tunings."
+        trend = "it is still improving" if x.closing.rival_gain > 0 else "its search is unsteady"
         return (
-            f"{claim} it is still improving, and the gap may close: the last two thirds of its "
+            f"{claim} {trend}, and the gap may close: the last two thirds of its "
             f"search gave it a delta of {delta_text(x.closing.rival_gain)} against itself.{advice}"
         )
     unaided = {

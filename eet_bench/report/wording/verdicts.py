@@ -28,6 +28,7 @@ from eet_bench.suite.overall import Overall, SuiteBasis
 
 C = TypeVar("C", bound=ComparisonRecord)
 _DUELS = "run-to-run comparisons"
+_ONE_FOR_ALL = ", with one deterministic run standing for all"
 _MOST_NAMED = 5
 _BLIND_TIES = {
     "failed": "both runs failed, or were infeasible",
@@ -142,6 +143,8 @@ def _claim_on_a_problem(x: ComparisonRecord, a: str, b: str) -> str:
             f"{a} against {b}{where}: delta is about {delta_text(x.delta)} (interval "
             f"{delta_range(x.delta_ci)}, {runs}). This is an estimate, not a verdict."
         )
+    if basis.has_deterministic:
+        runs += _ONE_FOR_ALL
     if basis.tunings:
         runs += f" over {basis.tunings} tunings"
     figures = (
@@ -212,6 +215,8 @@ def _suite_figures(x: Overall) -> str:
         f"mean delta {delta_range(x.delta_ci) if is_rough(x) else delta}, p = "
         f"{p_text(x.p_value)}, {'the first ' if basis.leaves_runs_out else ''}{runs} runs a problem"
     )
+    if basis.has_deterministic:
+        figures += _ONE_FOR_ALL
     if basis.tunings:
         figures += f" over {basis.tunings} tunings"
     return f"{figures}, on {basis.instances} instances in all" if basis.instances else figures
