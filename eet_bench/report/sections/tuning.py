@@ -52,7 +52,7 @@ class TuningAccount(Account):
         yield from (Paragraph(sentence, lead=True) for sentence in leading)
         if tuning.effort_curve:
             yield from (_curve(tuning, findings.printed), tables.results(tuning, findings.printed))
-        if not tuning.headlines:
+        if not (tuning.headlines or tuning.effort_curve):
             yield from _by_stage(findings)
         elif findings.tuned:
             verdicts_after = findings.tuned.overall
@@ -61,6 +61,8 @@ class TuningAccount(Account):
         for x in under(findings.printed, tuning.robustness_comparisons):
             yield Paragraph(robustness_sentence(x))
         yield from () if tuning.effort_curve else map(Paragraph, cost)
+        for tuned in tuning.algorithms.values():
+            yield from cautions(tuned.warnings, findings.printed)
 
     def after_the_table(self, findings: Findings) -> Iterator[Block]:
         tuning, printed = self.tuning, findings.printed
@@ -72,12 +74,12 @@ class TuningAccount(Account):
         )
         if len(rest) <= _SPELLED_OUT:
             yield from map(Paragraph, rest)
-        if not (tuning.headlines or tuning.effort_curve):
-            yield tables.results(tuning, printed)
+        if not tuning.headlines:
+            yield from (
+                _by_stage(findings) if tuning.effort_curve else [tables.results(tuning, printed)]
+            )
         if tuning.samples:
             yield from _sensitivities(tuning, printed)
-        for found in tuning.algorithms.values():
-            yield from cautions(found.warnings, printed)
 
     def labeled(self, findings: Findings, blocks: Iterable[Block]) -> Iterable[Block]:
         tunings = self.tuning.tunings
