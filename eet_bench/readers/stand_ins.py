@@ -36,11 +36,11 @@ def stand_ins_among(groups: Sequence[tuple[Floats, bool]], measure: str) -> dict
             if not (best.is_integer() or np.isinf(best)):
                 break
             rest = rest[(rest != best) & np.isfinite(rest)]
-            others = np.unique(rest)
+            others, nearest = np.unique(rest), best
             codes = others[(others < 0) & (others % 1 == 0)]
-            if best < 0 and len(codes) < _MOST_STAND_INS:  # They must not hide each other.
-                others = np.setdiff1d(others, codes)
-            if not (len(others) and _stands_apart(best, others, measure)):
+            if best < 0 and 0 < len(codes) < _MOST_STAND_INS:  # They stand or fall together.
+                others, nearest = np.setdiff1d(others, codes), codes[-1]
+            if not (len(others) and _stands_apart(nearest, others, measure)):
                 break
             runs[best] += int((values == best).sum())
     return {value: times for value, times in runs.items() if times > 1}

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import eet_bench as eet
+from eet_bench.execution.generators import seed_global_generators
 from eet_bench.model.runs import RunSpec, run_difference
 from eet_bench.optimizers import minion, scipy
 from eet_bench.studies.session import Session
@@ -37,6 +38,7 @@ def code_of(use, problem=BOWL, budget=BUDGET, **params):
 
 
 def run_of(code, seed=1):
+    seed_global_generators(seed)  # As a run does. DEAP draws from them.
     result = code.attempt("a", code.task(RunSpec(algorithm="a", problem="p", run=1, seed=seed)))
     assert result.status == "ok"
     return result

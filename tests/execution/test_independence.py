@@ -107,6 +107,8 @@ def test_a_programs_checkpoint_is_found_though_it_no_longer_changes(tmp_path, fi
     algorithms = {"a": ["sh", "solver.sh", "{seed}"], "b": ["echo", "{seed}"]}
     tables = "".join(f"algorithms.{k}.command = {x}\n" for k, x in algorithms.items())
     config = write(tmp_path, {"study.toml": tables, "solver.sh": script})
+    for path in tmp_path.iterdir():  # Files as new as the study would be named too.
+        os.utime(path, (0, 0))
     if file == "log":
         assert eet.run(config, runs=8).comparisons[0].verdict == "better"
     else:
