@@ -13,7 +13,7 @@ demo: .venv/.installed-demo
 test: .venv/.installed-test
 	$(BIN)/pytest -q -n auto -m "not slow"
 
-# Slurm, browsers, 50 kills, the longer simulations, installs elsewhere, every shipped study,
+# Slurm, browsers, repeated kills, the longer simulations, installs elsewhere, every shipped study,
 # and the docs: the strict build, the tutorial, the how-tos and the notebook. Many only wait.
 test-slow: .venv/.installed-dev
 	$(BIN)/pytest -q -n 3 -m slow -rs

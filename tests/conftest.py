@@ -10,6 +10,8 @@ from hypothesis import settings
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+OF_ANALYSIS = {"core", "experimental", "generation", "measures", "readers", "report", "sensitivity"}
+OF_ANALYSIS |= {"suite"}
 
 
 @pytest.fixture
@@ -22,6 +24,13 @@ def no_reports(monkeypatch):
 def no_repeats(monkeypatch):
     """A study ends by making some runs again, which tests that count runs would count too."""
     monkeypatch.setattr("eet_bench.execution.checks.RunChecks.conclude", lambda _: None)
+
+
+@pytest.fixture(autouse=True)
+def repeats_only_where_runs_are_tested(request):
+    """The fresh process takes longer than a toy study, and says nothing of its statistics."""
+    if request.path.parent.name in OF_ANALYSIS:
+        request.getfixturevalue("no_repeats")
 
 
 @pytest.fixture(scope="session")

@@ -84,6 +84,7 @@ BUSY = """
 
 
 @pytest.mark.usefixtures("no_reports")
+@pytest.mark.slow
 def test_a_programs_time_includes_its_children_and_its_codes_name_success(tmp_path, monkeypatch):
     write(tmp_path, {"busy.py": BUSY})
     monkeypatch.chdir(tmp_path)

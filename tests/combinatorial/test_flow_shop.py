@@ -55,6 +55,7 @@ def test_the_makespan_is_that_of_the_textbook_recurrence(tmp_path):
 
 
 @pytest.mark.usefixtures("no_reports", "starter")
+@pytest.mark.slow
 def test_both_searches_reach_a_published_optimum_and_never_pass_one():
     memetic = {"use": "eet:ga", "params": {"pop_size": 5, "improve": {"use": "search.py:descent"}}}
     runs = eet.run(

@@ -101,7 +101,7 @@ def mostly_worse(seed, problem, sign):
 
 
 @pytest.mark.slow
-def test_the_order_of_instances_decides_no_verdict(no_repeats):
+def test_the_order_of_instances_decides_no_verdict():
     algorithms = {
         name: {"use": mostly_worse, "params": {"sign": x}} for name, x in (("a", 1), ("b", -1))
     }

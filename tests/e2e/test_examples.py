@@ -22,7 +22,9 @@ pytestmark = pytest.mark.slow
 # Cut down to what shows that each one works.
 SHORT = {
     "cec": ("run", "budget=400"),
-    "grid": ("run", "budget=200"),
+    "grid": ("run", "budget=200 problems.bbob.functions=[1,8,15]"),
+    "measures": ("run", "problems.bbob.functions=[1,8,15]"),
+    "bbob": ("run", "problems.bbob.functions=[1,8,15]"),
     "tuning": ("tune", "trials=4 repeats=2 samples=8 validation_runs=2 budget=60"),
     "tuned-suite": ("tune", "trials=4 repeats=2 validation_runs=2 budget=100"),
     "design": ("design", "candidates=4 budget=100"),

@@ -127,6 +127,7 @@ def test_a_function_with_a_handler_of_its_own_is_made_again(tmp_path):
 
 
 @pytest.mark.parametrize("isolate", [False, True])
+@pytest.mark.slow
 def test_a_program_that_is_killed_from_outside_is_tried_again(tmp_path, isolate):
     config = programs(tmp_path, SOLVER.replace("{NAP:-600} > /dev/null 2>&1", "{NAP:-5}"))
     runs = carry_out(config, lambda solver, _: send(signal.SIGKILL, solver), isolate=isolate)
@@ -164,6 +165,7 @@ def suspend(solver, worker):
 
 
 @pytest.mark.parametrize(("more", "attempts"), [("", 4), ("budget.seconds = 9", 5)])
+@pytest.mark.slow
 def test_a_suspended_run_goes_on_unless_the_clock_matters(tmp_path, monkeypatch, more, attempts):
     monkeypatch.setenv("NAP", "1")
     runs = carry_out(programs(tmp_path, more=more), suspend, timeout=2.2)

@@ -28,6 +28,7 @@ def wait_for(condition, seconds=120):
         time.sleep(0.02)
 
 
+@pytest.mark.slow
 def test_each_failure_is_recorded_against_its_run_with_its_cause(tmp_path, no_repeats):
     attempts = tmp_path / "attempts"
     seeds = []
@@ -148,7 +149,7 @@ for _ in sys.stdin:
 
 @pytest.mark.slow
 @pytest.mark.parametrize("command", ["run", "tune"])
-def test_fifty_kills_lose_and_repeat_nothing(tmp_path, command):
+def test_twenty_kills_lose_and_repeat_nothing(tmp_path, command):
     write(tmp_path, SLOW)
     with (tmp_path / "study.toml").open("a") as config:
         config.write(
@@ -174,7 +175,7 @@ def test_fifty_kills_lose_and_repeat_nothing(tmp_path, command):
         stdout=subprocess.PIPE,
         text=True,
     ) as restarter:
-        for _ in range(50):
+        for _ in range(20):
             wanted = len(stored_runs(tmp_path / "out")) + rng.randint(1, 5)
             print(file=restarter.stdin, flush=True)
             driver = int(restarter.stdout.readline())

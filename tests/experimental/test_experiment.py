@@ -61,7 +61,7 @@ def test_false_differences_are_rare(name):
         *(pytest.param(x, True, marks=pytest.mark.slow) for x in ["identical", *SHAPES]),
     ],
 )
-def test_whole_experiments_seldom_find_a_false_difference(name, paired, no_repeats):
+def test_whole_experiments_seldom_find_a_false_difference(name, paired):
     found = experiments(NULLS[name], paired)
     assert sum(x.verdict in ("better", "worse") for x in found) <= MOST_FALSE
 
@@ -73,7 +73,7 @@ def test_false_equivalence_is_rare(name):
 
 @pytest.mark.parametrize(("delta", "most_runs"), [(0.33, 55), (0.474, 32), (0.8, 13)])
 @pytest.mark.slow
-def test_real_differences_are_found_in_few_runs(delta, most_runs, no_repeats):
+def test_real_differences_are_found_in_few_runs(delta, most_runs):
     """At 0.33, the margin, this also limits false equivalence on normal data."""
     found = experiments(shifted(delta))
     assert sum(x.verdict != "better" for x in found) <= MOST_FALSE

@@ -15,7 +15,7 @@ def study(shifts, problems, **keys):
 
 
 @pytest.mark.slow
-def test_alpha_holds_over_many_problems_unless_the_user_opts_out(no_repeats):
+def test_alpha_holds_over_many_problems_unless_the_user_opts_out():
     def claims(correction):
         found = (
             study(

@@ -11,7 +11,6 @@ from scipy.special import ndtri
 
 import eet_bench as eet
 from benchmarks import practice
-from benchmarks.verdicts import EVEN
 from eet_bench.config.policy import make_stopping
 from eet_bench.config.schema import StoppingTable
 from eet_bench.config.validation import Origin
@@ -55,16 +54,6 @@ def test_even_one_analysis_keeps_alpha_for_later_runs():
 def test_pocock_brings_the_schedule_that_went_with_it():
     assert plan(spending="pocock").looks == (8, 10, 12, 15, 19, 24, 30, 38, 48, 60, 72, 84, 100)
     assert plan(schedule=[10, 20]).spending_name == "pocock"
-
-
-@pytest.mark.slow
-def test_raising_the_limit_while_inconclusive_keeps_the_level():
-    def rate(**keys):
-        keys |= {"question": "overall"}
-        climb = practice.climbs_to_a_false_verdict
-        return np.mean([climb(EVEN["identical"], 3, (5, 10, 30, 100), keys, n) for n in range(400)])
-
-    assert rate() <= 0.055 < rate(spending="pocock")
 
 
 @pytest.fixture

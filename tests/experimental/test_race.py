@@ -177,6 +177,7 @@ def test_a_grid_works_with_every_question_and_opens_again(question, tmp_path):
     assert "the interaction of level and bonus explains" in str(study)
 
 
+@pytest.mark.slow
 def test_a_grids_report_has_its_tables_and_figures(tmp_path):
     config = write(tmp_path, {"grid.toml": GRID, "code.py": CODE})
     study = eet.run(config, out=tmp_path / "out", max_runs=4, measure=["value", "seconds"])

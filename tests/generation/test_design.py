@@ -171,6 +171,7 @@ def test_a_real_advantage_is_claimed(config):
     assert study.design.gap == study.design.training[0].delta - study.comparisons[0].delta
 
 
+@pytest.mark.slow
 def test_luck_in_the_search_does_not_become_a_win():
     verdicts = [all_equal(seed, runs=10, candidates=10) for seed in range(20)]
     assert sum("better" in x for x in verdicts) <= 1

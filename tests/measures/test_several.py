@@ -72,7 +72,7 @@ def test_the_first_alone_decides_when_to_stop_and_the_others_allow_for_it(questi
 
 
 @pytest.mark.slow
-def test_a_measure_that_moves_with_the_first_keeps_its_level(no_repeats):
+def test_a_measure_that_moves_with_the_first_keeps_its_level():
     claims = [false_verdicts(seed, 0.95, 0.0, 1, max_runs=40)[1:] for seed in range(400)]
     assert np.mean(claims, axis=0).max() <= 0.06
 

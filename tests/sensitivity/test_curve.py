@@ -141,7 +141,7 @@ def test_values_are_rounded_before_they_run():
     assert validated == study.tuning["a"].best_params["x"] == round(validated, 3)
 
 
-def test_a_search_that_is_too_short_to_level_off_makes_no_advantage_real(no_repeats):
+def test_a_search_that_is_too_short_to_level_off_makes_no_advantage_real():
     def bowl(seed, x):
         return 10 + 40 * (x - 0.3) ** 2 + random.gauss(0, 1)
 

@@ -68,7 +68,7 @@ def calls(folder):
     return [(row[0], row[1], *row[3:]) for row in rows]
 
 
-def test_a_scenario_is_one_tuning_whose_runner_is_called_as_irace_does(tmp_path, no_repeats):
+def test_a_scenario_is_one_tuning_whose_runner_is_called_as_irace_does(tmp_path):
     study = eet.tune(scenario(tmp_path), out=tmp_path / "out", validation_runs=2)
     made, data = calls(tmp_path), tmp_path / "data"
     assert study.tuning["solver"].runs_per_tuning == 60
