@@ -20,6 +20,7 @@ from tests.in_process import eet_here
 from tests.support import EET, stored_runs, write
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.skipif(not Path("/proc/self").exists(), reason="reads /proc"),
     pytest.mark.usefixtures("no_reports", "no_repeats"),
 ]
@@ -93,7 +94,6 @@ def test_a_solver_that_is_cut_short_is_made_again_even_if_its_worker_hears_late(
     assert len(runs) == 4
 
 
-@pytest.mark.slow
 def test_a_cancellation_that_reaches_only_the_solver_and_later_the_driver_stores_nothing(tmp_path):
     programs(tmp_path)
     command = [*EET, "run", "study.toml", "--out", "out", "--jobs", "1"]
@@ -127,7 +127,6 @@ def test_a_function_with_a_handler_of_its_own_is_made_again(tmp_path):
 
 
 @pytest.mark.parametrize("isolate", [False, True])
-@pytest.mark.slow
 def test_a_program_that_is_killed_from_outside_is_tried_again(tmp_path, isolate):
     config = programs(tmp_path, SOLVER.replace("{NAP:-600} > /dev/null 2>&1", "{NAP:-5}"))
     runs = carry_out(config, lambda solver, _: send(signal.SIGKILL, solver), isolate=isolate)
@@ -165,7 +164,6 @@ def suspend(solver, worker):
 
 
 @pytest.mark.parametrize(("more", "attempts"), [("", 4), ("budget.seconds = 9", 5)])
-@pytest.mark.slow
 def test_a_suspended_run_goes_on_unless_the_clock_matters(tmp_path, monkeypatch, more, attempts):
     monkeypatch.setenv("NAP", "1")
     runs = carry_out(programs(tmp_path, more=more), suspend, timeout=2.2)
@@ -173,7 +171,6 @@ def test_a_suspended_run_goes_on_unless_the_clock_matters(tmp_path, monkeypatch,
     assert max(x["seconds"] for x in runs) < 2.2
 
 
-@pytest.mark.slow
 def test_a_job_that_is_suspended_whole_times_no_run_out(tmp_path):
     programs(tmp_path, more="experiment.timeout = 2")
     command = [*EET, "run", "study.toml", "--out", "out", "--jobs", "1"]
@@ -248,7 +245,6 @@ def test_a_leak_of_one_algorithm_changes_no_run_of_the_other(tmp_path):
     assert {x["value"] for x in runs if x["algorithm"] == "b"} == {1_400_000_000}
 
 
-@pytest.mark.slow
 def test_runs_may_start_pools_on_functions_of_their_own_file(tmp_path):
     code = """
         import multiprocessing

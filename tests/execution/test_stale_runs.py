@@ -21,7 +21,7 @@ from eet_bench.studies import staleness
 from eet_bench.usercode.fingerprint import fingerprint
 from tests.support import TWO_FUNCTIONS, normal, run_noting, warned, write
 
-pytestmark = pytest.mark.usefixtures("no_reports")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_reports")]
 READS_A_FILE = """
     import random
     from pathlib import Path
@@ -255,7 +255,6 @@ SETS = """
 """
 
 
-@pytest.mark.slow
 def test_the_order_of_a_set_does_not_depend_on_n_jobs(tmp_path):
     script = write(tmp_path, {"script.py": SETS})
     here, there = (
