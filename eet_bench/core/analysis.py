@@ -116,9 +116,7 @@ class Analysis:
     def verdict(self, significance: Significance) -> Verdict:
         if (verdict := self._by_delta(significance)) != "equivalent":
             return verdict
-        contrasts = [x.at(significance.level) for x in self._contrasts]
-        significant = significance.p_value <= self.policy.alpha
-        return beside_contrasts(contrasts, self.root.delta, significant=significant)
+        return beside_contrasts(self._contrasts, significance, self.root.delta, self.policy)
 
     def _by_delta(self, significance: Significance) -> Verdict:
         direction = self._direction(self._deciding.result) if self._deciding else self.root.delta

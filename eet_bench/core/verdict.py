@@ -37,12 +37,15 @@ def verdict_of(
     return "equivalent" if significance.equivalence_p <= policy.alpha else "inconclusive"
 
 
-def beside_contrasts(contrasts: Sequence[Contrast], delta: float, *, significant: bool) -> Verdict:
+def beside_contrasts(
+    contrasts: Sequence[Contrast], significance: Significance, delta: float, policy: Policy
+) -> Verdict:
     """Return the verdict where delta is shown to be small, in view of what else is suspected."""
     if not contrasts:
         return "equivalent"
-    if not (shown := [x for x in contrasts if x.is_shown]):
+    if not (shown := [x for x in contrasts if x.at(significance.level).is_shown]):
         return "inconclusive"
+    significant = significance.p_value <= policy.alpha
     wins_somewhere = significant or any(x.kind == "problems" for x in shown)
     if wins_somewhere and all(x.side * delta > 0 for x in contrasts):
         return "better" if delta > 0 else "worse"

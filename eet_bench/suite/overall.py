@@ -148,9 +148,7 @@ class SuiteAnalysis:
     def verdict(self, significance: Significance) -> Verdict:
         if (verdict := self._by_delta(significance)) != "equivalent":
             return verdict
-        contrasts = [x.at(significance.level) for x in self._contrasts]
-        significant = significance.p_value <= self.policy.alpha
-        return beside_contrasts(contrasts, self.root.delta, significant=significant)
+        return beside_contrasts(self._contrasts, significance, self.root.delta, self.policy)
 
     def _by_delta(self, significance: Significance) -> Verdict:
         if significance.equivalence_p <= self.policy.alpha:
