@@ -31,6 +31,9 @@ def brief(findings: Findings) -> list[Block]:
     """Return what a terminal and a notebook show: the answer, the table, and the rest folded."""
     told = as_told(findings.laid_out(findings.layout))
     shown, rest = list(opening(told, short=True)), list(remarks(told, short=True))
+    if len(told.comparisons) == 1 and not (told.is_search or told.best or told.others):
+        # The tree's effect sizes are not turned, so they go with the pair as it was analysed.
+        rest.insert(0, Paragraph(decisions.second_opinion(findings.comparisons[0], told.printed)))
     tables = list(race.tables(told, brief=True) if told.best else main_tables(told, brief=True))
     ablation, across = list(ablation_blocks(told)), []
     if told.suite and not told.best:

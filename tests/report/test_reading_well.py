@@ -150,3 +150,11 @@ def test_an_ordinary_study_is_told_in_150_words_from_one_side():
     folds = [x.title for x in full(study._findings, detailed=True) if isinstance(x, Fold)]
     assert "mine against ga on f0: better" in folds
     assert not [x for x in folds if "against mine" in x]
+
+
+def test_a_second_opinion_names_the_side_that_its_effect_favours():
+    runs = np.random.default_rng(0).normal(size=(2, 20))
+    study = eet.compare({"good": runs[0], "bad": runs[1] + 5}, report={"subject": "bad"})
+    assert study.comparisons[0].effect.estimate > 0
+    assert "bad is worse than good" in long_answer(study)
+    assert "Larger favours good" in long_answer(study)

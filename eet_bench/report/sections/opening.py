@@ -6,7 +6,7 @@ from dataclasses import replace
 from eet_bench.core.comparison import ComparisonRecord
 from eet_bench.report.blocks import Block, Paragraph
 from eet_bench.report.findings import Findings
-from eet_bench.report.sections import answer, decisions, measures, next_steps, race, standing, suite
+from eet_bench.report.sections import answer, measures, next_steps, race, standing, suite
 from eet_bench.report.sections.account import Account
 from eet_bench.report.sections.design import DesignAccount
 from eet_bench.report.sections.tuning import TuningAccount
@@ -49,8 +49,6 @@ def remarks(findings: Findings, *, short: bool) -> Iterator[Block]:
         yield from answer.verdicts(findings.comparisons, findings.printed, lead=False)
     if is_plain_study and findings.overall:
         yield from answer.verdicts(findings.comparisons, findings.printed, lead=False)
-    elif is_plain_study and len(findings.comparisons) == 1 and not findings.others:
-        yield Paragraph(decisions.second_opinion(findings.comparisons[0], findings.printed))
     yield from race.promise(findings)
     if _is_settled_overall(findings):
         yield from next_steps.what_to_change(findings)
